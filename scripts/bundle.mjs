@@ -1,0 +1,69 @@
+// Builds dist/subagent-cli.cjs. With --check it writes nothing, and fails if the committed file differs.
+//
+// V8 parses all of a file before it runs any of it, and that alone would double the time of `status`. So the
+// source is split at its dynamic imports, each chunk is stored as a string, and loader.cjs compiles it on demand.
+import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { build, transform } from 'esbuild';
+
+const root = fileURLToPath(new URL('..', import.meta.url));
+const read = (...path) => readFileSync(join(root, ...path), 'utf8');
+const common = { platform: 'node', target: 'node20', minify: true, legalComments: 'none' };
+
+const { outputFiles, metafile } = await build({
+  ...common,
+  absWorkingDir: root,
+  entryPoints: ['src/cli/main.ts'],
+  bundle: true,
+  splitting: true,
+  format: 'esm',
+  outdir: 'chunks',
+  write: false,
+  metafile: true,
+  define: {
+    PACKAGE_VERSION: JSON.stringify(JSON.parse(read('package.json')).version),
+    'import.meta.filename': '__filename',
+  },
+});
+
+const chunks = [];
+for (const { path, text } of outputFiles.toSorted((a, b) => (a.path < b.path ? -1 : 1))) {
+  const { code } = await transform(text, { ...common, format: 'cjs', supported: { 'dynamic-import': false } });
+  chunks.push(`${JSON.stringify(`./${basename(path)}`)}:${JSON.stringify(code)}`);
+}
+
+/** The bundled packages' licences ask for their text to travel with their code. */
+function notices() {
+  const used = Object.values(metafile.outputs).flatMap(({ inputs }) => Object.keys(inputs));
+  const folders = new Set(used.flatMap((path) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []));
+  const sections = [...folders].sort().map((folder) => {
+    const { name, version, license } = JSON.parse(read(folder, 'package.json'));
+    const file = readdirSync(join(root, folder)).find((entry) => /^licen[cs]e/i.test(entry));
+    return `${name} ${version}\n\n${file ? read(folder, file).replaceAll('\r', '').trim() : license}\n`;
+  });
+  return sections.join(`\n${'-'.repeat(80)}\n\n`);
+}
+
+const loader = (await transform(read('scripts/loader.cjs'), { ...common, format: 'cjs' })).code;
+const files = {
+  'subagent-cli.cjs': `#!/usr/bin/env node
+// Built from src/ by \`npm run bundle\`. MIT licence; the bundled packages' licences are in THIRD-PARTY-NOTICES.txt.
+const CHUNKS={
+${chunks.join(',\n')}
+};
+${loader}`,
+  'THIRD-PARTY-NOTICES.txt': notices(),
+};
+
+for (const [name, content] of Object.entries(files)) {
+  const path = join(root, 'dist', name);
+  if (!process.argv.includes('--check')) {
+    mkdirSync(join(root, 'dist'), { recursive: true });
+    writeFileSync(path, content);
+    if (name.endsWith('.cjs')) chmodSync(path, 0o755);
+  } else if (!existsSync(path) || read('dist', name) !== content) {
+    console.error(`dist/${name} is stale: run \`npm run bundle\` and commit the result`);
+    process.exitCode = 1;
+  }
+}

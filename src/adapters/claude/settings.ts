@@ -1,0 +1,24 @@
+import { join } from 'node:path';
+import type { Surroundings } from '../adapter.js';
+import { objectOf, parseObject, textsOf } from '../json.js';
+
+export interface OwnSettings {
+  /** Rules that deny a call, or ask about it when nobody is there to answer. */
+  refusals: string[];
+  hasExtraFolders: boolean;
+}
+
+/** What the user's and the project's settings files say about permissions. */
+export function readOwnSettings({ env, home, projectFolders, read }: Surroundings): OwnSettings {
+  const files = [
+    join(env.CLAUDE_CONFIG_DIR ?? join(home, '.claude'), 'settings.json'),
+    ...projectFolders.flatMap((folder) =>
+      ['settings.json', 'settings.local.json'].map((name) => join(folder, '.claude', name)),
+    ),
+  ];
+  const all = files.map((file) => objectOf(parseObject(read(file) ?? '').permissions));
+  return {
+    refusals: [...new Set(all.flatMap(({ deny, ask }) => [...textsOf(deny), ...textsOf(ask)]))],
+    hasExtraFolders: all.some(({ additionalDirectories }) => textsOf(additionalDirectories).length > 0),
+  };
+}

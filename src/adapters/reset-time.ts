@@ -1,0 +1,66 @@
+const MONTHS = ['jan', 'feb', 'mar', 'apr', 'may', 'jun', 'jul', 'aug', 'sep', 'oct', 'nov', 'dec'];
+const DAY_MS = 86_400_000;
+const UNIT_MS: Record<string, number> = { d: DAY_MS, h: 3_600_000, m: 60_000, s: 1000 };
+
+const LEAD = /\b(?:resets?|try again|retry)(?: (?:at|on|in|after))? /gi;
+const SPAN =
+  /(\d+(?:\.\d+)?) ?(ms|d(?:ays?)?|h(?:ours?|rs?)?|m(?:in(?:ute)?s?)?|s(?:ec(?:ond)?s?)?)(?![a-z])[, ]*(?:and )?/giy;
+const NAMED_DATE = /(?<month>[a-z]{3})[a-z]* (?<day>\d{1,2})(?:st|nd|rd|th)?(?:,? (?<year>\d{4}))?,?(?: at)? /;
+const NUMERIC_DATE = /(?:(?<numericYear>\d{4})-)?(?<numericMonth>\d\d)-(?<numericDay>\d\d)[ T]/;
+const TIME = /(?<hour>\d{1,2})(?::(?<minute>\d\d)(?::(?<second>\d\d))?)? ?(?<half>[ap]m)?/;
+const ZONE = / ?(?:\((?<zone>[\w/+-]+)\)|(?<utc>UTC|GMT|Z)(?<offset>[+-]\d{1,2})?)/;
+const MOMENT = new RegExp(`^(?:${NAMED_DATE.source}|${NUMERIC_DATE.source})?${TIME.source}(?:${ZONE.source})?`, 'i');
+
+/** When a limit ends, from words such as "resets 2pm (Asia/Shanghai)" or "try again in 58 hours". */
+export function parseResetTime(text: string, now: number): string | undefined {
+  for (const lead of text.matchAll(LEAD)) {
+    const rest = text.slice(lead.index + lead[0].length).replace(/\s+/g, ' ');
+    const moment = isoTime(afterSpan(rest, now) ?? atMoment(rest, now));
+    if (moment) return moment;
+  }
+  return undefined;
+}
+
+export function isoTime(epochMs: number | undefined): string | undefined {
+  return new Date(epochMs ?? Number.NaN).toJSON() ?? undefined;
+}
+
+function afterSpan(text: string, now: number): number | undefined {
+  const parts = [...text.toLowerCase().matchAll(SPAN)];
+  const lengths = parts.map(
+    ([, amount, unit = '']) => Number(amount) * (unit === 'ms' ? 1 : (UNIT_MS[unit[0] ?? ''] ?? 0)),
+  );
+  return parts.length > 0 ? lengths.reduce((sum, length) => sum + length, now) : undefined;
+}
+
+function atMoment(text: string, now: number): number | undefined {
+  const part = MOMENT.exec(text)?.groups;
+  if (!part || !(part.minute || part.half)) return undefined;
+  const hour = part.half ? (Number(part.hour) % 12) + (/p/i.test(part.half) ? 12 : 0) : Number(part.hour);
+  const month = part.month ? MONTHS.indexOf(part.month.toLowerCase()) : Number(part.numericMonth) - 1;
+  const [day, year] = [part.day ?? part.numericDay, part.year ?? part.numericYear];
+  if (month < 0) return undefined;
+  try {
+    // With no zone, the CLI has printed this machine's time.
+    const offsetAt = (at: number): number =>
+      part.utc ? Number(part.offset ?? 0) * 3_600_000 : zoneOffset(part.zone, at);
+    const today = new Date(now + offsetAt(now));
+    const candidate = (step: number): number => {
+      const date: [number, number, number] = day
+        ? [Number(year ?? today.getUTCFullYear() + step), month, Number(day)]
+        : [today.getUTCFullYear(), today.getUTCMonth(), today.getUTCDate() + step];
+      const wall = Date.UTC(...date, hour, Number(part.minute ?? 0), Number(part.second ?? 0));
+      return wall - offsetAt(wall - offsetAt(wall));
+    };
+    // What is left out (the day, or the year) is the next one that fits. Printed times are rounded down.
+    return candidate(0) >= now - (day ? DAY_MS : 120_000) ? candidate(0) : candidate(1);
+  } catch {
+    return undefined; // A zone that this Node does not know.
+  }
+}
+
+function zoneOffset(timeZone: string | undefined, at: number): number {
+  const named = new Intl.DateTimeFormat('en-US', { timeZone, timeZoneName: 'longOffset' }).format(at);
+  const [, sign, hours = 0, minutes = 0] = /GMT([+-])(\d\d):(\d\d)/.exec(named) ?? [];
+  return (sign === '-' ? -1 : 1) * (Number(hours) * 60 + Number(minutes)) * 60_000;
+}

@@ -1,0 +1,49 @@
+import type { Adapter } from '../adapters/adapter.js';
+import { ownAccess } from '../engine/nesting.js';
+import { type Access, isWider } from '../model/access.js';
+import { SubagentError } from '../model/error.js';
+import type { AgentOptions } from '../model/options.js';
+
+function refuse(detail: string, action: string): never {
+  throw new SubagentError('invalid_usage', detail, action);
+}
+
+/** The level in force, once every option that bears on it agrees. */
+export function decideAccess(adapter: Adapter, options: AgentOptions): Access {
+  const own = adapter.ownSwitch(options);
+  if (own && options.access && !own.levels.includes(options.access)) {
+    refuse(`${own.typed} contradicts --access ${options.access}`, 'Give only one of them');
+  }
+  const ceiling = ownAccess();
+  const access = options.access ?? own?.levels[0] ?? (ceiling === 'read' ? 'read' : 'edit');
+  const grant = adapter.writingGrant(options);
+  if (access === 'read' && grant) {
+    refuse(
+      `--allowed-tools ${grant} could change files, which --access read forbids`,
+      'Leave it out, or use --access edit',
+    );
+  }
+  const widening = options.arg?.find((arg) => adapter.wideningArgs.test(arg));
+  if (access !== 'full' && widening) {
+    refuse(
+      `--arg=${widening} could widen --access ${access}`,
+      "Use subagent-cli's own option for that, or --access full",
+    );
+  }
+  const excess = isWider(access, ceiling)
+    ? `--access ${access}`
+    : ceiling === 'full'
+      ? undefined
+      : uncheckedOption(options, grant);
+  if (excess) {
+    refuse(
+      `This is a worker with ${ceiling} access, and ${excess} could give its own worker more`,
+      `Leave ${excess} out`,
+    );
+  }
+  return access;
+}
+
+function uncheckedOption({ arg, add_dir }: AgentOptions, grant: string | undefined): string | undefined {
+  return (grant && '--allowed-tools') ?? (arg && '--arg') ?? (add_dir && '--add-dir');
+}

@@ -1,0 +1,48 @@
+import { cut } from '../model/text.js';
+import type { Filled } from './fill.js';
+import type { TaskReply } from './response.js';
+
+export const DEFAULT_MAX_CHARS = 24_000;
+
+/** A task is left out rather than given less of its answer than this. */
+const LEAST_ANSWER_CHARS = 200;
+
+function sizeOf(reply: TaskReply): number {
+  return JSON.stringify(reply).length + 1;
+}
+
+/** The reply within `room` characters if shortening its answer can do that, and else as short as it gets. */
+export function shorten({ reply, answerFile }: Filled, room: number): TaskReply {
+  if (!reply.result || sizeOf(reply) <= room) return reply;
+  const shell: TaskReply = { ...reply, result: '', truncated: true, result_file: answerFile };
+  const allowed = Math.max(0, room - sizeOf(shell));
+  let result = cut(reply.result, allowed);
+  // Escapes make the JSON longer than the text, by up to six times.
+  for (let size = JSON.stringify(result).length - 2; size > allowed; size = JSON.stringify(result).length - 2) {
+    result = cut(result, result.length - Math.ceil((size - allowed) / 6));
+  }
+  const shortened = { ...shell, result };
+  return sizeOf(shortened) < sizeOf(reply) ? shortened : reply;
+}
+
+/** As many of the tasks as fit, in order and at least one. Short answers stay whole; long ones share the rest. */
+export async function fit(tasks: (() => Promise<Filled>)[], room: number): Promise<TaskReply[]> {
+  const chosen: { filled: Filled; least: number; whole: number }[] = [];
+  let spare = room;
+  for (const load of tasks) {
+    const filled = await load();
+    const whole = sizeOf(filled.reply);
+    const least = Math.min(whole, sizeOf(shorten(filled, 0)) + LEAST_ANSWER_CHARS);
+    if (least > spare && chosen.length > 0) break;
+    chosen.push({ filled, least, whole });
+    spare -= least;
+  }
+  const byNeed = chosen.toSorted((a, b) => a.whole - a.least - (b.whole - b.least));
+  const rooms = new Map<Filled, number>();
+  for (const [index, { filled, least, whole }] of byNeed.entries()) {
+    const extra = Math.min(whole - least, Math.floor(spare / (byNeed.length - index)));
+    rooms.set(filled, least + extra);
+    spare -= extra;
+  }
+  return chosen.map(({ filled }) => shorten(filled, rooms.get(filled) ?? 0));
+}

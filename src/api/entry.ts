@@ -1,0 +1,106 @@
+import { type Observation, observe } from '../engine/observe.js';
+import { SubagentError } from '../model/error.js';
+import { ERROR_OF_CAUSE } from '../model/failure.js';
+import type { State, Task } from '../model/task.js';
+import { sumUsage } from '../model/usage.js';
+import { listMarked, type Mark } from '../store/marks.js';
+import { keyOfName, nameOfKey } from '../store/names.js';
+import { nextStep, resumeCommand } from './next-step.js';
+import type { Status, TaskReply } from './response.js';
+import { currentProject, type Selection } from './select.js';
+
+/** One task, ready for a reply. Its answer and its activity cost more to read, so they are added later. */
+export interface Entry {
+  key: string;
+  reply: TaskReply;
+  /** Left out where its record cannot be read. */
+  seen?: Observation;
+}
+
+/** A task that has just been removed is left out. */
+export async function loadEntries(project: string, keys: Iterable<string>, agent?: string): Promise<Entry[]> {
+  const name = agent && (await import('../adapters/registry.js')).adapterFor(agent).name;
+  const entries: Entry[] = [];
+  for (const key of keys) {
+    const entry = await loadEntry(project, key);
+    if (entry && (!name || entry.reply.agent === name)) entries.push(entry);
+  }
+  return entries;
+}
+
+/** This project's tasks with that mark. A task is unread from its start, so the unfinished ones are unread too. */
+export async function selectMarked(mark: Mark, agent: string | undefined): Promise<Selection> {
+  const project = currentProject();
+  const entries = await loadEntries(project, listMarked(project, mark), agent);
+  return { project, keys: oldestFirst(entries).map(({ key }) => key) };
+}
+
+export function oldestFirst(entries: Entry[]): Entry[] {
+  return entries.toSorted((a, b) => (a.seen?.task.created_at ?? 0) - (b.seen?.task.created_at ?? 0));
+}
+
+async function loadEntry(project: string, key: string): Promise<Entry | undefined> {
+  try {
+    const seen = await observe(key);
+    return seen && { key, seen, reply: describe(seen, idOf(seen.task, project)) };
+  } catch (error) {
+    if (!(error instanceof SubagentError)) throw error;
+    return { key, reply: { task_id: nameOfKey(project, key) ?? key, status: 'failed', ...error.toJSON() } };
+  }
+}
+
+/** An id that works where the command was typed: the name while it still means this, else the generated id. */
+export function idOf({ key, name }: { key: string; name?: string }, project: string): string {
+  return name !== undefined && keyOfName(project, name) === key ? name : key;
+}
+
+function statusOf(state: Pick<State, 'phase'>): Status {
+  return state.phase === 'starting' ? 'running' : state.phase;
+}
+
+function describe({ task, supervisor }: Observation, id: string): TaskReply {
+  const { state, attempts } = task;
+  const hasEnded = attempts.length > task.resumed_after && state.phase !== 'running' && state.phase !== 'starting';
+  const last = hasEnded ? attempts.at(-1) : undefined;
+  const runningMs = state.phase === 'running' ? Math.max(0, Date.now() - state.started_at) : 0;
+  const measured = attempts.filter(({ changed_files }) => changed_files);
+  return {
+    task_id: id,
+    status: statusOf(state),
+    pid: supervisor?.pid,
+    ...trouble(task, id),
+    exit_code: last?.exit_code,
+    result: undefined,
+    agent: task.request.agent,
+    session_id: attempts.findLast(({ session_id }) => session_id)?.session_id,
+    duration_ms: attempts.reduce((sum, { duration_ms }) => sum + duration_ms, runningMs) || (last && 0),
+    usage: sumUsage(attempts.map(({ usage }) => usage)),
+    changed_files: some(measured) && [...new Set(measured.flatMap(({ changed_files = [] }) => changed_files))].sort(),
+    denied: some(last?.denied),
+    attempts:
+      attempts.length > 1
+        ? attempts.map(({ agent, outcome }) => ({ agent, status: outcome.phase, ...codesOf(outcome) }))
+        : undefined,
+    survivors: some(last?.survivors),
+    warnings: some(last?.warnings),
+  };
+}
+
+function trouble(task: Task, id: string): Partial<TaskReply> {
+  const { state } = task;
+  if (state.phase === 'held')
+    return { held_for: state.held_for, detail: state.detail, action: resumeCommand(task, id) };
+  if (state.phase !== 'failed') return {};
+  const { detail, reset_at } = state.failure;
+  return { ...codesOf(state), detail, action: nextStep(state.failure, task, id), reset_at };
+}
+
+function codesOf(outcome: Task['attempts'][number]['outcome']): Pick<TaskReply, 'error' | 'cause'> {
+  if (outcome.phase !== 'failed') return {};
+  const { cause } = outcome.failure;
+  return { error: ERROR_OF_CAUSE[cause], cause: cause === 'lost' ? undefined : cause };
+}
+
+function some<Item>(list: Item[] | undefined): Item[] | undefined {
+  return list?.length ? list : undefined;
+}

@@ -1,0 +1,53 @@
+import { SubagentError } from '../model/error.js';
+import { currentAttempt } from '../model/task.js';
+import { attemptFile } from '../store/paths.js';
+import { readAnswer } from '../store/tasks.js';
+import type { Entry } from './entry.js';
+import type { TaskReply } from './response.js';
+
+const MAX_LISTED_FILES = 50;
+
+export interface Filled {
+  reply: TaskReply;
+  /** Where the whole answer is stored, if it is. */
+  answerFile?: string;
+}
+
+/** The reply without an answer: with what a running task is doing instead. */
+export async function withActivity({ reply, seen }: Entry): Promise<TaskReply> {
+  if (seen?.task.state.phase !== 'running') return reply;
+  const { activityOf } = await import('../engine/activity.js');
+  return { ...reply, ...activityOf(seen.task, seen.task.state) };
+}
+
+/** The reply with the answer or, if the task did not complete, with what there is so far. */
+export async function withAnswer(entry: Entry): Promise<Filled> {
+  const reply = await withActivity(entry);
+  if (!entry.seen) return { reply };
+  const { task, answer } = entry.seen;
+  if (task.state.phase === 'running') {
+    const { replayText } = await import('../engine/activity.js');
+    return { reply: { ...reply, result: replayText(task, currentAttempt(task)) || undefined } };
+  }
+  if (answer) return { reply: { ...reply, result: answer } };
+  const attempt = task.attempts.findLastIndex(({ answer_bytes }) => answer_bytes > 0) + 1;
+  const bytes = task.attempts[attempt - 1]?.answer_bytes;
+  if (!bytes) return { reply };
+  try {
+    const result = readAnswer(task.key, attempt, bytes);
+    return { reply: { ...reply, result }, answerFile: attemptFile(task.key, attempt, 'answer') };
+  } catch (error) {
+    if (!(error instanceof SubagentError)) throw error;
+    // The answer was taken from the log, which may still hold it.
+    const result = (await import('../engine/activity.js')).replayText(task, attempt);
+    if (Buffer.byteLength(result) === bytes) return { reply: { ...reply, result } };
+    return { reply: { ...reply, status: 'failed', cause: undefined, ...error.toJSON() } };
+  }
+}
+
+/** For a reply about several tasks; `result ID` lists all. */
+export function withFewFiles(reply: TaskReply): TaskReply {
+  const extra = (reply.changed_files?.length ?? 0) - MAX_LISTED_FILES;
+  if (extra <= 0) return reply;
+  return { ...reply, changed_files: reply.changed_files?.slice(0, MAX_LISTED_FILES), changed_files_omitted: extra };
+}

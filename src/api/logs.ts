@@ -1,0 +1,89 @@
+import { AttemptLog } from '../engine/attempt-log.js';
+import { awaitTasks } from '../engine/await-tasks.js';
+import { SubagentError } from '../model/error.js';
+import type { AgentEvent } from '../model/event.js';
+import { ERROR_OF_CAUSE } from '../model/failure.js';
+import { isSettled, type Task } from '../model/task.js';
+import { type Entry, loadEntries } from './entry.js';
+import { requireIds, selectIds } from './select.js';
+
+export interface LogsOptions {
+  follow?: boolean;
+  raw?: boolean;
+  stderr?: boolean;
+}
+
+/** Hands each line of the tasks' logs to `write`, attempt after attempt. */
+export async function logs(ids: string[], options: LogsOptions, write: (line: string) => void): Promise<void> {
+  const { project, keys, isOneTask } = selectIds(requireIds(ids, 'logs'));
+  const followers = new Map(keys.map((key) => [key, new Follower(options, write, !isOneTask)]));
+  const advance = async (): Promise<void> => {
+    for (const entry of await loadEntries(project, followers.keys())) {
+      const { seen, reply } = entry;
+      if (!seen && isOneTask) throw new SubagentError('state_damaged', `${reply.detail}`, `${reply.action}`);
+      if (followers.get(entry.key)?.advance(entry)) followers.delete(entry.key);
+    }
+  };
+  if (options.follow) await awaitTasks(keys, {}, { onRound: advance, watchOutput: true });
+  await advance();
+}
+
+class Follower {
+  private attempt = 1;
+  private log?: AttemptLog;
+
+  constructor(
+    private readonly options: LogsOptions,
+    private readonly write: (line: string) => void,
+    private readonly namesTask: boolean,
+  ) {}
+
+  /** Writes what is new, and says whether that was the end. */
+  advance({ seen, reply }: Entry): boolean {
+    const emit = (event: object): void => {
+      if (this.options.raw || this.options.stderr) return;
+      this.write(JSON.stringify(this.namesTask ? { ...event, task_id: reply.task_id } : event));
+    };
+    const task = seen?.task;
+    for (; task && this.attempt <= task.attempts.length; this.attempt++) {
+      this.open(task, emit).readAll(true);
+      this.log = undefined;
+    }
+    if (task?.state.phase === 'running') this.open(task, emit).readAll(false);
+    if (task && !isSettled(task.state)) return false;
+    const { status, held_for, error, cause, detail, exit_code, duration_ms, usage } = reply;
+    if (usage) emit({ type: 'usage', ...usage });
+    emit({ type: 'finished', status, held_for, error, cause, detail, exit_code, duration_ms });
+    return true;
+  }
+
+  private open(task: Task, emit: (event: object) => void): AttemptLog {
+    const { raw, stderr } = this.options;
+    this.log ??= new AttemptLog(task, this.attempt, {
+      onLine: (line, stream) => (raw || stderr) && stream === (stderr ? 'stderr' : 'stdout') && this.write(line),
+      onEvent: (event) => {
+        const shown = publicEvent(event, task.request.agent, this.attempt);
+        if (shown) emit(shown);
+      },
+    });
+    return this.log;
+  }
+}
+
+function publicEvent(event: AgentEvent, agent: string, attempt: number): object | undefined {
+  switch (event.type) {
+    case 'started':
+      return { ...event, agent, attempt };
+    case 'text':
+    case 'tool_result':
+      return event;
+    case 'tool':
+      return { type: 'tool', id: event.id, name: event.name, input: event.input };
+    case 'retry': {
+      const { cause, detail } = event.failure;
+      return { type: 'retry', error: ERROR_OF_CAUSE[cause], cause, detail, delay_ms: event.delay_ms };
+    }
+    default:
+      return undefined;
+  }
+}

@@ -1,0 +1,7 @@
+import { report } from './report.js';
+import type { Response, SeveralReply, TaskReply } from './response.js';
+import { requireIds, selectIds } from './select.js';
+
+export function result(ids: string[], options: { max_chars?: number }): Promise<Response<TaskReply | SeveralReply>> {
+  return report(selectIds(requireIds(ids, 'result')), { maxChars: options.max_chars });
+}

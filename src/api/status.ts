@@ -1,0 +1,45 @@
+import { readHistory } from '../store/history.js';
+import { listMarked } from '../store/marks.js';
+import { type Entry, loadEntries, oldestFirst } from './entry.js';
+import { withActivity, withFewFiles } from './fill.js';
+import { report } from './report.js';
+import { EXIT, isFinishedStatus, type Response, type SeveralReply, type TaskReply } from './response.js';
+import { currentProject, selectIds } from './select.js';
+
+const LATEST = 20;
+
+export interface StatusOptions {
+  all?: boolean;
+  agent?: string;
+  max_chars?: number;
+}
+
+export async function status(
+  ids: string[],
+  { all, agent, max_chars }: StatusOptions,
+): Promise<Response<TaskReply | SeveralReply | TaskReply[]>> {
+  const selection = ids.length > 0 ? selectIds(ids) : undefined;
+  if (selection && ids.length === 1) {
+    return { ...(await report(selection, { withoutAnswers: true, maxChars: max_chars })), exitCode: EXIT.done };
+  }
+  const entries = selection ? await loadEntries(selection.project, selection.keys) : await ofProject(all, agent);
+  const reply: TaskReply[] = [];
+  for (const entry of entries) {
+    const created_at = entry.seen && new Date(entry.seen.task.created_at).toISOString();
+    reply.push({ ...withFewFiles(await withActivity(entry)), created_at });
+  }
+  return { reply, exitCode: EXIT.done };
+}
+
+/** Newest first. */
+async function ofProject(all: boolean | undefined, agent: string | undefined): Promise<Entry[]> {
+  const project = currentProject();
+  const latest = new Map<string, Entry>();
+  for (const key of readHistory(project)) {
+    if (!all && latest.size >= LATEST) break;
+    for (const entry of await loadEntries(project, [key], agent)) latest.set(key, entry);
+  }
+  const olderKeys = listMarked(project, 'unfinished').filter((key) => !latest.has(key));
+  const older = (await loadEntries(project, olderKeys, agent)).filter(({ reply }) => !isFinishedStatus(reply.status));
+  return [...latest.values(), ...oldestFirst(older).reverse()];
+}

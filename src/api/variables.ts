@@ -1,0 +1,44 @@
+import type { GivenEnv } from '../engine/given-env.js';
+import { SubagentError } from '../model/error.js';
+import type { Request } from '../model/task.js';
+
+export interface Variables {
+  names: Request['env'];
+  values: GivenEnv;
+}
+
+/** Reads `--env`. `earlier` are the variables that a task was started with, which it needs again. */
+export function readVariables(typed: string[] = [], earlier: Request['env'] = []): Variables {
+  const given = new Map<string, string | undefined>();
+  for (const { name, inherited } of earlier) if (inherited) given.set(name, undefined);
+  for (const text of typed) {
+    const [, name, value] = /^([A-Za-z_]\w*)(?:=(.*))?$/s.exec(text) ?? [];
+    // The text may be a secret that was typed without its name, so it is not repeated.
+    if (!name)
+      throw new SubagentError(
+        'invalid_usage',
+        "An --env does not start with a variable's name",
+        'Use --env NAME=VALUE',
+      );
+    given.set(name, value);
+  }
+  const missing = earlier.filter(({ name }) => !given.has(name)).map(({ name }) => name);
+  if (missing.length > 0) {
+    const detail = `The task was started with --env ${missing.join(', ')}, and values are never stored`;
+    throw new SubagentError('invalid_usage', detail, `Add ${missing.map((name) => `--env ${name}=VALUE`).join(' ')}`);
+  }
+  return {
+    names: [...given].map(([name, value]) => ({ name, inherited: value === undefined })),
+    values: Object.fromEntries([...given].map(([name, value]) => [name, value ?? inherit(name)])),
+  };
+}
+
+function inherit(name: string): string {
+  const value = process.env[name];
+  if (typeof value === 'string') return value;
+  throw new SubagentError(
+    'invalid_usage',
+    `--env ${name} names a variable that is not set`,
+    `Set it, or use --env ${name}=VALUE`,
+  );
+}

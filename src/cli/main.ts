@@ -1,0 +1,25 @@
+import { EXIT } from '../api/response.js';
+import { messageOf, SubagentError } from '../model/error.js';
+import { SUPERVISE } from '../model/process.js';
+import { asStateError } from '../store/format.js';
+import { printJson } from './output.js';
+
+async function main(args: string[]): Promise<number> {
+  if (args[0] === SUPERVISE) return (await import('./supervise.js')).runSupervisor(args.slice(1));
+  process.on('uncaughtException', (error) => process.exit(refuse(error)));
+  try {
+    return await (await import('./program.js')).runProgram(args);
+  } catch (error) {
+    return refuse(error);
+  }
+}
+
+function refuse(thrown: unknown): number {
+  const action = 'Check `subagent-cli status` before you try again, and please report this';
+  const known = thrown instanceof SubagentError ? thrown : asStateError(thrown);
+  printJson(known ?? new SubagentError('internal_error', messageOf(thrown), action));
+  return EXIT.refused;
+}
+
+// All output is written synchronously, so nothing is lost by not waiting for open handles.
+void main(process.argv.slice(2)).then((code) => process.exit(code));

@@ -1,0 +1,45 @@
+import stripAnsi from 'strip-ansi';
+import { activityOf } from '../engine/activity.js';
+import type { Observation } from '../engine/observe.js';
+import { cut } from '../model/text.js';
+import { bestEffort } from '../os/files.js';
+
+const NO_WRAP = '\x1b[?7l';
+const WRAP = '\x1b[?7h';
+const CLEAR_BELOW = '\x1b[J';
+
+/** A line on stderr for each task that is still awaited, redrawn in place. */
+export class Progress {
+  private lineCount = 0;
+
+  show(pending: Observation[]): void {
+    const room = Math.max(1, (process.stderr.rows || 24) - 2);
+    const sorted = pending.toSorted(
+      (a, b) => Number(b.task.state.phase === 'running') - Number(a.task.state.phase === 'running'),
+    );
+    const lines = sorted.slice(0, room).map(describe);
+    if (pending.length > room) lines.push(`and ${pending.length - room} more`);
+    this.draw(lines);
+  }
+
+  clear(): void {
+    if (this.lineCount > 0) this.draw([]);
+  }
+
+  private draw(lines: string[]): void {
+    const up = this.lineCount > 0 ? `\x1b[${this.lineCount}A` : '';
+    const text = lines.map((line) => `${cut(line, (process.stderr.columns || 80) - 1)}\n`).join('');
+    // Wide characters could wrap a line, and the next draw would then start too low.
+    process.stderr.write(`\r${up}${CLEAR_BELOW}${NO_WRAP}${text}${WRAP}`);
+    this.lineCount = lines.length;
+  }
+}
+
+function describe({ task }: Observation): string {
+  const { state } = task;
+  const head = `${task.name ?? task.key}  ${task.request.agent}`;
+  if (state.phase !== 'running') return `${head}  ${state.phase}`;
+  const seconds = Math.max(0, Math.floor((Date.now() - state.started_at) / 1000));
+  const clock = `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, '0')}`;
+  return `${head}  running ${clock}  ${stripAnsi(bestEffort(() => activityOf(task, state))?.activity ?? '')}`;
+}

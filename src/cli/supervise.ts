@@ -1,0 +1,15 @@
+import { writeSync } from 'node:fs';
+import { supervise } from '../engine/supervisor.js';
+import { bestEffort } from '../os/files.js';
+
+/** Killing a supervisor politely cancels its work. Its stderr is a log in its group's folder. */
+export async function runSupervisor([group = '', epoch]: string[]): Promise<number> {
+  const cancellation = new AbortController();
+  for (const signal of ['SIGTERM', 'SIGINT']) process.on(signal, () => cancellation.abort());
+  process.on('SIGHUP', () => {});
+  const report = (error: unknown): void => {
+    bestEffort(() => writeSync(2, `${error instanceof Error ? error.stack : error}\n`));
+  };
+  await supervise({ group, epoch: Number(epoch) }, { signal: cancellation.signal, report });
+  return 0;
+}

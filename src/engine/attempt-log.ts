@@ -1,0 +1,112 @@
+import stripAnsi from 'strip-ansi';
+import { adapterFor } from '../adapters/registry.js';
+import type { AgentEvent } from '../model/event.js';
+import { absorb, newReading, type Reading } from '../model/reading.js';
+import { asJsonText, findSecrets, mask } from '../model/secrets.js';
+import type { Task } from '../model/task.js';
+import { oneLine } from '../model/text.js';
+import { Tail } from '../os/tail.js';
+import { attemptFile } from '../store/paths.js';
+import { noteSecretPlace, readNotedSecrets, type Stream } from '../store/secret-places.js';
+import type { GivenEnv } from './given-env.js';
+
+const CHUNKS_PER_TURN = 16;
+
+export interface LogOptions {
+  /** Stamps events for the watchdog. */
+  clock?: () => number;
+  /** Set by the supervisor, which alone knows these values and may write. */
+  givenEnv?: GivenEnv;
+  /** Where to begin in stdout; stderr is then left out. */
+  from?: number;
+  onEvent?(event: AgentEvent): void;
+  onLine?(line: string, stream: Stream): void;
+}
+
+/** An attempt's raw output, masked and read through its adapter. Replaying it equals watching it. */
+export class AttemptLog {
+  readonly reading: Reading = newReading();
+  private readonly tails: Tail[];
+  private secrets: string[];
+  private readonly unnoted: Set<string>;
+
+  constructor(
+    private readonly task: Task,
+    private readonly attempt: number,
+    private readonly options: LogOptions = {},
+  ) {
+    const known = [process.env, options.givenEnv ?? {}].flatMap(findSecrets);
+    this.secrets = [...new Set(known.flatMap((secret) => [secret, asJsonText(secret)]))];
+    this.unnoted = new Set(options.givenEnv ? this.secrets : []);
+    const reader = adapterFor(task.request.agent).reader(task.request, () => this.modifiedAt);
+    const readStderr = (line: string): AgentEvent[] => reader.stderr(oneLine(stripAnsi(line.slice(0, 8000)), 1000));
+    this.tails = [this.tail('stdout', (line) => reader.stdout(line))];
+    if (options.from === undefined) this.tails.push(this.tail('stderr', readStderr));
+  }
+
+  get size(): number {
+    return this.tails.reduce((sum, { size }) => sum + size, 0);
+  }
+
+  get modifiedAt(): number {
+    return Math.max(...this.tails.map(({ modifiedAt }) => modifiedAt));
+  }
+
+  measure(): void {
+    for (const tail of this.tails) tail.measure();
+  }
+
+  /** Reads up to a few megabytes, so that timers get their turn, and says whether that was all. */
+  readSome(): boolean {
+    this.measure();
+    const noted = this.options.givenEnv ? [] : readNotedSecrets(this.task.key, this.attempt);
+    this.secrets = [...new Set([...this.secrets, ...noted])].sort((a, b) => b.length - a.length);
+    for (let chunk = 0; chunk < CHUNKS_PER_TURN; chunk++) {
+      if (!this.tails.map((tail) => tail.read()).includes(true)) return true;
+    }
+    return false;
+  }
+
+  /** Reads all that is there. `hasEnded` also takes a last line that has no line break. */
+  readAll(hasEnded: boolean): this {
+    while (!this.readSome());
+    if (hasEnded) for (const tail of this.tails) tail.flush();
+    return this;
+  }
+
+  /** For text that was put together from several lines. */
+  mask(text: string): string {
+    return mask(text, this.secrets);
+  }
+
+  private tail(stream: Stream, interpret: (line: string) => AgentEvent[]): Tail {
+    const sink = {
+      lines: (bytes: Buffer, offset: number): void => {
+        this.noteSecrets(stream, bytes, offset);
+        for (const line of this.mask(bytes.toString()).split('\n')) {
+          if (line.trim() === '') continue;
+          this.options.onLine?.(line, stream);
+          for (const event of interpret(line)) this.take(event);
+        }
+      },
+      skipped: (bytes: number): void =>
+        this.take({ type: 'warning', message: `A line of ${bytes} bytes on ${stream} is past 64 MB and was skipped` }),
+    };
+    return new Tail(attemptFile(this.task.key, this.attempt, stream), sink, this.options.from);
+  }
+
+  private take(event: AgentEvent): void {
+    const isTimed = event.type === 'retry' || event.type === 'final';
+    absorb(this.reading, event, (isTimed && this.options.clock?.()) || 0);
+    this.options.onEvent?.(event);
+  }
+
+  private noteSecrets(stream: Stream, bytes: Buffer, offset: number): void {
+    for (const secret of this.unnoted) {
+      const index = bytes.indexOf(secret);
+      if (index === -1) continue;
+      noteSecretPlace(this.task.key, this.attempt, stream, offset + index, Buffer.byteLength(secret));
+      this.unnoted.delete(secret);
+    }
+  }
+}

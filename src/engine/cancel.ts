@@ -1,0 +1,37 @@
+import { isFinished, type Task } from '../model/task.js';
+import { bestEffort } from '../os/files.js';
+import { killTree, wake } from '../os/kill.js';
+import { leaveRequest } from '../store/inbox.js';
+import { awaitTasks } from './await-tasks.js';
+import { glance, type Observation, observe } from './observe.js';
+import { newTakeOver, type TakeOver } from './take-over.js';
+
+/** Stopping takes 7 s at worst. Past this, the supervisor is out of our reach. */
+const PATIENCE_MS = 20_000;
+
+/** Stops the tasks and all that they started, and returns when that is on record. */
+export async function cancelTasks(keys: string[]): Promise<void> {
+  const unfinished: Task[] = [];
+  for (const key of keys) {
+    const seen = await observe(key).catch(() => undefined);
+    if (seen && !isFinished(seen.task.state)) unfinished.push(seen.task);
+  }
+  // Those that wait come first, or they would take the slots that the others give up.
+  unfinished.sort((a, b) => Number(a.state.phase === 'running') - Number(b.state.phase === 'running'));
+  for (const { group, key } of unfinished) leaveRequest(group, `request-cancel-${key}`);
+  const takeOver = newTakeOver();
+  const onRound = async (pending: Observation[]): Promise<void> => {
+    await Promise.all(pending.map((seen) => press(seen, takeOver)));
+  };
+  const goal = { isReached: ({ task }: Observation): boolean => isFinished(task.state) };
+  await awaitTasks(keys, goal, { timeoutMs: PATIENCE_MS, onRound });
+  // A task that completed may have left a server running.
+  const attempts = keys.flatMap((key) => bestEffort(() => glance(key))?.task.attempts ?? []);
+  await Promise.all(attempts.filter(({ outcome }) => outcome.phase === 'completed').map(({ tree }) => killTree(tree)));
+}
+
+async function press({ task, supervisor }: Observation, takeOver: TakeOver): Promise<void> {
+  if (supervisor) return wake(supervisor);
+  // Where no supervisor can be started, as on a full disk, the agent is stopped from here.
+  if (!(await takeOver(task.group)) && task.state.phase === 'running') await killTree(task.state.tree);
+}

@@ -1,0 +1,90 @@
+import { adapterFor } from '../adapters/registry.js';
+import { verdictOf, withAdvice } from '../adapters/verdict.js';
+import type { Denial } from '../model/event.js';
+import type { Failure } from '../model/failure.js';
+import { MAX_LOG_BYTES } from '../model/limits.js';
+import { type Reading, textSoFar } from '../model/reading.js';
+import { type Attempt, type Outcome, type Running, sessionOf, type Task } from '../model/task.js';
+import { oneLine } from '../model/text.js';
+import { sumUsage, usageSince } from '../model/usage.js';
+import { LOG_TOO_LARGE } from '../model/watchdog.js';
+import { isDiskFull } from '../os/files.js';
+import { stateHome } from '../store/paths.js';
+import type { AttemptLog } from './attempt-log.js';
+import { findChanges } from './changes.js';
+
+export interface End {
+  exitCode?: number;
+  at: number;
+  /** Whether a supervisor saw it happen. */
+  watched: boolean;
+  /** Running time, where it was measured. */
+  durationMs?: number;
+  warning?: string;
+}
+
+export interface Conclusion {
+  attempt: Attempt;
+  answer: string;
+  at: number;
+}
+
+/** What came of an attempt whose processes have ended. It changes nothing, so any reader may ask. */
+export async function conclude(task: Task, running: Running, log: AttemptLog, end: End): Promise<Conclusion> {
+  log.measure();
+  const isTooLarge = log.size > MAX_LOG_BYTES;
+  const { reading } = isTooLarge ? log : log.readAll(true);
+  const changes = await findChanges(task, reading, end.watched ? undefined : end.at);
+  const stop: Running['stop'] = running.stop ?? (isTooLarge ? { phase: 'failed', failure: LOG_TOO_LARGE } : undefined);
+  let outcome: Outcome = stop && stop.phase !== 'lingering' ? stop : verdictOf(reading, end);
+  const blocked = outcome.phase === 'completed' && blockedWrite(task, reading, changes.files);
+  if (blocked) outcome = { phase: 'failed', failure: blocked };
+  if (outcome.phase === 'failed') outcome = { phase: 'failed', failure: await explain(task, outcome.failure, end) };
+  const answer = log.mask(textSoFar(reading));
+  const session_id = reading.started?.session_id;
+  const totalsBefore = task.attempts.findLast(
+    (before) => before.session_id === sessionOf(task) && before.session_totals,
+  );
+  const attempt: Attempt = {
+    agent: task.request.agent,
+    outcome,
+    tree: running.tree,
+    duration_ms: Math.max(0, Math.round(end.durationMs ?? end.at - running.started_at)),
+    answered: reading.answered,
+    answer_bytes: Buffer.byteLength(answer),
+    exit_code: running.stop ? undefined : end.exitCode,
+    session_id,
+    usage: sumUsage([{ ...usageSince(totalsBefore?.session_totals, reading.totals), ...reading.usage }]),
+    session_totals: reading.totals,
+    changed_files: changes.files,
+    denied: reading.denied.map(shorten),
+    warnings: [...reading.warnings, end.warning ?? [], changes.warning ?? []].flat(),
+  };
+  return { attempt, answer, at: end.at };
+}
+
+/** A CLI whose writes were all refused still reports success. */
+function blockedWrite(task: Task, reading: Reading, changed: string[] | undefined): Failure | undefined {
+  if (task.request.access === 'read' || !reading.deniedWrite) return undefined;
+  // Outside git, only the agent's own calls can tell.
+  if (reading.written.size > 0 || (changed?.length ?? reading.writingCommands.size) > 0) return undefined;
+  const { tool, input, allow } = shorten(reading.deniedWrite);
+  const detail = `A file write was denied and nothing was changed (${tool}: ${input})`;
+  return { cause: 'permission', detail, action: `If it should write there: {resume} ${allow}` };
+}
+
+async function explain({ request }: Task, failure: Failure, { watched }: End): Promise<Failure> {
+  if (['lost', 'no_result', 'exit'].includes(failure.cause) && isDiskFull(stateHome())) {
+    const detail = `The disk of ${stateHome()} is full, so the agent's output could not be kept. ${failure.detail}`;
+    return { ...failure, detail, action: 'Free some space, then: {resume}' };
+  }
+  const version =
+    failure.cause === 'incompatible' && watched
+      ? await (await import('../os/version.js')).versionOf(request.executable, process.env)
+      : undefined;
+  return withAdvice(failure, adapterFor(request.agent), version);
+}
+
+function shorten(denial: Denial): Denial {
+  return { ...denial, input: oneLine(denial.input ?? '', 120) || undefined };
+}

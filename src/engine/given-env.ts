@@ -1,0 +1,17 @@
+// The values of --env are never stored. They reach the supervisor inside one variable, so that a NODE_OPTIONS or a
+// HOME that is meant for the agent does not act on the supervisor.
+
+export type GivenEnv = Record<string, string>;
+
+const CARRIER = 'SUBAGENT_GIVEN_ENV';
+
+export function carry(given: GivenEnv): NodeJS.ProcessEnv {
+  return { [CARRIER]: JSON.stringify(given) };
+}
+
+/** Takes the values out of this process's environment, so that no child inherits the carrier. */
+export function unpack(): GivenEnv {
+  const given: GivenEnv = JSON.parse(process.env[CARRIER] ?? '{}');
+  delete process.env[CARRIER];
+  return given;
+}

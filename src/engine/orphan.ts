@@ -1,0 +1,69 @@
+// What became of a task whose supervisor is gone. Nothing here writes: `status` shows what recovery would record.
+
+import { findSecrets, mask } from '../model/secrets.js';
+import { currentAttempt, type Running, type Task } from '../model/task.js';
+import { oneLine } from '../model/text.js';
+import type { Change } from '../model/transition.js';
+import { KILLED_STATUS, NEVER_STARTED, readExit } from '../os/exit-file.js';
+import { bestEffort, isDiskFull, readText } from '../os/files.js';
+import { agentLiveness } from '../os/process-tree.js';
+import { readRequests } from '../store/inbox.js';
+import { currentTenure, readOwner, supervisorLog } from '../store/owners.js';
+import { exitFile, stateHome } from '../store/paths.js';
+import { AttemptLog } from './attempt-log.js';
+import { type Conclusion, conclude } from './conclude.js';
+
+export const HELD_UNSTARTED = { type: 'hold', detail: 'Its supervisor ended before the agent was started' } as const;
+
+export interface Trace {
+  exitCode?: number;
+  at?: number;
+  neverStarted?: boolean;
+}
+
+/** What the attempt's processes left behind, or `undefined` while they may still run. */
+export function traceOf(task: Task, { tree }: Running, { watched = false } = {}): Trace | undefined {
+  const path = exitFile(task.key, currentAttempt(task), tree.marker);
+  if (!readExit(path) && agentLiveness(tree) !== 'dead') return undefined;
+  // Read again: the shim may have written the file and gone between the two looks.
+  const exit = readExit(path);
+  if (exit?.status === NEVER_STARTED) return { neverStarted: true };
+  // Where everything is killed, the shim may live just long enough to note the agent's death.
+  return { exitCode: exit?.status === KILLED_STATUS && !watched ? undefined : exit?.status, at: exit?.at };
+}
+
+/** `undefined` while its agent is still at work. */
+export async function fateOf(task: Task): Promise<{ change: Change } | { conclusion: Conclusion } | undefined> {
+  const { state } = task;
+  const isCancelled = readRequests(task.group).has(`request-cancel-${task.key}`);
+  if (state.phase !== 'running')
+    return { change: isCancelled ? { type: 'cancel', at: Date.now() } : fateOfUnstarted(task) };
+  const trace = traceOf(task, state);
+  if (!trace) return undefined;
+  if (trace.neverStarted) return { change: HELD_UNSTARTED };
+  const log = new AttemptLog(task, currentAttempt(task));
+  log.measure();
+  const at = Math.round(trace.at ?? Math.max(log.modifiedAt, state.started_at));
+  const stop = state.stop ?? (isCancelled && !log.readAll(true).reading.final ? { phase: 'cancelled' } : undefined);
+  return {
+    conclusion: await conclude(task, { ...state, stop }, log, { exitCode: trace.exitCode, at, watched: false }),
+  };
+}
+
+/** Starting it would use the account of whoever happens to recover it, so it waits for `resume`. */
+function fateOfUnstarted(task: Task): Change {
+  const fullDisk = isDiskFull(stateHome()) ? `; the disk of ${stateHome()} is full` : '';
+  for (let { epoch } = currentTenure(task.group); epoch > 0; epoch--) {
+    const tenure = { group: task.group, epoch };
+    const owner = readOwner(tenure);
+    if (owner?.role !== 'supervisor') continue;
+    if (owner.ready) break;
+    const stderr = oneLine(
+      mask(bestEffort(() => readText(supervisorLog(tenure))) ?? '', findSecrets(process.env)),
+      1000,
+    );
+    const detail = `Its supervisor died at birth${fullDisk}. Its stderr: ${stderr || '(empty)'}`;
+    return { type: 'fail', failure: { cause: 'lost', detail }, at: task.created_at };
+  }
+  return { type: 'hold', detail: HELD_UNSTARTED.detail + fullDisk };
+}

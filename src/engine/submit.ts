@@ -1,0 +1,83 @@
+import { newKey } from '../model/id.js';
+import type { Group, Request, Task } from '../model/task.js';
+import { transition } from '../model/transition.js';
+import { bestEffort, removeTree } from '../os/files.js';
+import { createGroup, removeGroup } from '../store/groups.js';
+import { appendToHistory } from '../store/history.js';
+import { clearMark, setMark } from '../store/marks.js';
+import { moveName } from '../store/names.js';
+import { type Tenure, takeOwnership } from '../store/owners.js';
+import { taskFolder } from '../store/paths.js';
+import { createTask } from '../store/tasks.js';
+import type { GivenEnv } from './given-env.js';
+import { handOver } from './hand-over.js';
+import { leaveQueue, releaseSlots, requestSlot } from './slots.js';
+
+export interface Submission {
+  project: string;
+  name?: string;
+  /** What the name points to now. */
+  previousKey?: string;
+  prompt: string;
+  requests: Request[];
+  givenEnv: GivenEnv;
+  maxParallel: number;
+}
+
+/** Stores a group and starts its supervisor, all or nothing. `undefined` if another caller took the name first. */
+export async function submit(submission: Submission): Promise<Group | undefined> {
+  const { project, name, previousKey } = submission;
+  const tasks = submission.requests.map(newKey);
+  const group: Group = { key: tasks.length === 1 ? (tasks[0] as string) : newKey(), name, project, tasks };
+  let [tenure, isNamed, isAccepted]: [Tenure | undefined, boolean, boolean] = [undefined, false, false];
+  try {
+    createGroup(group);
+    tenure = takeOwnership(group.key) as Tenure;
+    storeTasks(group, tenure, submission);
+    isNamed = name !== undefined && (await moveName(project, name, previousKey, group.key));
+    if (name !== undefined && !isNamed) return undefined;
+    await handOver(tenure, 'supervisor', submission.givenEnv);
+    isAccepted = true;
+    return group;
+  } finally {
+    if (!isAccepted) discard(group, tenure);
+    if (!isAccepted && name && isNamed) await moveName(project, name, group.key, previousKey).catch(() => {});
+  }
+}
+
+function storeTasks(group: Group, tenure: Tenure, { prompt, requests, maxParallel }: Submission): void {
+  const { project } = group;
+  // The lists come first, so that a caller that is killed here leaves nothing that `cleanup` cannot find.
+  appendToHistory(project, group.tasks);
+  let hasSlot = true;
+  for (const [index, key] of group.tasks.entries()) {
+    setMark(project, 'unfinished', key);
+    setMark(project, 'unread', key);
+    const task: Task = {
+      key,
+      name: key === group.key ? group.name : undefined,
+      group: group.key,
+      project,
+      created_at: Date.now(),
+      revision: 0,
+      request: requests[index] as Request,
+      state: { phase: 'queued' },
+      attempts: [],
+      resumed_after: 0,
+    };
+    // The caller takes the slot, so that its reply can truly say whether the task runs or waits.
+    hasSlot &&= requestSlot(tenure, key, maxParallel);
+    createTask(hasSlot ? transition(task, { type: 'admit' }) : task, prompt);
+  }
+}
+
+function discard(group: Group, tenure: Tenure | undefined): void {
+  for (const key of group.tasks) {
+    bestEffort(() => removeTree(taskFolder(key)));
+    bestEffort(() => releaseSlots(key));
+    clearMark(group.project, 'unfinished', key);
+    clearMark(group.project, 'unread', key);
+  }
+  if (tenure) bestEffort(() => leaveQueue(tenure));
+  bestEffort(() => removeGroup(group.key));
+}

@@ -1,0 +1,34 @@
+export type ErrorCode =
+  | 'invalid_usage'
+  | 'invalid_config'
+  | 'agent_not_found'
+  | 'unsupported'
+  | 'task_not_found'
+  | 'task_exists'
+  | 'state_unwritable'
+  | 'state_damaged'
+  | 'limit_exceeded'
+  | 'internal_error';
+
+/** A refusal: what happened, and what to do next. */
+export class SubagentError extends Error {
+  constructor(
+    readonly error: ErrorCode,
+    readonly detail: string,
+    readonly action: string,
+  ) {
+    super(detail);
+  }
+
+  toJSON(): { error: ErrorCode; detail: string; action: string } {
+    return { error: this.error, detail: this.detail, action: this.action };
+  }
+}
+
+export function messageOf(thrown: unknown): string {
+  return thrown instanceof Error ? thrown.message : String(thrown);
+}
+
+export function hasCode(thrown: unknown, ...codes: string[]): boolean {
+  return codes.includes((thrown as NodeJS.ErrnoException | undefined)?.code ?? '');
+}

@@ -1,0 +1,32 @@
+export const ERROR_OF_CAUSE = {
+  auth: 'connection_or_auth_failure',
+  network: 'connection_or_auth_failure',
+  usage_limit: 'quota_exhausted',
+  billing: 'quota_exhausted',
+  rate_limit: 'quota_exhausted',
+  budget: 'quota_exhausted',
+  total: 'timeout',
+  idle: 'timeout',
+  server: 'agent_failed',
+  model: 'agent_failed',
+  max_turns: 'agent_failed',
+  session: 'agent_failed',
+  no_result: 'agent_failed',
+  incompatible: 'agent_failed',
+  output_limit: 'agent_failed',
+  exit: 'agent_failed',
+  permission: 'check_failed',
+  lost: 'lost',
+} as const;
+
+export type Cause = keyof typeof ERROR_OF_CAUSE;
+
+export interface Failure {
+  cause: Cause;
+  detail: string;
+  reset_at?: string;
+  /** Replaces the cause's usual next step. `{resume}` stands for the command that continues the task. */
+  action?: string;
+  /** A clash with a parallel start, which a new start is likely to avoid. */
+  transient?: boolean;
+}

@@ -1,0 +1,58 @@
+import { ACCESS_LEVELS } from './access.js';
+import {
+  duration,
+  MAX_CHARS,
+  type OptionTable,
+  type OptionValues,
+  oneOf,
+  onOff,
+  text,
+  texts,
+  wholeNumber,
+} from './option.js';
+
+/** Options that shape how the CLI is run. They are stored with the task, and `resume` can change them. */
+export const AGENT_OPTIONS = {
+  access: { ...oneOf(ACCESS_LEVELS), description: 'What the agent may change (default: edit)' },
+  add_dir: { ...texts('dir'), description: 'One more folder that counts as the workspace' },
+  model: { ...text('name'), aliases: ['-m'], description: 'The model, as the CLI names it' },
+  max_turns: { ...wholeNumber(1), description: 'Fail after this many model turns' },
+  allowed_tools: { ...texts('tools'), description: 'Grant these tools, such as "WebFetch,Bash(npm test)"' },
+  timeout: { ...duration, description: 'Longest running time; time in the queue is free (default: none)' },
+  idle_timeout: { ...duration, description: 'Longest silence (default: 30m; 0: none)' },
+  permission_mode: { ...text('mode'), description: "The CLI's own permission mode, in place of --access" },
+  sandbox: { ...text('mode'), description: "The CLI's own sandbox mode, in place of --access" },
+  bypass: { ...onOff, description: "The CLI's own switch that turns off all checks" },
+  skip_permissions: { ...onOff, description: 'The same as --bypass' },
+  skip_git_check: { ...onOff, description: "Turn off the CLI's own check for a git repository" },
+  arg: { ...texts('argument'), takesFlags: true, description: 'One more argument for the CLI, typed as --arg=X' },
+} satisfies OptionTable;
+
+/** Options of both `run` and `resume`. */
+const START_OPTIONS = {
+  ...AGENT_OPTIONS,
+  read_only: { ...onOff, aliases: ['--plan-only'], description: 'The same as --access read' },
+  env: { ...texts('name[=value]'), description: 'One more variable for the CLI; its value is never stored' },
+  max_chars: MAX_CHARS,
+} satisfies OptionTable;
+
+export const RUN_OPTIONS = {
+  agent: { ...text('name[,name]'), description: 'The agent; several each get the prompt (with --access read)' },
+  task_id: { ...text('id'), description: 'A name for the task within this project' },
+  bg: { ...onOff, aliases: ['--background'], description: 'Return at once' },
+  dry_run: { ...onOff, description: 'Print the command; start and store nothing' },
+  prompt_file: { ...text('file'), description: 'Read the prompt from this file, or from stdin with -' },
+  cwd: { ...text('dir'), aliases: ['--workdir', '--dir'], description: 'Where the agent works (default: here)' },
+  ...START_OPTIONS,
+} satisfies OptionTable;
+
+export const RESUME_OPTIONS = {
+  wait: { ...onOff, description: 'Wait for the outcome, as `run` does' },
+  bg: { ...onOff, description: 'Return at once (the default)' },
+  ...START_OPTIONS,
+} satisfies OptionTable;
+
+export type ResumeOptions = OptionValues<typeof RESUME_OPTIONS>;
+export type AgentOptions = OptionValues<typeof AGENT_OPTIONS>;
+export type StartOptions = OptionValues<typeof START_OPTIONS>;
+export type RunOptions = OptionValues<typeof RUN_OPTIONS>;

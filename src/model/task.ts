@@ -1,0 +1,106 @@
+import type { Access } from './access.js';
+import type { Denial } from './event.js';
+import type { Failure } from './failure.js';
+import type { AgentOptions } from './options.js';
+import type { ProcessTree } from './process.js';
+import type { Usage } from './usage.js';
+
+export interface Request {
+  agent: string;
+  executable: string;
+  cwd: string;
+  /** The level in force. `options.access` is set only where it was asked for by name. */
+  access: Access;
+  options: AgentOptions;
+  /** The names from `--env`, never the values. `inherited` ones were given without a value. */
+  env: { name: string; inherited: boolean }[];
+}
+
+export type Outcome = { phase: 'completed' } | { phase: 'cancelled' } | { phase: 'failed'; failure: Failure };
+
+/** Why we end an attempt. `lingering`: the CLI gave its final event and stayed. */
+export type Stop = Exclude<Outcome, { phase: 'completed' }> | { phase: 'lingering' };
+
+export interface Running {
+  phase: 'running';
+  started_at: number;
+  tree: ProcessTree;
+  stop?: Stop;
+}
+
+export type Finished = Outcome & { finished_at: number };
+
+export type State =
+  | { phase: 'queued' }
+  | { phase: 'held'; held_for: 'resume'; detail: string }
+  /** It has a slot, and its supervisor is about to start the agent. */
+  | { phase: 'starting' }
+  | Running
+  | Finished;
+
+/** One run of the CLI that has ended. */
+export interface Attempt {
+  agent: string;
+  outcome: Outcome;
+  tree: ProcessTree;
+  duration_ms: number;
+  /** Whether the model said or did anything. */
+  answered: boolean;
+  /** Size of the attempt's answer file; 0 if it has none. */
+  answer_bytes: number;
+  exit_code?: number;
+  session_id?: string;
+  usage?: Usage;
+  session_totals?: Usage;
+  changed_files?: string[];
+  denied?: Denial[];
+  warnings?: string[];
+  survivors?: number[];
+}
+
+export interface Task {
+  key: string;
+  /** Its `--task-id`. */
+  name?: string;
+  group: string;
+  project: string;
+  created_at: number;
+  /** Counts changes of state. */
+  revision: number;
+  request: Request;
+  state: State;
+  attempts: Attempt[];
+  /** How many attempts came before the latest `resume`. Timeouts and retries count from there. */
+  resumed_after: number;
+}
+
+/** Tasks that were submitted together and share a supervisor. A lone task's group has that task's key. */
+export interface Group {
+  key: string;
+  name?: string;
+  project: string;
+  tasks: string[];
+}
+
+export function isFinished(state: State): state is Finished {
+  return state.phase === 'completed' || state.phase === 'failed' || state.phase === 'cancelled';
+}
+
+/** Nothing more happens to it until someone acts. */
+export function isSettled(state: State): boolean {
+  return isFinished(state) || state.phase === 'held';
+}
+
+/** The number of the attempt that is running or comes next. */
+export function currentAttempt(task: Task): number {
+  return task.attempts.length + 1;
+}
+
+/** The session that the next attempt continues, if the CLI still has one. */
+export function sessionOf(task: Task): string | undefined {
+  for (const { outcome, session_id } of task.attempts.toReversed()) {
+    if (outcome.phase === 'failed' && outcome.failure.cause === 'session') return undefined;
+    if (session_id) return session_id;
+  }
+  return undefined;
+}

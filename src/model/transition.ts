@@ -1,0 +1,69 @@
+import type { Failure } from './failure.js';
+import type { ProcessTree } from './process.js';
+import { type Attempt, type Request, type State, type Stop, sessionOf, type Task } from './task.js';
+
+export type Change =
+  | { type: 'admit' }
+  | { type: 'launch'; tree: ProcessTree; at: number }
+  | { type: 'stop'; stop: Stop }
+  | { type: 'end'; attempt: Attempt; at: number }
+  | { type: 'hold'; detail: string }
+  | { type: 'fail'; failure: Failure; at: number }
+  | { type: 'cancel'; at: number }
+  | { type: 'resume'; request: Request };
+
+const MAX_RESTARTS = 2;
+
+const ALLOWED_FROM: Record<Change['type'], State['phase'][]> = {
+  admit: ['queued'],
+  launch: ['starting'],
+  stop: ['running'],
+  end: ['running'],
+  // From `running` only when the agent is known never to have been started.
+  hold: ['queued', 'starting', 'running'],
+  fail: ['queued', 'starting'],
+  cancel: ['queued', 'held', 'starting'],
+  resume: ['held', 'failed', 'cancelled'],
+};
+
+export function canApply(task: Task, type: Change['type']): boolean {
+  return ALLOWED_FROM[type].includes(task.state.phase);
+}
+
+/** The only way in which a task changes. */
+export function transition(task: Task, change: Change): Task {
+  if (!canApply(task, change.type)) throw new Error(`Task ${task.key} is ${task.state.phase}: cannot ${change.type}`);
+  return { ...task, ...changedFields(task, change), revision: task.revision + 1 };
+}
+
+function changedFields(task: Task, change: Change): Partial<Task> {
+  switch (change.type) {
+    case 'admit':
+      return { state: { phase: 'starting' } };
+    case 'launch':
+      return { state: { phase: 'running', tree: change.tree, started_at: change.at } };
+    case 'stop':
+      return task.state.phase === 'running' ? { state: { ...task.state, stop: task.state.stop ?? change.stop } } : {};
+    case 'end':
+      return {
+        attempts: [...task.attempts, change.attempt],
+        state: deservesRestart(task, change.attempt)
+          ? { phase: 'starting' }
+          : { ...change.attempt.outcome, finished_at: change.at },
+      };
+    case 'hold':
+      return { state: { phase: 'held', held_for: 'resume', detail: change.detail } };
+    case 'fail':
+      return { state: { phase: 'failed', failure: change.failure, finished_at: change.at } };
+    case 'cancel':
+      return { state: { phase: 'cancelled', finished_at: change.at } };
+    case 'resume':
+      return { state: { phase: 'queued' }, request: change.request, resumed_after: task.attempts.length };
+  }
+}
+
+/** A start that did no work may be repeated: after a clash, or without a session that the CLI has forgotten. */
+function deservesRestart(task: Task, { outcome, answered }: Attempt): boolean {
+  if (outcome.phase !== 'failed' || answered || task.attempts.length - task.resumed_after >= MAX_RESTARTS) return false;
+  return outcome.failure.transient === true || (outcome.failure.cause === 'session' && sessionOf(task) !== undefined);
+}

@@ -1,0 +1,141 @@
+import {
+  closeSync,
+  fsyncSync,
+  linkSync,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  readSync,
+  renameSync,
+  rmSync,
+  statfsSync,
+  unlinkSync,
+  writeFileSync,
+} from 'node:fs';
+import { dirname } from 'node:path';
+import { hasCode } from '../model/error.js';
+
+export const PRIVATE_FILE = 0o600;
+
+export function makeFolder(path: string): void {
+  mkdirSync(path, { recursive: true, mode: 0o700 });
+}
+
+/** `undefined` if the path, or a folder on the way to it, is not there. */
+export function unlessMissing<Result>(act: () => Result): Result | undefined {
+  try {
+    return act();
+  } catch (error) {
+    if (hasCode(error, 'ENOENT', 'ENOTDIR')) return undefined;
+    throw error;
+  }
+}
+
+/** For work whose failure must not spoil the reply, such as a mark in a read-only folder. */
+export function bestEffort<Result>(act: () => Result): Result | undefined {
+  try {
+    return act();
+  } catch {
+    return undefined;
+  }
+}
+
+export function readText(path: string): string | undefined {
+  return unlessMissing(() => readFileSync(path, 'utf8'));
+}
+
+export function readRange(path: string, offset: number, length: number): Buffer {
+  const fd = openSync(path, 'r');
+  try {
+    const buffer = Buffer.allocUnsafe(length);
+    return buffer.subarray(0, readSync(fd, buffer, 0, length, offset));
+  } finally {
+    closeSync(fd);
+  }
+}
+
+export function listFolder(path: string): string[] {
+  return unlessMissing(() => readdirSync(path)) ?? [];
+}
+
+export function removeFile(path: string): void {
+  unlessMissing(() => unlinkSync(path));
+}
+
+export function removeTree(path: string): void {
+  rmSync(path, { recursive: true, force: true, maxRetries: 3 });
+}
+
+/** An empty file needs no free block, so this works on a full disk. */
+export function touch(path: string): void {
+  makeFolder(dirname(path));
+  closeSync(openSync(path, 'a', PRIVATE_FILE));
+}
+
+/** Readers see the old content or the new. `flush` makes the new survive a power cut. */
+export function writeAtomic(path: string, content: string, { flush = false } = {}): void {
+  withDraft(path, content, flush, (draft) => rename(draft, path));
+}
+
+/** Creates the file with its whole content, unless it exists. Of several callers exactly one gets `true`. */
+export function createExclusive(path: string, content: string): boolean {
+  try {
+    withDraft(path, content, false, (draft) => {
+      linkSync(draft, path);
+      unlinkSync(draft);
+    });
+    return true;
+  } catch (error) {
+    if (hasCode(error, 'EEXIST')) return false;
+    throw error;
+  }
+}
+
+function withDraft(path: string, content: string, flush: boolean, publish: (draft: string) => void): void {
+  const draft = `${path}.${process.pid}.tmp`;
+  const fd = openSync(draft, 'w', PRIVATE_FILE);
+  try {
+    try {
+      writeFileSync(fd, content);
+      if (flush) fsyncSync(fd);
+    } finally {
+      closeSync(fd);
+    }
+    publish(draft);
+  } catch (error) {
+    removeFile(draft);
+    throw error;
+  }
+}
+
+/** Windows refuses to replace a file while a reader or a virus scanner has it open. */
+export function rename(from: string, to: string, triesLeft = 50): void {
+  try {
+    renameSync(from, to);
+  } catch (error) {
+    if (process.platform !== 'win32' || triesLeft === 0 || !hasCode(error, 'EPERM', 'EACCES', 'EBUSY')) throw error;
+    pause(20);
+    rename(from, to, triesLeft - 1);
+  }
+}
+
+export function pause(ms: number): void {
+  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
+}
+
+/** Makes a rename in this folder survive a power cut, on systems that can flush a folder. */
+export function flushFolder(path: string): void {
+  bestEffort(() => {
+    const fd = openSync(path, 'r');
+    try {
+      fsyncSync(fd);
+    } finally {
+      closeSync(fd);
+    }
+  });
+}
+
+export function isDiskFull(path: string): boolean {
+  return bestEffort(() => statfsSync(path).bavail === 0) ?? false;
+}

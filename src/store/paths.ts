@@ -1,0 +1,45 @@
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
+
+export function stateHome(): string {
+  return resolve(process.env.SUBAGENT_HOME || join(homedir(), '.subagent-cli'));
+}
+
+export function homePath(name: 'config.yaml' | 'config-cache.json' | 'cursors' | 'trash' | 'writers'): string {
+  return join(stateHome(), name);
+}
+
+export function taskFolder(key: string): string {
+  return join(stateHome(), 'tasks', key);
+}
+
+export function groupFolder(key: string): string {
+  return join(stateHome(), 'groups', key);
+}
+
+export function projectPath(project: string, name: 'history' | 'names' | 'unfinished' | 'unread'): string {
+  return join(stateHome(), 'projects', project, name);
+}
+
+export function slotsFolder(depth: number, name: 'held' | 'queue'): string {
+  return join(stateHome(), 'slots', String(depth), name);
+}
+
+export function promptFile(key: string): string {
+  return join(taskFolder(key), 'prompt');
+}
+
+export function attemptFolder(key: string, attempt: number): string {
+  return join(taskFolder(key), `attempt-${attempt}`);
+}
+
+export type AttemptFile = 'prompt' | 'stdout' | 'stderr' | 'answer' | 'secret-places' | 'snapshot';
+
+export function attemptFile(key: string, attempt: number, name: AttemptFile): string {
+  return join(attemptFolder(key, attempt), name);
+}
+
+/** Named for the launch, so that a shim that was given up cannot speak for a later one. */
+export function exitFile(key: string, attempt: number, marker: string): string {
+  return join(attemptFolder(key, attempt), `exit-${marker}`);
+}
