@@ -1,7 +1,8 @@
 // Builds dist/subagent-cli.cjs. With --check it writes nothing, and fails if the committed file differs.
 //
 // V8 parses all of a file before it runs any of it, and that alone would double the time of `status`. So the
-// source is split at its dynamic imports, each chunk is stored as a string, and loader.cjs compiles it on demand.
+// source is split at its dynamic imports, each chunk is stored as a comment, which V8 only skims, and loader.cjs
+// compiles it on demand.
 import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -27,10 +28,15 @@ const { outputFiles, metafile } = await build({
   },
 });
 
-const chunks = [];
+const places = {};
+let vault = 'function vault(){\n';
 for (const { path, text } of outputFiles.toSorted((a, b) => (a.path < b.path ? -1 : 1))) {
-  const { code } = await transform(text, { ...common, format: 'cjs', supported: { 'dynamic-import': false } });
-  chunks.push(`${JSON.stringify(`./${basename(path)}`)}:${JSON.stringify(code)}`);
+  const supported = { 'dynamic-import': false, 'template-literal': false };
+  const code = (await transform(text, { ...common, format: 'cjs', supported })).code.trimEnd();
+  // One other character would make V8 hold the whole file at two bytes each.
+  if (/[\r\n]/.test(code) || Buffer.byteLength(code) !== code.length) throw new Error(`${path} is not one line of ASCII`);
+  places[`./${basename(path)}`] = [vault.length + 2, vault.length + 2 + code.length];
+  vault += `//${code}\n`;
 }
 
 /** The bundled packages' licences ask for their text to travel with their code. */
@@ -49,9 +55,8 @@ const loader = (await transform(read('scripts/loader.cjs'), { ...common, format:
 const files = {
   'subagent-cli.cjs': `#!/usr/bin/env node
 // Built from src/ by \`npm run bundle\`. MIT licence; the bundled packages' licences are in THIRD-PARTY-NOTICES.txt.
-const CHUNKS={
-${chunks.join(',\n')}
-};
+${vault}}
+const PLACES=${JSON.stringify(places)};
 ${loader}`,
   'THIRD-PARTY-NOTICES.txt': notices(),
 };

@@ -1,11 +1,11 @@
-import * as z from 'zod/mini';
 import { parseDuration } from './duration.js';
 import { SubagentError } from './error.js';
 
 /** One option, declared once for the flag, the help text, the check and the type. */
 export interface OptionSpec<Value = unknown> {
   description: string;
-  schema: z.ZodMiniType<Value>;
+  /** `undefined` for a value that is not valid. */
+  parse(given: unknown): Value | undefined;
   /** The value's name in the help; a switch has none. */
   value?: string;
   /** What a valid value looks like, for the error. */
@@ -24,45 +24,43 @@ export type OptionValues<Table extends OptionTable> = {
 
 type Kind<Value> = Omit<OptionSpec<Value>, 'description'>;
 
-const word = z.string().check(z.regex(/\S/));
+function isText(given: unknown): given is string {
+  return typeof given === 'string' && given.trim() !== '';
+}
 
-export const onOff: Kind<boolean> = { schema: z.boolean() };
+export const onOff: Kind<boolean> = { parse: (given) => (typeof given === 'boolean' ? given : undefined) };
 
 export function text(value: string): Kind<string> {
-  return { value, schema: word, expects: 'a value' };
+  return { value, expects: 'a value', parse: (given) => (isText(given) ? given : undefined) };
 }
 
 export function texts(value: string): Kind<string[]> {
-  return { value, schema: z.array(word), expects: 'a value', repeatable: true };
+  const parse = (given: unknown): string[] | undefined => (Array.isArray(given) && given.every(isText) ? given : undefined);
+  return { value, expects: 'a value', repeatable: true, parse };
 }
 
 export function oneOf<const Choice extends string>(choices: readonly Choice[]): Kind<Choice> {
-  return { value: choices.join('|'), schema: z.enum(choices), expects: `one of ${choices.join(', ')}` };
+  const parse = (given: unknown): Choice | undefined => choices.find((choice) => choice === String(given).toLowerCase());
+  return { value: choices.join('|'), expects: `one of ${choices.join(', ')}`, parse };
 }
 
 export function wholeNumber(least: number): Kind<number> {
-  const parse = (typed: string): number | undefined => (/^\d{1,15}$/.test(typed) ? Number(typed) : undefined);
-  return { value: 'n', schema: numberFrom(parse, least), expects: `a whole number, ${least} or more` };
+  const parse = (given: unknown): number | undefined =>
+    /^\d{1,15}$/.test(String(given)) && Number(given) >= least ? Number(given) : undefined;
+  return { value: 'n', expects: `a whole number, ${least} or more`, parse };
 }
 
 /** In milliseconds. */
 export const duration: Kind<number> = {
   value: 'duration',
-  schema: numberFrom(parseDuration, 0),
   expects: 'a duration such as 90s, 10m, 2h or 7d',
+  parse: (given) => parseDuration(String(given)),
 };
 
 export const MAX_CHARS: OptionSpec<number> = {
   ...wholeNumber(0),
   description: 'Longest reply; 0 for no bound (default: 24000 for several tasks, none for one)',
 };
-
-function numberFrom(parse: (typed: string) => number | undefined, least: number): z.ZodMiniType<number> {
-  return z.pipe(
-    z.transform((typed: unknown) => parse(String(typed)) ?? Number.NaN),
-    z.number().check(z.gte(least)),
-  );
-}
 
 export function flagOf(key: string): string {
   return `--${key.replaceAll('_', '-')}`;
@@ -74,9 +72,9 @@ export function checkOptions<Table extends OptionTable>(
 ): OptionValues<Table> {
   const entries = Object.entries(table)
     .filter(([key]) => given[key] !== undefined)
-    .map(([key, { schema, expects }]) => {
-      const parsed = schema.safeParse(given[key]);
-      if (parsed.success) return [key, parsed.data];
+    .map(([key, { parse, expects }]) => {
+      const value = parse(given[key]);
+      if (value !== undefined) return [key, value];
       // A list may hold the values of --env, which no reply repeats.
       const shown = Array.isArray(given[key]) ? '' : `, not ${JSON.stringify(given[key])}`;
       throw new SubagentError('invalid_usage', `${flagOf(key)} takes ${expects}${shown}`, `Correct ${flagOf(key)}`);

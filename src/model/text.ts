@@ -3,10 +3,11 @@ export function cut(text: string, length: number): string {
   return text.length <= length ? text : text.slice(0, length).replace(/[\uD800-\uDBFF]$/, '');
 }
 
+/** Line breaks and control characters become spaces, so it is safe on a terminal too. */
 export function oneLine(text: string, length: number): string {
   const line = text
     .slice(0, length * 8)
-    .replace(/[\s\p{Cc}]+/gu, ' ')
+    .replace(/[^!-~\u00a1-\u2027\u202a-\uffff]+/g, ' ')
     .trim();
   return line.length <= length ? line : `${cut(line, length - 1)}…`;
 }

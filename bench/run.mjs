@@ -1,0 +1,141 @@
+// Whole-process medians, each beside `node -e 0` timed in the same loop, in an empty environment. Linux only.
+import { execFileSync, spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { cpus, tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { fileURLToPath } from 'node:url';
+import { parseArgs } from 'node:util';
+
+const { values: settings } = parseArgs({
+  options: {
+    runs: { type: 'string', default: '31' },
+    files: { type: 'string', default: '50' },
+    history: { type: 'string', default: '10' },
+  },
+});
+const [runs, fileCount, historyCount] = [settings.runs, settings.files, settings.history].map(Number);
+const bundle = fileURLToPath(new URL('../dist/subagent-cli.cjs', import.meta.url));
+const root = mkdtempSync(join(tmpdir(), 'subagent-bench-'));
+const [cwd, bin, home] = ['repository', 'bin', 'state'].map((name) => join(root, name));
+const options = { cwd, env: { PATH: `${bin}:/usr/bin:/bin`, HOME: root, SUBAGENT_HOME: home }, encoding: 'utf8' };
+
+function cli(...args) {
+  const { stdout, status } = spawnSync(process.execPath, [bundle, ...args], options);
+  if (status !== 0) throw new Error(`${args.join(' ')} gave exit ${status}: ${stdout}`);
+  return stdout;
+}
+
+function elapsed(action) {
+  const start = performance.now();
+  action();
+  return performance.now() - start;
+}
+
+const median = (numbers) => numbers.toSorted((a, b) => a - b)[numbers.length >> 1];
+const rows = [];
+const row = (name, figure, target) => rows.push(`| ${name} | ${figure} | ${target} |`);
+
+async function compare(name, target, measure) {
+  const [base, own] = [[], []];
+  for (let run = 0; run < runs; run++) {
+    base.push(elapsed(() => spawnSync(process.execPath, ['-e', '0'], options)));
+    own.push(await measure());
+  }
+  const [a, b] = [median(own), median(base)];
+  row(name, `${(a / b).toFixed(2)}x (${a.toFixed(1)} ms; node ${b.toFixed(1)} ms)`, target && `${target}x`);
+}
+
+let gates = 0;
+/** Starts an agent that stays silent until it is released. */
+function startGated() {
+  const gate = join(root, `gate-${gates++}`);
+  execFileSync('mkfifo', [gate]);
+  return { ...JSON.parse(cli('claude', 'run', '--bg', '--', gate)), release: () => writeFileSync(gate, '\n') };
+}
+
+async function finish(...tasks) {
+  for (const task of tasks) task.release();
+  cli('wait', ...tasks.map((task) => task.task_id));
+  await sleep(30);
+}
+
+function prepare() {
+  for (const folder of [cwd, bin, home]) mkdirSync(folder);
+  symlinkSync(fileURLToPath(new URL('agent.sh', import.meta.url)), join(bin, 'claude'));
+  writeFileSync(join(home, 'config.yaml'), 'max_parallel: 8\n');
+  for (let file = 0; file < fileCount; file++) {
+    mkdirSync(join(cwd, `d${file >> 6}`), { recursive: true });
+    writeFileSync(join(cwd, `d${file >> 6}`, `f${file}.txt`), `${file}\n`);
+  }
+  const git = (...args) => execFileSync('git', ['-c', 'user.name=a', '-c', 'user.email=a@example.com', '-c', 'gc.auto=0', ...args], options);
+  git('init', '-q');
+  git('add', '.');
+  git('commit', '-qm', 'files');
+  const agents = Array(100).fill('claude');
+  for (let left = historyCount; left > 0; left -= agents.length) {
+    cli('run', '--agent', agents.slice(0, left).join(), '--access', 'read', '--', 'now');
+  }
+}
+
+async function measureCommands() {
+  const reply = cli('claude', 'run', '--task-id', 'done', '--', 'now');
+  await compare('`status ID`', 1.6, () => elapsed(() => cli('status', 'done')));
+  await compare('`result ID`', 1.6, () => elapsed(() => cli('result', 'done')));
+  await compare('`status`', 1.6, () => elapsed(() => cli('status')));
+  const running = startGated();
+  await sleep(500);
+  await compare('`status ID`, running', 1.6, () => elapsed(() => cli('status', running.task_id)));
+  await finish(running);
+  await compare('`run --bg`, to its return', 2, async () => {
+    const ms = elapsed(() => cli('claude', 'run', '--bg', '--task-id', `bg${gates++}`, '--', 'now'));
+    cli('wait');
+    await sleep(30);
+    return ms;
+  });
+  await compare('The agent exits, to `wait` returning', 3, async () => {
+    const task = startGated();
+    const waiter = spawn(process.execPath, [bundle, 'wait', task.task_id], { ...options, stdio: 'ignore' });
+    await sleep(400 + fileCount / 50);
+    const start = performance.now();
+    task.release();
+    const [code] = await once(waiter, 'exit');
+    const ms = performance.now() - start;
+    if (code !== 0) throw new Error(`wait gave exit ${code}`);
+    await sleep(30);
+    return ms;
+  });
+  await compare('`run`, whole, with an instant agent', '', () => elapsed(() => cli('claude', 'run', '--', 'now')));
+  row('Reply for a one-line answer', `${reply.length} bytes; from \`wait\` ${cli('wait', 'done').length}`, '400 bytes');
+}
+
+const proc = (pid, file) => readFileSync(`/proc/${pid}/${file}`, 'utf8');
+const threadsOf = (pid) => readdirSync(`/proc/${pid}/task`).map((thread) => `${pid}/task/${thread}`);
+const sum = (numbers) => numbers.reduce((a, b) => a + b, 0);
+
+async function measureFootprint() {
+  const tasks = Array.from({ length: 8 }, startGated);
+  await sleep(3000);
+  // A submission is its supervisor and the shell that holds the agent.
+  const pids = tasks.flatMap(({ pid }) => [pid, ...proc(pid, `task/${pid}/children`).split(' ').filter(Boolean)]);
+  const kilobytes = sum(pids.map((pid) => Number(/^Pss: +(\d+)/m.exec(proc(pid, 'smaps_rollup'))[1])));
+  row('Memory per submission (PSS, 8 running)', `${((kilobytes * 1024) / 1e6 / tasks.length).toFixed(1)} MB`, '15 MB');
+  const cpuNs = () => sum(pids.flatMap(threadsOf).map((thread) => Number(proc(thread, 'schedstat').split(' ')[0])));
+  const [before, seconds] = [cpuNs(), 20];
+  await sleep(seconds * 1000);
+  row('CPU per task while its agent is silent', `${((cpuNs() - before) / 1e7 / seconds / tasks.length).toFixed(2)}%`, '0.5%');
+  await finish(...tasks);
+}
+
+try {
+  prepare();
+  await measureCommands();
+  await measureFootprint();
+  console.log(`Node ${process.version}, ${cpus().length} x ${cpus()[0].model}`);
+  console.log(`Medians of ${runs}; ${fileCount} files in the repository, ${historyCount} old tasks\n`);
+  console.log(['| | Measured | Target |', '|---|---|---|', ...rows].join('\n'));
+} finally {
+  spawnSync(process.execPath, [bundle, 'cancel', '--all'], options);
+  rmSync(root, { recursive: true, force: true, maxRetries: 5 });
+}
