@@ -69,7 +69,8 @@ function prepare() {
     mkdirSync(join(cwd, `d${file >> 6}`), { recursive: true });
     writeFileSync(join(cwd, `d${file >> 6}`, `f${file}.txt`), `${file}\n`);
   }
-  const git = (...args) => execFileSync('git', ['-c', 'user.name=a', '-c', 'user.email=a@example.com', '-c', 'gc.auto=0', ...args], options);
+  const git = (...args) =>
+    execFileSync('git', ['-c', 'user.name=a', '-c', 'user.email=a@example.com', '-c', 'gc.auto=0', ...args], options);
   git('init', '-q');
   git('add', '.');
   git('commit', '-qm', 'files');
@@ -124,7 +125,11 @@ async function measureFootprint() {
   const cpuNs = () => sum(pids.flatMap(threadsOf).map((thread) => Number(proc(thread, 'schedstat').split(' ')[0])));
   const [before, seconds] = [cpuNs(), 20];
   await sleep(seconds * 1000);
-  row('CPU per task while its agent is silent', `${((cpuNs() - before) / 1e7 / seconds / tasks.length).toFixed(2)}%`, '0.5%');
+  row(
+    'CPU per task while its agent is silent',
+    `${((cpuNs() - before) / 1e7 / seconds / tasks.length).toFixed(2)}%`,
+    '0.5%',
+  );
   await finish(...tasks);
 }
 

@@ -34,7 +34,8 @@ for (const { path, text } of outputFiles.toSorted((a, b) => (a.path < b.path ? -
   const supported = { 'dynamic-import': false, 'template-literal': false };
   const code = (await transform(text, { ...common, format: 'cjs', supported })).code.trimEnd();
   // One other character would make V8 hold the whole file at two bytes each.
-  if (/[\r\n]/.test(code) || Buffer.byteLength(code) !== code.length) throw new Error(`${path} is not one line of ASCII`);
+  if (/[\r\n]/.test(code) || Buffer.byteLength(code) !== code.length)
+    throw new Error(`${path} is not one line of ASCII`);
   places[`./${basename(path)}`] = [vault.length + 2, vault.length + 2 + code.length];
   vault += `//${code}\n`;
 }

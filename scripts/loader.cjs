@@ -15,7 +15,12 @@ function load(name) {
     const module = { exports: {} };
     modules.set(name, module);
     const parameters = ['module', 'exports', 'require', '__filename'];
-    compileFunction(source.slice(...PLACES[name]), parameters, { filename: name })(module, module.exports, load, __filename);
+    compileFunction(source.slice(...PLACES[name]), parameters, { filename: name })(
+      module,
+      module.exports,
+      load,
+      __filename,
+    );
   }
   return modules.get(name).exports;
 }

@@ -2,6 +2,7 @@ import { fstatSync, writeSync } from 'node:fs';
 import { isatty } from 'node:tty';
 import { hasCode } from '../model/error.js';
 import { bestEffort, pause } from '../os/files.js';
+import { isWindows } from '../os/platform.js';
 
 const STDOUT = 1;
 
@@ -12,7 +13,7 @@ export function isTerminal(fd: number): boolean {
 
 /** Says whether all of it was written: the reader may have gone. `process.stdout` would cost a sixth of a command. */
 export function print(text: string): boolean {
-  if (process.platform === 'win32' && isTerminal(STDOUT)) {
+  if (isWindows && isTerminal(STDOUT)) {
     // A Windows console takes text, not UTF-8 bytes.
     process.stdout.write(text);
     return true;

@@ -1,4 +1,4 @@
-import { isMap, isScalar, LineCounter, parseDocument } from 'yaml';
+import { isMap, isScalar, LineCounter, parseDocument, visit } from 'yaml';
 import { SubagentError } from '../model/error.js';
 import { type Config, configSchema } from './schema.js';
 
@@ -11,6 +11,11 @@ export function parseConfig(path: string, text: string): Config {
   };
   const [syntaxError] = document.errors;
   if (syntaxError) throw invalid(syntaxError.pos[0], syntaxError.message);
+  visit(document, {
+    Alias(_, alias) {
+      if (!alias.resolve(document)) throw invalid(alias.range?.[0] ?? 0, `the alias *${alias.source} has no anchor`);
+    },
+  });
   const parsed = configSchema.safeParse(document.toJS() ?? {});
   if (parsed.success) return parsed.data;
   const [issue] = parsed.error.issues;

@@ -3,6 +3,7 @@ import { isFinished, type Task } from '../model/task.js';
 import { canApply } from '../model/transition.js';
 import { Bell } from '../os/bell.js';
 import { bestEffort } from '../os/files.js';
+import { isWindows } from '../os/platform.js';
 import { requireGroup } from '../store/groups.js';
 import { clearRequest, readRequests } from '../store/inbox.js';
 import type { Tenure } from '../store/owners.js';
@@ -102,7 +103,7 @@ class Supervisor {
 
   /** The next owner adopts running agents, except on Windows, where they would end with us. */
   private mayLeave(): boolean {
-    return [...this.runs.values()].every(({ task }) => task.state.phase === 'running' && process.platform !== 'win32');
+    return [...this.runs.values()].every(({ task }) => task.state.phase === 'running' && !isWindows);
   }
 
   private async admit(): Promise<void> {

@@ -35,12 +35,14 @@ export function text(value: string): Kind<string> {
 }
 
 export function texts(value: string): Kind<string[]> {
-  const parse = (given: unknown): string[] | undefined => (Array.isArray(given) && given.every(isText) ? given : undefined);
+  const parse = (given: unknown): string[] | undefined =>
+    Array.isArray(given) && given.every(isText) ? given : undefined;
   return { value, expects: 'a value', repeatable: true, parse };
 }
 
 export function oneOf<const Choice extends string>(choices: readonly Choice[]): Kind<Choice> {
-  const parse = (given: unknown): Choice | undefined => choices.find((choice) => choice === String(given).toLowerCase());
+  const parse = (given: unknown): Choice | undefined =>
+    choices.find((choice) => choice === String(given).toLowerCase());
   return { value: choices.join('|'), expects: `one of ${choices.join(', ')}`, parse };
 }
 

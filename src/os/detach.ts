@@ -5,13 +5,13 @@ import { dirname } from 'node:path';
 import type { Identity } from '../model/process.js';
 import { PRIVATE_FILE } from './files.js';
 import { identify } from './identity.js';
+import { isWindows } from './platform.js';
 
 /** Hosts kill the descendants of a waiting command, in any session. The shell exits, so init adopts its child. */
 const REPARENT = '"$@" >/dev/null & echo $!';
 
 /** Starts a process that outlives us and keeps none of our pipes. Its stderr goes to `log`. */
 export async function startDetached(command: string[], env: NodeJS.ProcessEnv, log: string): Promise<Identity> {
-  const isWindows = process.platform === 'win32';
   const [file = '', ...args] = isWindows ? command : ['/bin/sh', '-c', REPARENT, 'sh', ...command];
   const logFd = openSync(log, 'a', PRIVATE_FILE);
   try {

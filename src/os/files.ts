@@ -1,5 +1,6 @@
 import {
   closeSync,
+  existsSync,
   fsyncSync,
   linkSync,
   mkdirSync,
@@ -15,11 +16,19 @@ import {
 } from 'node:fs';
 import { dirname } from 'node:path';
 import { hasCode } from '../model/error.js';
+import { isWindows } from './platform.js';
 
 export const PRIVATE_FILE = 0o600;
 
+/** Node's own `recursive` reports a full or read-only disk as ENOENT, and never returns for a path under /proc. */
 export function makeFolder(path: string): void {
-  mkdirSync(path, { recursive: true, mode: 0o700 });
+  if (existsSync(path)) return;
+  if (dirname(path) !== path) makeFolder(dirname(path));
+  try {
+    mkdirSync(path, 0o700);
+  } catch (error) {
+    if (!hasCode(error, 'EEXIST')) throw error;
+  }
 }
 
 /** `undefined` if the path, or a folder on the way to it, is not there. */
@@ -114,7 +123,7 @@ export function rename(from: string, to: string, triesLeft = 50): void {
   try {
     renameSync(from, to);
   } catch (error) {
-    if (process.platform !== 'win32' || triesLeft === 0 || !hasCode(error, 'EPERM', 'EACCES', 'EBUSY')) throw error;
+    if (!isWindows || triesLeft === 0 || !hasCode(error, 'EPERM', 'EACCES', 'EBUSY')) throw error;
     pause(20);
     rename(from, to, triesLeft - 1);
   }

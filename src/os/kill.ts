@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Identity, ProcessTree } from '../model/process.js';
 import { bestEffort } from './files.js';
 import { livenessOf } from './identity.js';
+import { isWindows } from './platform.js';
 import { exists, type ProcessEntry, processTable } from './process-table.js';
 import { findMembers } from './process-tree.js';
 
@@ -21,7 +22,7 @@ export async function killTree(tree: ProcessTree, { justExited = false } = {}): 
 
 /** Ends what is left in the CLI's own process group, and spares what it put in the background on purpose. */
 export async function killGroup(tree: ProcessTree, { justExited = false } = {}): Promise<number[]> {
-  if (process.platform === 'win32' || !exists(-tree.leader.pid)) return [];
+  if (isWindows || !exists(-tree.leader.pid)) return [];
   const inGroup = (known?: ProcessEntry[]): ProcessEntry[] =>
     findMembers(tree, justExited && !known, known).filter(({ group }) => group === tree.leader.pid);
   return endAll(inGroup(), inGroup);
@@ -29,7 +30,7 @@ export async function killGroup(tree: ProcessTree, { justExited = false } = {}):
 
 /** A stopped supervisor would never answer a request. */
 export function wake(identity: Identity): void {
-  if (process.platform === 'win32' || livenessOf(identity) !== 'alive') return;
+  if (isWindows || livenessOf(identity) !== 'alive') return;
   bestEffort(() => process.kill(identity.pid, 'SIGCONT'));
 }
 

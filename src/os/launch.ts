@@ -7,6 +7,7 @@ import { NEVER_STARTED } from './exit-file.js';
 import { PRIVATE_FILE } from './files.js';
 import { identify } from './identity.js';
 import { killTree } from './kill.js';
+import { isWindows } from './platform.js';
 import { hasProc, MARKER_VARIABLE } from './process-table.js';
 
 export interface LaunchSpec {
@@ -47,7 +48,7 @@ export function newMarker(): string {
 }
 
 export async function launch(spec: LaunchSpec): Promise<Launched> {
-  if (process.platform === 'win32') return (await import('./launch-windows.js')).launchOnWindows(spec);
+  if (isWindows) return (await import('./launch-windows.js')).launchOnWindows(spec);
   const { command, cwd, env, marker, files } = spec;
   const fds = [
     openSync(files.stdin, 'r'),

@@ -2,6 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { hasCode } from '../model/error.js';
 import { bestEffort } from './files.js';
+import { isWindows } from './platform.js';
 
 export const MARKER_VARIABLE = 'SUBAGENT_MARKERS';
 
@@ -93,4 +94,4 @@ export function exists(pid: number): boolean {
 /** The variable lets Linux test the path that macOS takes. */
 export const hasProc: boolean = process.platform === 'linux' && process.env.SUBAGENT_PROCESS_TABLE !== 'ps';
 
-export const processTable: ProcessTable = hasProc ? procTable : process.platform === 'win32' ? pidTable : psTable;
+export const processTable: ProcessTable = hasProc ? procTable : isWindows ? pidTable : psTable;

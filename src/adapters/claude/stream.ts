@@ -59,7 +59,7 @@ class ClaudeReader implements StreamReader {
 
   private delta(event: Json): AgentEvent[] {
     const { type, delta } = objectOf(event.event);
-    if (type !== 'content_block_delta' || event.parent_tool_use_id) return [];
+    if ((type !== 'message_start' && type !== 'content_block_delta') || event.parent_tool_use_id) return [];
     return [{ type: 'delta', text: textOf(objectOf(delta).text) ?? '' }];
   }
 

@@ -1,0 +1,120 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { StandInWorld } from '../support/world.js';
+
+const DONE = { answer: 'Done' };
+const changedBy = async (world, steps, ...options) =>
+  (await world.run('t', [...steps, DONE], ...options)).json.changed_files;
+
+test("changed_files is what the task changed, not what was dirty; the user's index is untouched", async () => {
+  const world = new StandInWorld().repository({
+    dirty: '1',
+    'dirty-too': '1',
+    gone: '1',
+    same: '1',
+    reverted: '1',
+    '.gitignore': 'ignored',
+  });
+  for (const name of ['dirty', 'dirty-too', 'reverted', 'untracked', 'untracked-too']) world.write(name, '2');
+  const index = readFileSync(join(world.cwd, '.git', 'index'));
+  const objects = world.git('count-objects');
+  const writes = Object.entries({
+    'dirty-too': '3',
+    'untracked-too': '3',
+    'nëw file': '',
+    same: '1',
+    reverted: '1',
+    ignored: '',
+  });
+  const steps = [...writes.map((write) => ({ write })), { shell: `"${process.execPath}" -e "fs.rmSync('gone')"` }];
+  expect(await changedBy(world, steps)).toEqual(['dirty-too', 'gone', 'nëw file', 'reverted', 'untracked-too']);
+  expect([readFileSync(join(world.cwd, '.git', 'index')), world.git('count-objects')]).toEqual([index, objects]);
+});
+
+test('it holds from a subfolder, when the agent commits, and with no commit yet', async () => {
+  const world = new StandInWorld();
+  world.git('init', '-q');
+  world.write('sub/old', '');
+  const commit = { shell: 'git add -A && git -c user.name=a -c user.email=a@example.com commit -qm x' };
+  expect(await changedBy(world, [{ write: ['a', 'x'] }, commit], '--cwd', 'sub')).toEqual(['sub/a']);
+});
+
+test('it sees into submodules and large untracked files', async () => {
+  const world = new StandInWorld().repository({ a: '1' });
+  world.git('clone', '-q', '.', '../library');
+  world.git('submodule', 'add', '-q', world.path('library'), 'lib');
+  for (const name of ['large', 'large-too']) world.write(name, Buffer.alloc(11_000_000));
+  expect(await changedBy(world, [{ write: ['lib/a', '2'] }, { write: ['large-too', 'x'] }])).toEqual([
+    'large-too',
+    'lib/a',
+  ]);
+});
+
+test('it is left out outside git and under read, and empty when nothing changed', async () => {
+  const world = new StandInWorld();
+  expect(await changedBy(world, [{ write: ['a', 'x'] }])).toBeUndefined();
+  world.repository();
+  expect(await changedBy(world, [], '--access', 'read')).toBeUndefined();
+  expect(await changedBy(world, [])).toEqual([]);
+});
+
+test('a state folder inside the repository is no change', async () => {
+  const world = new StandInWorld().repository();
+  world.env.SUBAGENT_HOME = 'own state';
+  expect(await changedBy(world, [])).toEqual([]);
+  expect(existsSync(join(world.cwd, 'own state', 'tasks'))).toBe(true);
+});
+
+test('a repository that git cannot read costs the list, not the task', async () => {
+  const world = new StandInWorld().repository({ a: '' });
+  world.write('.git/index', 'rubbish');
+  expect((await world.run('t', [DONE])).json).toMatchObject({
+    status: 'completed',
+    warnings: [expect.stringMatching(/git failed/)],
+  });
+});
+
+test('two writers in one checkout each get their own files', async () => {
+  const world = new StandInWorld().repository();
+  await world.begin('a', [], [{ write: ['a.txt', 'x'] }, { until: 'b-wrote' }, DONE]);
+  await world.begin(
+    'b',
+    [],
+    [{ shell: 'echo a.txt > b.txt' }, { mark: 'b-wrote' }, { sleep: 300 }, DONE],
+    '--agent',
+    'codex',
+  );
+  world.go('a');
+  world.go('b');
+  expect((await world.json('wait', 'a', 'b')).tasks.map((task) => task.changed_files)).toEqual([['a.txt'], ['b.txt']]);
+});
+
+const denial = (tool_name, tool_input) => ({
+  line: {
+    type: 'result',
+    subtype: 'success',
+    result: 'Done',
+    permission_denials: [{ tool_name, tool_use_id: 'x', tool_input }],
+  },
+});
+
+test.each([true, false])('a denied write with nothing changed is check_failed (in git: %s)', async (inGit) => {
+  const world = inGit ? new StandInWorld().repository() : new StandInWorld();
+  const refused = denial('Write', { file_path: world.path('outside', 'a') });
+  const denied = [
+    { tool: 'Write', input: expect.stringContaining('outside'), allow: `--add-dir '${world.path('outside')}'` },
+  ];
+  const failure = { status: 'failed', error: 'check_failed', cause: 'permission', result: 'Done', denied };
+  expect(await world.run('t', [refused])).toMatchObject({ code: 1, json: failure });
+  expect((await world.run('t', [{ write: ['a', 'x'] }, refused])).json).toMatchObject({ status: 'completed', denied });
+  expect((await world.run('t', [refused], '--read-only')).json.status).toBe('completed');
+});
+
+test('a denied command is reported with the option that allows it', async () => {
+  const { json } = await new StandInWorld().run('t', [denial('Bash', { command: 'npm test' })]);
+  expect(json).toMatchObject({
+    status: 'completed',
+    denied: [{ tool: 'Bash', input: 'npm test', allow: "--allowed-tools 'Bash(npm test)'" }],
+  });
+});

@@ -1,0 +1,72 @@
+import { lstatSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { eventually, expectRefusal, StandInWorld } from '../support/world.js';
+
+const FAULTS = fileURLToPath(new URL('../support/faults.cjs', import.meta.url));
+const SEED = Number(process.env.SEED ?? 20_270_102);
+
+/** Tries a fault at step 1, 2, 3, … of a command, until the command gets through untouched. */
+async function atEveryStep(FAULT_IN, FAULT_KIND, leastSteps, trial) {
+  const world = new StandInWorld().repository();
+  // With one slot, a slot that leaks stops the next task.
+  world.configure('max_parallel: 1');
+  const firstCommands = fc.sample(fc.constantFrom('status', 'result', 'wait', 'resume', 'logs'), {
+    seed: SEED,
+    numRuns: 200,
+  });
+  for (let step = 1; ; step++) {
+    const FAULT_NOTE = world.path(`fault-${step}`);
+    const env = { NODE_OPTIONS: `--require "${FAULTS}"`, FAULT_IN, FAULT_KIND, FAULT_NOTE, FAULT_STEP: String(step) };
+    const name = world.script(`t${step}`, [{ write: [`t${step}`, 'x'] }, { answer: 'Done' }]);
+    await trial({ world, name, env, firstCommand: firstCommands[step] });
+    if (lstatSync(FAULT_NOTE, { throwIfNoEntry: false })) continue;
+    expect(step).toBeGreaterThan(leastSteps);
+    break;
+  }
+  expect((await world.json('wait')).counts.running).toBeUndefined();
+  await eventually(() => expect(world.heldSlots().filter((name) => name.includes('/held/'))).toEqual([]));
+}
+
+/** Whatever happened, the task ends completed, having run exactly once. */
+async function expectOneRun(world, name) {
+  let task = await world.outcome(name);
+  if (task.status !== 'completed') {
+    expect(world.starts(name), `${name} is ${JSON.stringify(task)}`).toEqual([]);
+    expect(task.action).toMatch(`subagent-cli resume ${name}`);
+    task = await world.json('resume', name, '--wait');
+  }
+  expect(task).toMatchObject({ task_id: name, status: 'completed', result: 'Done', changed_files: [name] });
+  expect(world.starts(name)).toHaveLength(1);
+}
+
+test.each([
+  ['is killed', 'kill', 25],
+  ['meets a full disk', 'full', 8],
+])('a supervisor that %s at any step loses nothing and repeats nothing', { timeout: 240_000 }, (_, kind, least) =>
+  atEveryStep('__supervise', kind, least, async ({ world, name, env, firstCommand }) => {
+    expect((await world.call(['run', '--bg', '--task-id', name, '--', name], { env })).code).toBe(0);
+    expect((await world.start([firstCommand, name]).done).code).not.toBe(2);
+    await expectOneRun(world, name);
+  }),
+);
+
+test('a caller that is killed at any step can repeat its request', { timeout: 240_000 }, () =>
+  atEveryStep('run', 'kill', 15, async ({ world, name, env }) => {
+    const args = ['run', '--bg', '--task-id', name, '--', name];
+    await world.start(args, { env }).done;
+    if ((await world.cli('status', name)).code === 2) await world.cli(...args);
+    await expectOneRun(world, name);
+  }),
+);
+
+test('a caller that meets a full disk at any step is refused, and leaves no task', { timeout: 240_000 }, () =>
+  atEveryStep('run', 'full', 10, async ({ world, name, env }) => {
+    const reply = await world.call(['run', '--bg', '--task-id', name, '--', name], { env });
+    if (reply.code === 0) return expectOneRun(world, name);
+    expectRefusal(reply, 'state_unwritable', /full disk/);
+    expectRefusal(await world.cli('status', name), 'task_not_found', name);
+    expect(world.starts(name)).toEqual([]);
+  }),
+);

@@ -1,0 +1,64 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { TELLING_RULES } from '../../src/adapters/classify.js';
+import { recordings } from '../support/recordings.js';
+import { replay } from '../support/replay.js';
+
+const SEEDED = { seed: 20_270_102, numRuns: 1500 };
+
+/** The same JSON with the value at position `target`, counted depth first, replaced. */
+function mutate(line, target, value) {
+  let position = 0;
+  const walk = (node) => {
+    if (position++ === target) return value;
+    if (typeof node !== 'object' || node === null) return node;
+    return Array.isArray(node)
+      ? node.map(walk)
+      : Object.fromEntries(Object.entries(node).map(([key, inner]) => [key, walk(inner)]));
+  };
+  return JSON.stringify(walk(JSON.parse(line)));
+}
+
+test('no line makes an adapter throw', () => {
+  const lines = fc.array(fc.oneof(fc.string({ unit: 'binary' }), fc.json()), { maxLength: 3 });
+  fc.assert(
+    fc.property(
+      fc.constantFrom(...recordings),
+      fc.nat(25),
+      fc.jsonValue({ maxDepth: 2 }),
+      lines,
+      ({ cli, stdout }, target, value, noise) => {
+        const mutated = stdout.flatMap((line) => [line.slice(0, target * 4), mutate(line, target, value)]);
+        expect(['completed', 'failed']).toContain(replay(cli, [...noise, ...mutated], { stderr: noise }).phase);
+      },
+    ),
+    SEEDED,
+  );
+});
+
+test('no text from the model or a tool changes a verdict', () => {
+  const alarming = fc.constantFrom(
+    ...TELLING_RULES.map(({ sample }) => sample),
+    ...recordings.flatMap(({ stdout }) => stdout),
+  );
+  const talk = {
+    claude: (text) => [
+      { type: 'assistant', message: { content: [{ type: 'text', text }] } },
+      { type: 'user', message: { content: [{ type: 'tool_result', is_error: true, content: text }] } },
+    ],
+    codex: (text) => [
+      {
+        type: 'item.completed',
+        item: { type: 'command_execution', command: text, aggregated_output: text, status: 'failed' },
+      },
+      { type: 'item.completed', item: { type: 'agent_message', text } },
+    ],
+  };
+  fc.assert(
+    fc.property(fc.constantFrom(...recordings), alarming, ({ cli, stdout, stderr }, text) => {
+      const [plain, tricky] = ['Hello', text].map((said) => replay(cli, [...talk[cli](said), ...stdout], { stderr }));
+      expect([tricky.phase, tricky.failure]).toEqual([plain.phase, plain.failure]);
+    }),
+    SEEDED,
+  );
+});

@@ -1,0 +1,37 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+import { expect, test } from 'vitest';
+
+const src = fileURLToPath(new URL('../../src', import.meta.url));
+const files = readdirSync(src, { recursive: true })
+  .filter((name) => name.endsWith('.ts'))
+  .map((name) => ({ name, folder: name.split(/[\\/]/)[0], text: readFileSync(`${src}/${name}`, 'utf8') }));
+
+/** A folder may import those that come before it. */
+const LAYERS = ['model', 'os', 'adapters', 'store', 'config', 'workspace', 'engine', 'api', 'cli'];
+
+test('imports run one way', () => {
+  expect(new Set(files.map(({ folder }) => folder))).toEqual(new Set(LAYERS));
+  const upward = files.flatMap(({ name, folder, text }) =>
+    [...text.matchAll(/'(?:\.\.\/)+(\w+)\//g)]
+      .filter(([, to]) => LAYERS.indexOf(to) > LAYERS.indexOf(folder))
+      .map(([, to]) => `${name} > ${to}`),
+  );
+  expect(upward).toEqual([]);
+});
+
+test.each([
+  ['knows the platform or sends signals', /process\.(platform|kill)/, ['os']],
+  ['prints or exits', /console\.|process\.(exit|stdout|stderr)\b/, ['cli']],
+  ["knows a CLI's name", /claude|codex/i, ['adapters']],
+  ['saves a task', /saveTask\(/, ['engine', 'store']],
+  [
+    'reaches the machine',
+    /'node:(fs|child_process|os)'/,
+    ['api', 'cli', 'config', 'engine', 'os', 'store', 'workspace'],
+  ],
+])('what %s is in its place', (_, pattern, folders) => {
+  expect([...new Set(files.filter(({ text }) => pattern.test(text)).map(({ folder }) => folder))].sort()).toEqual(
+    folders,
+  );
+});

@@ -1,0 +1,24 @@
+import { defineConfig } from 'vitest/config';
+
+const project = (name, ...folders) => ({
+  test: {
+    name,
+    include: folders.map((folder) => `test/${folder}/*.test.ts`),
+    testTimeout: 90_000,
+    hookTimeout: 60_000,
+  },
+});
+
+export default defineConfig({
+  test: {
+    // Most tests wait for other processes, so two cores can carry more than two files.
+    maxWorkers: process.env.SUBAGENT_SEALED ? 2 : 4,
+    projects: [
+      project('portable', 'unit', 'cli'),
+      // Windows has no signals, sessions or shim.
+      ...(process.platform === 'win32' ? [] : [project('posix', 'posix')]),
+      // Real CLIs run only inside the seal that `npm run test:agents` makes.
+      ...(process.env.SUBAGENT_SEALED ? [project('agents', 'agents')] : []),
+    ],
+  },
+});
