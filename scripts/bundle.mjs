@@ -28,11 +28,21 @@ const { outputFiles, metafile } = await build({
   },
 });
 
+/**
+ * esbuild's own conversion defines getters and helpers in each chunk, which costs a tenth of a command.
+ * Exports become plain values instead, so no module may export a variable that it later reassigns.
+ */
+function withPlainExports(text) {
+  return text
+    .replace(/export\{([^}]*)\};\s*$/, (_, list) => `provide({${list.replace(/([\w$]+) as ([\w$]+)/g, '$2:$1')}});`)
+    .replace(/\bimport\(("\.\/[\w-]+\.js")\)/g, 'requireLater($1)');
+}
+
 const places = {};
 let vault = 'function vault(){\n';
 for (const { path, text } of outputFiles.toSorted((a, b) => (a.path < b.path ? -1 : 1))) {
   const supported = { 'dynamic-import': false, 'template-literal': false };
-  const code = (await transform(text, { ...common, format: 'cjs', supported })).code.trimEnd();
+  const code = (await transform(withPlainExports(text), { ...common, format: 'cjs', supported })).code.trimEnd();
   // One other character would make V8 hold the whole file at two bytes each.
   if (/[\r\n]/.test(code) || Buffer.byteLength(code) !== code.length)
     throw new Error(`${path} is not one line of ASCII`);

@@ -12,17 +12,17 @@ function load(name) {
     return new Proxy({}, { get: (_, key) => (key === '__esModule' ? false : require(name)[key]) });
   if (!Object.hasOwn(PLACES, name)) return require(name);
   if (!modules.has(name)) {
-    const module = { exports: {} };
-    modules.set(name, module);
-    const parameters = ['module', 'exports', 'require', '__filename'];
-    compileFunction(source.slice(...PLACES[name]), parameters, { filename: name })(
-      module,
-      module.exports,
+    const parameters = ['require', 'requireLater', 'provide', '__filename'];
+    const chunk = compileFunction(source.slice(...PLACES[name]), parameters, { filename: name });
+    modules.set(name, {});
+    chunk(
       load,
+      async (later) => load(later),
+      (exports) => modules.set(name, exports),
       __filename,
     );
   }
-  return modules.get(name).exports;
+  return modules.get(name);
 }
 
 load('./main.js');

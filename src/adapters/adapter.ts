@@ -52,6 +52,4 @@ export interface Adapter {
   invoke(request: Request, session: string | undefined, surroundings: Surroundings): Invocation;
   /** What to put before a prompt that starts like this, so that the CLI passes it to the model. */
   promptPrefix(start: string): string;
-  /** `now` dates reset times such as "at 2 PM". */
-  reader(request: Request, now: () => number): StreamReader;
 }

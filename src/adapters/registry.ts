@@ -3,8 +3,12 @@ import type { Adapter } from './adapter.js';
 import { claude } from './claude/index.js';
 import { codex } from './codex/index.js';
 
+const BUILT_IN = { claude, codex };
+
+export type AgentName = keyof typeof BUILT_IN;
+
 /** In the order in which a default is looked for. */
-export const ADAPTERS: Adapter[] = [claude, codex];
+export const ADAPTERS: Adapter[] = Object.values(BUILT_IN);
 
 export function adapterFor(name: string): Adapter {
   const adapter = ADAPTERS.find((candidate) => candidate.name === name.toLowerCase());

@@ -1,10 +1,13 @@
+import { isUtf8 } from 'node:buffer';
 import { isMap, isScalar, LineCounter, parseDocument, visit } from 'yaml';
 import { SubagentError } from '../model/error.js';
 import { type Config, configSchema } from './schema.js';
 
-export function parseConfig(path: string, text: string): Config {
+export function parseConfig(path: string, bytes: Buffer): Config {
+  if (!isUtf8(bytes) || bytes.includes(0))
+    throw new SubagentError('invalid_config', `${path} is not UTF-8 text`, 'Save it as UTF-8');
   const lineCounter = new LineCounter();
-  const document = parseDocument(text, { lineCounter, prettyErrors: false });
+  const document = parseDocument(new TextDecoder().decode(bytes), { lineCounter, prettyErrors: false });
   const invalid = (offset: number, problem: string): SubagentError => {
     const { line } = lineCounter.linePos(offset);
     return new SubagentError('invalid_config', `${path}, line ${line}: ${problem}`, `Correct line ${line} of ${path}`);

@@ -1,5 +1,5 @@
 import stripAnsi from 'strip-ansi';
-import { adapterFor } from '../adapters/registry.js';
+import { readerFor } from '../adapters/readers.js';
 import type { AgentEvent } from '../model/event.js';
 import { absorb, newReading, type Reading } from '../model/reading.js';
 import { asJsonText, findSecrets, mask } from '../model/secrets.js';
@@ -38,7 +38,7 @@ export class AttemptLog {
     const known = [process.env, options.givenEnv ?? {}].flatMap(findSecrets);
     this.secrets = [...new Set(known.flatMap((secret) => [secret, asJsonText(secret)]))];
     this.unnoted = new Set(options.givenEnv ? this.secrets : []);
-    const reader = adapterFor(task.request.agent).reader(task.request, () => this.modifiedAt);
+    const reader = readerFor(task.request, () => this.modifiedAt);
     const readStderr = (line: string): AgentEvent[] => reader.stderr(oneLine(stripAnsi(line.slice(0, 8000)), 1000));
     this.tails = [this.tail('stdout', (line) => reader.stdout(line))];
     if (options.from === undefined) this.tails.push(this.tail('stderr', readStderr));

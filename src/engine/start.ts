@@ -33,10 +33,12 @@ function prepareInput(task: Task): string {
   const prefix = adapterFor(task.request.agent).promptPrefix(readRange(promptFile(task.key), 0, 16).toString());
   const session = sessionOf(task);
   const answered = task.attempts.filter((attempt) => attempt.answered);
-  if (!prefix && answered.length === 0) return promptFile(task.key);
+  // A CLI may run a command before it reports it, so any session may have done some work.
+  const mayHaveWorked = session !== undefined || answered.length > 0;
+  if (!prefix && !mayHaveWorked) return promptFile(task.key);
   // A session in which the model never answered may not hold the prompt.
   const knowsPrompt = session !== undefined && answered.some(({ session_id }) => session_id === session);
-  const note = answered.length > 0 ? `\n\n${START_OVER}` : '';
+  const note = mayHaveWorked ? `\n\n${START_OVER}` : '';
   const path = attemptFile(task.key, currentAttempt(task), 'prompt');
   writeFileSync(path, knowsPrompt ? CONTINUE : prefix + readPrompt(task.key) + note, { mode: PRIVATE_FILE });
   return path;

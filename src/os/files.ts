@@ -11,6 +11,7 @@ import {
   renameSync,
   rmSync,
   statfsSync,
+  statSync,
   unlinkSync,
   writeFileSync,
 } from 'node:fs';
@@ -50,8 +51,13 @@ export function bestEffort<Result>(act: () => Result): Result | undefined {
   }
 }
 
+/** A process's first exception costs more than a hundred of these. */
+function isThere(path: string): boolean {
+  return statSync(path, { throwIfNoEntry: false }) !== undefined;
+}
+
 export function readText(path: string): string | undefined {
-  return unlessMissing(() => readFileSync(path, 'utf8'));
+  return unlessMissing(() => (isThere(path) ? readFileSync(path, 'utf8') : undefined));
 }
 
 export function readRange(path: string, offset: number, length: number): Buffer {
@@ -65,7 +71,7 @@ export function readRange(path: string, offset: number, length: number): Buffer 
 }
 
 export function listFolder(path: string): string[] {
-  return unlessMissing(() => readdirSync(path)) ?? [];
+  return unlessMissing(() => (isThere(path) ? readdirSync(path) : undefined)) ?? [];
 }
 
 export function removeFile(path: string): void {

@@ -1,5 +1,5 @@
 import { hasCode, messageOf, SubagentError } from '../model/error.js';
-import { readText } from '../os/files.js';
+import { isDiskFull, readText } from '../os/files.js';
 import { stateHome } from './paths.js';
 
 const FORMAT = 1;
@@ -32,7 +32,7 @@ export function readRecord<Stored>(path: string, id: string, isWhole: (record: S
 
 /** We write nowhere but in the state folder, so these errors are always about it. */
 export function asStateError(thrown: unknown): SubagentError | undefined {
-  const isFull = hasCode(thrown, 'ENOSPC', 'EDQUOT', 'EFBIG');
+  const isFull = hasCode(thrown, 'ENOSPC', 'EDQUOT', 'EFBIG') || isDiskFull(stateHome());
   const isClosed = hasCode(thrown, 'EACCES', 'EPERM', 'EROFS', 'ENOTDIR', 'EEXIST', 'ENOENT', 'ELOOP', 'ENOTSUP');
   if (!isFull && !isClosed) return undefined;
   const problem = isFull ? 'is on a full disk' : 'cannot be written';

@@ -103,6 +103,7 @@ describe.each(['claude', 'codex'])('the real %s', (agent) => {
     );
     const pids = await Promise.all(['daemon.pid', 'shell.pid'].map((name) => pidIn(join(world.cwd, name))));
     expect(pids.map(isAlive)).toEqual([true, true]);
+    await eventually(async () => expect((await world.json('status', 't')).activity).toContain('trap'));
     const cancelled = await world.json('cancel', 't');
     expect([cancelled.status, ...pids.map(isAlive)]).toEqual(['cancelled', false, false]);
     const resumed = await world.json('resume', 't', '--wait', '--access', 'read', '--env', 'IS_SANDBOX=1');

@@ -42,7 +42,10 @@ test('a limit ends five tasks, and each can be resumed', async () => {
   const { code, json } = await world.cli('resume', ...names, '--wait');
   expect([code, json.tasks.map(({ result }) => result)]).toEqual([0, names]);
   // The model never answered, so its session may not hold the prompt.
-  expect(world.starts('a')[1]).toMatchObject({ prompt: 'a', args: expect.arrayContaining(['--resume', 'a']) });
+  expect(world.starts('a')[1]).toMatchObject({
+    prompt: expect.stringMatching(/^a\n\nAn earlier run/),
+    args: expect.arrayContaining(['--resume', 'a']),
+  });
 });
 
 test('a completed or running task is never repeated, and five resumes at once start one attempt', async () => {

@@ -2,50 +2,42 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
-import { gone, isAlive, kill, ps } from '../support/processes.js';
+import { gone, inspect, isAlive, kill } from '../support/processes.js';
 import { eventually, StandInWorld } from '../support/world.js';
 
-describe.each(['native', 'ps'])('with the %s process table', (table) => {
-  const newWorld = () => {
-    const world = new StandInWorld();
-    world.env.SUBAGENT_PROCESS_TABLE = table;
-    return world;
-  };
+test('the supervisor is killed mid-task: `wait` still returns the answer', async () => {
+  const world = new StandInWorld().repository();
+  const { pid } = await world.begin('t', [{ say: 'Working' }], [{ write: ['a', 'x'] }, { answer: 'Done' }]);
+  await kill(pid);
+  const status = await world.json('status', 't');
+  expect([status.status, status.pid, status.activity]).toEqual(['running', undefined, 'Working']);
+  const outcome = world.outcome('t');
+  await eventually(async () => expect((await world.json('status', 't')).pid).toBeDefined());
+  world.go('t');
+  expect(await outcome).toMatchObject({ status: 'completed', result: 'Done', exit_code: 0, changed_files: ['a'] });
+  expect(world.starts('t')).toHaveLength(1);
+});
 
-  test('the supervisor is killed mid-task: `wait` still returns the answer', async () => {
-    const world = newWorld().repository();
-    const { pid } = await world.begin('t', [{ say: 'Working' }], [{ write: ['a', 'x'] }, { answer: 'Done' }]);
-    await kill(pid);
-    const status = await world.json('status', 't');
-    expect([status.status, status.pid, status.activity]).toEqual(['running', undefined, 'Working']);
-    const outcome = world.outcome('t');
-    await eventually(async () => expect((await world.json('status', 't')).pid).toBeDefined());
-    world.go('t');
-    expect(await outcome).toMatchObject({ status: 'completed', result: 'Done', exit_code: 0, changed_files: ['a'] });
-    expect(world.starts('t')).toHaveLength(1);
-  });
+test('everything is killed: `lost` with the text so far, and it can be resumed', async () => {
+  const world = new StandInWorld();
+  world.configure('max_parallel: 1');
+  const { pid } = await world.begin('t', [{ say: 'Half' }]);
+  const [agent] = world.starts('t');
+  await kill(pid, agent.ppid, agent.pid);
+  const lost = { status: 'failed', error: 'lost', action: 'subagent-cli resume t' };
+  expect(await world.json('status', 't')).toMatchObject(lost);
+  expect((await world.json('run', '--', 'hi')).status).toBe('completed');
+  expect(await world.cli('wait', 't')).toMatchObject({ code: 1, json: { tasks: [{ ...lost, result: 'Half' }] } });
+  expect((await world.json('resume', 't', '--wait')).result).toBe('resumed');
+});
 
-  test('everything is killed: `lost` with the text so far, and it can be resumed', async () => {
-    const world = newWorld();
-    world.configure('max_parallel: 1');
-    const { pid } = await world.begin('t', [{ say: 'Half' }]);
-    const [agent] = world.starts('t');
-    await kill(pid, agent.ppid, agent.pid);
-    const lost = { status: 'failed', error: 'lost', action: 'subagent-cli resume t' };
-    expect(await world.json('status', 't')).toMatchObject(lost);
-    expect((await world.json('run', '--', 'hi')).status).toBe('completed');
-    expect(await world.cli('wait', 't')).toMatchObject({ code: 1, json: { tasks: [{ ...lost, result: 'Half' }] } });
-    expect((await world.json('resume', 't', '--wait')).result).toBe('resumed');
-  });
-
-  test('only the shim is killed: the agent is followed to its end', async () => {
-    const world = newWorld();
-    await world.begin('t');
-    await kill(world.starts('t')[0].ppid);
-    expect((await world.cli('wait', 't', '--timeout', '1.5')).code).toBe(3);
-    world.go('t');
-    expect(await world.outcome('t')).toMatchObject({ status: 'completed', result: 't' });
-  });
+test('only the shim is killed: the agent is followed to its end', async () => {
+  const world = new StandInWorld();
+  await world.begin('t');
+  await kill(world.starts('t')[0].ppid);
+  expect((await world.cli('wait', 't', '--timeout', '1.5')).code).toBe(3);
+  world.go('t');
+  expect(await world.outcome('t')).toMatchObject({ status: 'completed', result: 't' });
 });
 
 test("an end that nobody watched is read from the log, without a write and without the user's later edits", async () => {
@@ -155,7 +147,7 @@ describe('the caller', () => {
   test.each(['SIGKILL', 'SIGTERM', 'SIGHUP'])('gets %s with its process group: the task runs on', async (signal) => {
     const { world, child, done } = await foreground();
     const { pid } = await world.json('status', 't');
-    expect(ps(pid, 'ppid')).not.toBe(String(child.pid));
+    expect(inspect(pid).parent).not.toBe(child.pid);
     process.kill(-child.pid, signal);
     await done;
     world.go('t');

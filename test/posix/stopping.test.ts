@@ -2,28 +2,23 @@ import { spawn } from 'node:child_process';
 import { statSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { gone, isAlive, kill, pidIn, ps } from '../support/processes.js';
+import { gone, inspect, isAlive, kill, pidIn } from '../support/processes.js';
 import { BUNDLE, HANG, StandInWorld } from '../support/world.js';
 
 /** Its parent exits at once, and it is in a session of its own. */
 const daemon = (prefix = '') => ({ detach: ['/bin/sh', '-c', `${prefix} /bin/sleep 300 & echo $! > daemon.pid`] });
 const daemonOf = (world) => pidIn(join(world.cwd, 'daemon.pid'));
 
-test.each([
-  ['native', 'lives'],
-  ['native', 'was killed'],
-  ['ps', 'lives'],
-])(
-  'cancel ends a re-parented child that ignores TERM (%s process table, the supervisor %s)',
-  async (table, supervisor) => {
+test.each(['lives', 'was killed'])(
+  'cancel ends a re-parented child that ignores TERM (the supervisor %s)',
+  async (supervisor) => {
     const world = new StandInWorld();
-    world.env.SUBAGENT_PROCESS_TABLE = table;
     const { pid } = await world.begin('t', [{ ignoreTerm: true }, daemon('trap "" TERM;')]);
     const [child, [agent]] = [await daemonOf(world), world.starts('t')];
     await world.begin('neighbour');
     const bystander = spawn('/bin/sleep', ['300']);
     onTestFinished(() => bystander.kill());
-    expect(ps(child, 'pgid')).not.toBe(ps(agent.pid, 'pgid'));
+    expect(inspect(child).group).not.toBe(inspect(agent.pid).group);
     if (supervisor === 'was killed') await kill(pid);
     const { code, json } = await world.cli('cancel', 't');
     expect([code, json.status, json.survivors]).toEqual([0, 'cancelled', undefined]);

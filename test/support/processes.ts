@@ -3,12 +3,18 @@ import { readFileSync } from 'node:fs';
 import { expect } from 'vitest';
 import { eventually } from './world.js';
 
-export function ps(pid, column) {
-  return spawnSync('ps', ['-o', `${column}=`, '-p', String(pid)], { encoding: 'utf8' }).stdout.trim();
+/** Apart from the product's own reader, and with no need for `ps` on Linux. */
+export function inspect(pid) {
+  const line =
+    process.platform === 'linux'
+      ? spawnSync('cat', [`/proc/${pid}/stat`], { encoding: 'utf8' }).stdout.replace(/.*\)/, '')
+      : spawnSync('ps', ['-o', 'stat=', '-o', 'ppid=', '-o', 'pgid=', '-p', String(pid)], { encoding: 'utf8' }).stdout;
+  const [state, parent, group] = line.trim().split(/ +/);
+  return { state, parent: Number(parent), group: Number(group) };
 }
 
 export function isAlive(pid) {
-  return /^[^Z]/.test(ps(pid, 'stat'));
+  return /^[^Z]/.test(inspect(pid).state);
 }
 
 export function gone(...pids) {

@@ -5,6 +5,7 @@ import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect, onTestFinished, vi } from 'vitest';
+import { findExecutable } from '../../src/os/executable.js';
 
 export const BUNDLE = fileURLToPath(new URL('../../dist/subagent-cli.cjs', import.meta.url));
 const STAND_IN = fileURLToPath(new URL('stand-in.cjs', import.meta.url));
@@ -25,13 +26,25 @@ export class World {
   constructor(parent = tmpdir()) {
     this.root = fs.realpathSync.native(fs.mkdtempSync(join(parent, 'subagent é ')));
     [this.cwd, this.home] = [this.folder('work'), this.path('state')];
-    const { SystemRoot, ComSpec, PATHEXT } = process.env;
-    this.env = { HOME: this.folder('home'), SUBAGENT_HOME: this.home, SystemRoot, ComSpec, PATHEXT };
+    const { SystemRoot, ComSpec, PATHEXT, SUBAGENT_PROCESS_TABLE } = process.env;
+    this.env = {
+      HOME: this.folder('home'),
+      SUBAGENT_HOME: this.home,
+      SystemRoot,
+      ComSpec,
+      PATHEXT,
+      SUBAGENT_PROCESS_TABLE,
+    };
     // The user's own PATH may hold real CLIs.
-    const git = execFileSync(process.platform === 'win32' ? 'where' : 'which', ['git'], { encoding: 'utf8' });
-    const tools =
-      process.platform === 'win32' ? [dirname(git.split('\r')[0]), `${SystemRoot}\\System32`] : ['/usr/bin', '/bin'];
-    this.env.PATH = [this.folder('bin'), ...tools].join(delimiter);
+    const [git, bin, isWindows] = [
+      findExecutable('git', process.env),
+      this.folder('bin'),
+      process.platform === 'win32',
+    ];
+    if (!isWindows) fs.symlinkSync(git, join(bin, 'git'));
+    this.env.PATH = [bin, ...(isWindows ? [dirname(git), `${SystemRoot}\\System32`] : ['/usr/bin', '/bin'])].join(
+      delimiter,
+    );
     onTestFinished(async () => {
       await this.cli('cancel', '--all');
       fs.rmSync(this.root, { recursive: true, force: true, maxRetries: 20 });

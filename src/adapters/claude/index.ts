@@ -1,7 +1,6 @@
 import type { Adapter } from '../adapter.js';
 import { modeSwitch } from '../own-switch.js';
 import { invokeClaude, PERMISSION_MODES } from './command.js';
-import { readClaude } from './stream.js';
 import { grantsOf, isHarmless } from './tools.js';
 
 export const claude: Adapter = {
@@ -30,5 +29,4 @@ export const claude: Adapter = {
   invoke: invokeClaude,
   // Without the space, "/clear the cache" would run /clear and report success.
   promptPrefix: (start) => (start.startsWith('/') ? ' ' : ''),
-  reader: readClaude,
 };

@@ -1,7 +1,6 @@
 import type { Adapter } from '../adapter.js';
 import { modeSwitch } from '../own-switch.js';
 import { invokeCodex, SANDBOX_MODES } from './command.js';
-import { readCodex } from './stream.js';
 
 export const codex: Adapter = {
   name: 'codex',
@@ -22,5 +21,4 @@ export const codex: Adapter = {
   writingGrant: () => undefined,
   invoke: invokeCodex,
   promptPrefix: () => '',
-  reader: readCodex,
 };
