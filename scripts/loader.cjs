@@ -3,7 +3,7 @@
 const { compileFunction } = require('node:vm');
 
 /** Slow to load, and imported by code that mostly does not call them. */
-const DEFERRED = new Set(['node:child_process', 'node:tty']);
+const DEFERRED = new Set(['node:child_process', 'node:crypto', 'node:tty']);
 const source = String(vault);
 const modules = new Map();
 

@@ -1,22 +1,27 @@
 import type { Access } from '../model/access.js';
-import type { Adapter } from './adapter.js';
-import { ADAPTERS } from './registry.js';
 
-const OTHER_HOSTS_SESSIONS =
-  /^(AI_AGENT|CODEBUDDY(_(SESSION_ID|PROJECT_DIR|SERVICE_PROXY_URL))?|QWEN_CODE(_SESSION_ID)?|GEMINI_CLI|OPENCODE(_PID)?|COPILOT_(CLI|AGENT_SESSION_ID))$/;
+/** What each CLI sets for the commands that it runs as a host, and that belongs to that session alone. */
+const HOST_SESSIONS = [
+  /^(AI_AGENT|CLAUDECODE|CLAUDE_(PID|EFFORT|SESSION_ID|PROJECT_DIR|ENV_FILE|PLUGIN_(ROOT|DATA)))$/,
+  /^CLAUDE_CODE_(ENTRYPOINT|EXECPATH|SSE_PORT|(SESSION|CHILD|MESSAGING|STARTER|PERSONS)_\w+)$/,
+  /^CODEX_(THREAD_ID|SESSION_ID|CI|VERSION|TOOL_CALL_ID|SANDBOX(_NETWORK_DISABLED)?)$/,
+  /^(CODEBUDDY(_(SESSION_ID|PROJECT_DIR|SERVICE_PROXY_URL))?|QWEN_CODE(_SESSION_ID)?)$/,
+  /^(GEMINI_CLI|OPENCODE(_PID)?|COPILOT_(CLI|AGENT_SESSION_ID))$/,
+];
 
 const MODEL_KEYS =
-  /^(ANTHROPIC|AZURE_OPENAI|CEREBRAS|CODEBUDDY|COHERE|COPILOT|DASHSCOPE|DEEPSEEK|FIREWORKS|GEMINI|GOOGLE|GROQ|KIMI|MINIMAX|MISTRAL|MOONSHOT|OPENAI|OPENCODE|OPENROUTER|PERPLEXITY|QWEN|TOGETHER|XAI|ZAI|ZHIPUAI)_(\w+_)?(KEY|TOKEN)$/;
+  /^(ANTHROPIC|AZURE_OPENAI|CEREBRAS|CLAUDE_CODE|CODEBUDDY|CODEX|COHERE|COPILOT|DASHSCOPE|DEEPSEEK|FIREWORKS|GEMINI|GOOGLE|GROQ|KIMI|MINIMAX|MISTRAL|MOONSHOT|OPENAI|OPENCODE|OPENROUTER|PERPLEXITY|QWEN|TOGETHER|XAI|ZAI|ZHIPUAI)_(\w+_)?(KEY|TOKEN)$|^AWS_BEARER_TOKEN_BEDROCK$/;
 
 const GITHUB_TOKENS = /^(GH|GITHUB)_(\w+_)?(TOKEN|PAT)$/;
 
-/** The caller's environment less the host's session and, below `full`, less credentials that are not this CLI's. */
-export function inheritedEnvironment(env: NodeJS.ProcessEnv, adapter: Adapter, access: Access): NodeJS.ProcessEnv {
-  const isSession = (name: string): boolean =>
-    OTHER_HOSTS_SESSIONS.test(name) || ADAPTERS.some(({ sessionVariables }) => sessionVariables.test(name));
-  const isCredential = (name: string): boolean =>
-    MODEL_KEYS.test(name) || GITHUB_TOKENS.test(name) || ADAPTERS.some(({ credentials }) => credentials.includes(name));
+export function isModelKey(name: string): boolean {
+  return MODEL_KEYS.test(name);
+}
+
+/** The caller's environment less the host's session and, below `full`, less credentials that are not in `own`. */
+export function inheritedEnvironment(env: NodeJS.ProcessEnv, own: string[], access: Access): NodeJS.ProcessEnv {
   const passes = (name: string): boolean =>
-    !isSession(name) && (access === 'full' || adapter.credentials.includes(name) || !isCredential(name));
+    !HOST_SESSIONS.some((pattern) => pattern.test(name)) &&
+    (access === 'full' || own.includes(name) || !(isModelKey(name) || GITHUB_TOKENS.test(name)));
   return Object.fromEntries(Object.entries(env).filter(([name]) => passes(name.toUpperCase())));
 }

@@ -1,16 +1,21 @@
-import type { Request } from '../model/task.js';
-import type { StreamReader } from './adapter.js';
-import { readClaude } from './claude/stream.js';
-import { readCodex } from './codex/stream.js';
-import type { AgentName } from './registry.js';
+import type { Read } from './adapter.js';
+import type { BuiltIn } from './registry.js';
 
-// Apart from the registry, so that starting a task does not load the readers, nor `status` the commands.
-const READERS: Record<AgentName, (request: Request, now: () => number) => StreamReader> = {
-  claude: readClaude,
-  codex: readCodex,
+export type Format = BuiltIn | 'acp' | 'text';
+
+// Apart from the registry, so that starting a task does not load a reader, nor `status` a command.
+const READERS: Record<Format, () => Promise<{ read: Read }>> = {
+  claude: () => import('./claude/stream.js'),
+  codex: () => import('./codex/stream.js'),
+  opencode: () => import('./opencode/stream.js'),
+  codebuddy: () => import('./codebuddy/stream.js'),
+  gemini: () => import('./gemini/stream.js'),
+  qwen: () => import('./qwen/stream.js'),
+  copilot: () => import('./copilot/stream.js'),
+  acp: () => import('./acp/stream.js'),
+  text: () => import('./custom/text.js'),
 };
 
-/** `now` dates reset times such as "at 2 PM". */
-export function readerFor(request: Request, now: () => number): StreamReader {
-  return READERS[request.agent as AgentName](request, now);
+export async function loadReader(format: string): Promise<Read> {
+  return (await READERS[format as Format]()).read;
 }

@@ -1,18 +1,25 @@
-import { SubagentError } from '../model/error.js';
 import type { Adapter } from './adapter.js';
-import { claude } from './claude/index.js';
-import { codex } from './codex/index.js';
 
-const BUILT_IN = { claude, codex };
+// Each loads on demand, so that a command pays for one CLI only.
+const BUILT_IN = {
+  claude: () => import('./claude/index.js'),
+  codex: () => import('./codex/index.js'),
+  opencode: () => import('./opencode/index.js'),
+  codebuddy: () => import('./codebuddy/index.js'),
+  gemini: () => import('./gemini/index.js'),
+  qwen: () => import('./qwen/index.js'),
+  copilot: () => import('./copilot/index.js'),
+};
 
-export type AgentName = keyof typeof BUILT_IN;
+export type BuiltIn = keyof typeof BUILT_IN;
 
-/** In the order in which a default is looked for. */
-export const ADAPTERS: Adapter[] = Object.values(BUILT_IN);
+/** Also the names of their executables, in the order in which a default is looked for. */
+export const BUILT_INS = Object.keys(BUILT_IN) as BuiltIn[];
 
-export function adapterFor(name: string): Adapter {
-  const adapter = ADAPTERS.find((candidate) => candidate.name === name.toLowerCase());
-  if (adapter) return adapter;
-  const known = ADAPTERS.map((candidate) => candidate.name).join(', ');
-  throw new SubagentError('agent_not_found', `There is no agent named ${JSON.stringify(name)}`, `Use one of ${known}`);
+export function isBuiltIn(name: string): name is BuiltIn {
+  return Object.hasOwn(BUILT_IN, name);
+}
+
+export async function loadAdapter(cli: string): Promise<Adapter> {
+  return (await BUILT_IN[cli as BuiltIn]()).adapter;
 }

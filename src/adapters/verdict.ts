@@ -39,7 +39,7 @@ function withoutFinalEvent(reading: Reading, { exitCode, at }: Ending): Failure 
 export function withAdvice(failure: Failure, adapter: Adapter, installedVersion: string | undefined): Failure {
   if (failure.cause === 'auth') return { action: `${adapter.login}; then: {resume}`, ...failure };
   if (failure.cause !== 'incompatible') return failure;
-  const { name, testedVersion, install } = adapter;
+  const { executable: name, testedVersion, install } = adapter;
   return {
     ...failure,
     detail: `${name} ${installedVersion ?? '(version unknown)'} refused its arguments; subagent-cli is tested with ${testedVersion}. ${failure.detail}`,

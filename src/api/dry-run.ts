@@ -1,6 +1,8 @@
+import { loadAdapter } from '../adapters/registry.js';
 import { buildCommand } from '../engine/command.js';
 import type { Access } from '../model/access.js';
 import type { Request } from '../model/task.js';
+import { attemptFile } from '../store/paths.js';
 import type { Variables } from './variables.js';
 
 interface Plan {
@@ -14,12 +16,18 @@ interface Plan {
 
 export type DryRun = Plan | { tasks: Plan[] };
 
-export function dryRun(requests: Request[], variables: Variables): DryRun {
-  const tasks = requests.map((request): Plan => {
-    const { args, setNames } = buildCommand(request, undefined, variables.values);
+export async function dryRun(requests: Request[], variables: Variables): Promise<DryRun> {
+  const plans = requests.map(async (request): Promise<Plan> => {
+    const { resume, fork_session, session_id } = request.options;
+    const id = resume ?? session_id;
+    const session =
+      id === undefined ? undefined : ({ id, mode: resume ? (fork_session ? 'fork' : 'resume') : 'new' } as const);
+    const place = { session, scratch: attemptFile('TASK', 1, 'scratch'), promptFile: attemptFile('TASK', 1, 'prompt') };
+    const { args, setNames } = buildCommand(await loadAdapter(request.cli), request, place, variables.values);
     const { agent, access, executable, cwd } = request;
     return { agent, access, command: [executable, ...args], cwd, env: setNames };
   });
+  const tasks = await Promise.all(plans);
   const [only, second] = tasks;
   return only && !second ? only : { tasks };
 }

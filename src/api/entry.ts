@@ -19,7 +19,7 @@ export interface Entry {
 
 /** A task that has just been removed is left out. */
 export async function loadEntries(project: string, keys: Iterable<string>, agent?: string): Promise<Entry[]> {
-  const name = agent && (await import('../adapters/registry.js')).adapterFor(agent).name;
+  const name = agent?.toLowerCase();
   const entries: Entry[] = [];
   for (const key of keys) {
     const entry = await loadEntry(project, key);

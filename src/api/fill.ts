@@ -17,7 +17,7 @@ export interface Filled {
 export async function withActivity({ reply, seen }: Entry): Promise<TaskReply> {
   if (seen?.task.state.phase !== 'running') return reply;
   const { activityOf } = await import('../engine/activity.js');
-  return { ...reply, ...activityOf(seen.task, seen.task.state) };
+  return { ...reply, ...(await activityOf(seen.task, seen.task.state)) };
 }
 
 /** The reply with the answer or, if the task did not complete, with what there is so far. */
@@ -27,7 +27,7 @@ export async function withAnswer(entry: Entry): Promise<Filled> {
   const { task, answer } = entry.seen;
   if (task.state.phase === 'running') {
     const { replayText } = await import('../engine/activity.js');
-    return { reply: { ...reply, result: replayText(task, currentAttempt(task)) || undefined } };
+    return { reply: { ...reply, result: (await replayText(task, currentAttempt(task))) || undefined } };
   }
   if (answer) return { reply: { ...reply, result: answer } };
   const attempt = task.attempts.findLastIndex(({ answer_bytes }) => answer_bytes > 0) + 1;
@@ -39,7 +39,7 @@ export async function withAnswer(entry: Entry): Promise<Filled> {
   } catch (error) {
     if (!(error instanceof SubagentError)) throw error;
     // The answer was taken from the log, which may still hold it.
-    const result = (await import('../engine/activity.js')).replayText(task, attempt);
+    const result = await (await import('../engine/activity.js')).replayText(task, attempt);
     if (Buffer.byteLength(result) === bytes) return { reply: { ...reply, result } };
     return { reply: { ...reply, status: 'failed', cause: undefined, ...error.toJSON() } };
   }

@@ -21,7 +21,7 @@ export async function logs(ids: string[], options: LogsOptions, write: (line: st
     for (const entry of await loadEntries(project, followers.keys())) {
       const { seen, reply } = entry;
       if (!seen && isOneTask) throw new SubagentError('state_damaged', `${reply.detail}`, `${reply.action}`);
-      if (followers.get(entry.key)?.advance(entry)) followers.delete(entry.key);
+      if (await followers.get(entry.key)?.advance(entry)) followers.delete(entry.key);
     }
   };
   if (options.follow) await awaitTasks(keys, {}, { onRound: advance, watchOutput: true });
@@ -39,17 +39,17 @@ class Follower {
   ) {}
 
   /** Writes what is new, and says whether that was the end. */
-  advance({ seen, reply }: Entry): boolean {
+  async advance({ seen, reply }: Entry): Promise<boolean> {
     const emit = (event: object): void => {
       if (this.options.raw || this.options.stderr) return;
       this.write(JSON.stringify(this.namesTask ? { ...event, task_id: reply.task_id } : event));
     };
     const task = seen?.task;
     for (; task && this.attempt <= task.attempts.length; this.attempt++) {
-      this.open(task, emit).readAll(true);
+      (await this.open(task, emit)).readToEnd(task.attempts[this.attempt - 1]?.exit_code);
       this.log = undefined;
     }
-    if (task?.state.phase === 'running') this.open(task, emit).readAll(false);
+    if (task?.state.phase === 'running') (await this.open(task, emit)).readAll();
     if (task && !isSettled(task.state)) return false;
     const { status, held_for, error, cause, detail, exit_code, duration_ms, usage } = reply;
     if (usage) emit({ type: 'usage', ...usage });
@@ -57,12 +57,12 @@ class Follower {
     return true;
   }
 
-  private open(task: Task, emit: (event: object) => void): AttemptLog {
+  private async open(task: Task, emit: (event: object) => void): Promise<AttemptLog> {
     const { raw, stderr } = this.options;
-    this.log ??= new AttemptLog(task, this.attempt, {
+    this.log ??= await AttemptLog.open(task, this.attempt, {
       onLine: (line, stream) => (raw || stderr) && stream === (stderr ? 'stderr' : 'stdout') && this.write(line),
       onEvent: (event) => {
-        const shown = publicEvent(event, task.request.agent, this.attempt);
+        const shown = publicEvent(event, task.attempts[this.attempt - 1]?.agent ?? task.request.agent, this.attempt);
         if (shown) emit(shown);
       },
     });

@@ -1,5 +1,6 @@
 import { realpathSync, statSync } from 'node:fs';
-import type { Adapter } from '../adapters/adapter.js';
+import { resolve } from 'node:path';
+import { BUILT_INS, isBuiltIn, loadAdapter } from '../adapters/registry.js';
 import { ownAccess, ownDepth } from '../engine/nesting.js';
 import { SubagentError } from '../model/error.js';
 import { MAX_DEPTH } from '../model/limits.js';
@@ -23,6 +24,7 @@ export function agentOptionsOf(given: StartOptions): AgentOptions {
   const options = {
     ...given,
     access: given.read_only ? 'read' : given.access,
+    files: given.files?.flatMap((list) => list.split(',')).map((file) => resolve(file)),
     add_dir: given.add_dir?.map((folder) => existingFolder(folder, '--add-dir')),
   };
   return Object.fromEntries(
@@ -37,8 +39,8 @@ export function existingFolder(path: string, what: string): string {
   throw new SubagentError('invalid_usage', detail, 'Create the folder, or correct the path');
 }
 
-export function locate(adapter: Adapter, variables: Variables): string | undefined {
-  return findExecutable(adapter.executable, {
+export function locate(executable: string, variables: Variables): string | undefined {
+  return findExecutable(executable, {
     PATH: process.env.PATH,
     PATHEXT: process.env.PATHEXT,
     ...variables.values,
@@ -46,25 +48,31 @@ export function locate(adapter: Adapter, variables: Variables): string | undefin
 }
 
 /** Checks all that can be checked before anything starts. A dry run does not need the CLI to be installed. */
-export function buildRequest(
-  adapter: Adapter,
+export async function buildRequest(
+  name: string,
   cwd: string,
   options: AgentOptions,
   variables: Variables,
   isDry = false,
-): Request {
+): Promise<Request> {
+  if (!isBuiltIn(name))
+    throw new SubagentError('agent_not_found', `There is no agent named ${name}`, `Use one of ${BUILT_INS.join(', ')}`);
+  const adapter = await loadAdapter(name);
   if (ownDepth() >= MAX_DEPTH) {
     throw new SubagentError('limit_exceeded', `Sub-agents go ${MAX_DEPTH} deep at most`, 'Do this work yourself');
   }
   for (const [key, instead] of Object.entries(adapter.unsupported)) {
-    if (key in options) throw new SubagentError('unsupported', `${adapter.name} cannot honour ${flagOf(key)}`, instead);
+    if (key in options) throw new SubagentError('unsupported', `${name} cannot honour ${flagOf(key)}`, instead);
   }
   const access = decideAccess(adapter, options);
-  const executable = locate(adapter, variables) ?? (isDry ? adapter.executable : undefined);
+  const executable = locate(adapter.executable, variables) ?? (isDry ? adapter.executable : undefined);
   if (!executable) {
     throw new SubagentError('agent_not_found', `\`${adapter.executable}\` is not on PATH`, adapter.install);
   }
   // A worker's own worker is held to the level even where one of the CLI's own switches chose it.
   const held = ownAccess() === 'full' ? options : { ...options, access };
-  return { agent: adapter.name, executable, cwd, access, options: held, env: variables.names };
+  const turn_cap = adapter.capsTurns ? undefined : options.max_turns;
+  const request = { agent: name, cli: name, executable, cwd, access, options: held, turn_cap, env: variables.names };
+  adapter.check?.(request);
+  return request;
 }

@@ -1,4 +1,3 @@
-import { adapterFor } from '../adapters/registry.js';
 import { DEFAULT_MAX_PARALLEL, loadConfig } from '../config/load.js';
 import type { GivenEnv } from '../engine/given-env.js';
 import { type Resumption, resumeTasks } from '../engine/resume.js';
@@ -33,7 +32,7 @@ export async function resume(
     const { key, group, request: before, attempts } = seen.task;
     const variables = readVariables(options.env, before.env);
     const cwd = existingFolder(before.cwd, "The task's folder");
-    const request = buildRequest(adapterFor(before.agent), cwd, merge(before.options, changes), variables);
+    const request = await buildRequest(before.agent, cwd, merge(before.options, changes), variables);
     Object.assign(givenEnv, variables.values);
     byGroup.set(group, (byGroup.get(group) ?? new Map()).set(key, { request, attempts: attempts.length }));
   }

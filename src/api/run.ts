@@ -1,5 +1,4 @@
-import type { Adapter } from '../adapters/adapter.js';
-import { ADAPTERS, adapterFor } from '../adapters/registry.js';
+import { BUILT_INS } from '../adapters/registry.js';
 import { DEFAULT_MAX_PARALLEL, loadConfig } from '../config/load.js';
 import { type Submission, submit } from '../engine/submit.js';
 import { SubagentError } from '../model/error.js';
@@ -27,13 +26,15 @@ export async function run(
   const [agentOptions, variables] = [agentOptionsOf(options), readVariables(options.env)];
   const prompt = await readPromptFrom(typedPrompt, options.prompt_file);
   const adapters = chooseAdapters(options.agent ?? config.default_agent, variables);
-  const requests = adapters.map((adapter) => buildRequest(adapter, cwd, agentOptions, variables, options.dry_run));
+  const requests = await Promise.all(
+    adapters.map((adapter) => buildRequest(adapter, cwd, agentOptions, variables, options.dry_run)),
+  );
   if (requests.length > 1 && requests.some(({ access }) => access !== 'read')) {
     const detail = "Several agents on one prompt would overwrite each other's edits";
     throw new SubagentError('unsupported', detail, 'Add --access read, or run each in a folder of its own');
   }
   if (options.dry_run)
-    return { reply: (await import('./dry-run.js')).dryRun(requests, variables), exitCode: EXIT.done };
+    return { reply: await (await import('./dry-run.js')).dryRun(requests, variables), exitCode: EXIT.done };
 
   const maxParallel = config.max_parallel ?? DEFAULT_MAX_PARALLEL;
   const submission = { project, name: options.task_id, prompt, requests, givenEnv: variables.values, maxParallel };
@@ -43,16 +44,19 @@ export async function run(
   return { ...response, reply: { ...response.reply, previous_task_id: previous } };
 }
 
-function chooseAdapters(names: string | undefined, variables: Variables): Adapter[] {
-  if (names !== undefined) return names.split(',').map((name) => adapterFor(name.trim()));
-  const installed = ADAPTERS.find((adapter) => locate(adapter, variables));
+function chooseAdapters(names: string | undefined, variables: Variables): string[] {
+  if (names !== undefined) return names.split(',').map((name) => name.trim().toLowerCase());
+  const installed = BUILT_INS.find((name) => locate(name, variables));
   if (installed) return [installed];
-  const detail = `No agent CLI is on PATH (looked for ${ADAPTERS.map(({ executable }) => executable).join(', ')})`;
-  throw new SubagentError('agent_not_found', detail, ADAPTERS.map(({ install }) => install).join(', or '));
+  throw new SubagentError(
+    'agent_not_found',
+    `No agent CLI is on PATH (looked for ${BUILT_INS.join(', ')})`,
+    'See how to install one: subagent-cli agents',
+  );
 }
 
 /** A repeated request under an unfinished name is the same task, so a caller may safely retry. */
-async function submitOnce(submission: Submission): Promise<{ selection: Selection; previous?: string }> {
+export async function submitOnce(submission: Submission): Promise<{ selection: Selection; previous?: string }> {
   const { project, name } = submission;
   const previousKey = name === undefined ? undefined : keyOfName(project, name);
   const existing = selectKey(project, previousKey);

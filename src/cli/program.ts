@@ -13,6 +13,7 @@ const VERBS = new Map<string, () => Promise<{ verb: Verb }>>([
   ['status', () => import('./commands/status.js')],
   ['result', () => import('./commands/result.js')],
   ['logs', () => import('./commands/logs.js')],
+  ['send', () => import('./commands/send.js')],
   ['cancel', () => import('./commands/cancel.js')],
   ['resume', () => import('./commands/resume.js')],
   ['cleanup', () => import('./commands/cleanup.js')],

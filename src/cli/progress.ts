@@ -1,8 +1,6 @@
-import stripAnsi from 'strip-ansi';
 import { activityOf } from '../engine/activity.js';
 import type { Observation } from '../engine/observe.js';
 import { cut } from '../model/text.js';
-import { bestEffort } from '../os/files.js';
 
 const NO_WRAP = '\x1b[?7l';
 const WRAP = '\x1b[?7h';
@@ -12,12 +10,12 @@ const CLEAR_BELOW = '\x1b[J';
 export class Progress {
   private lineCount = 0;
 
-  show(pending: Observation[]): void {
+  async show(pending: Observation[]): Promise<void> {
     const room = Math.max(1, (process.stderr.rows || 24) - 2);
     const sorted = pending.toSorted(
       (a, b) => Number(b.task.state.phase === 'running') - Number(a.task.state.phase === 'running'),
     );
-    const lines = sorted.slice(0, room).map(describe);
+    const lines = await Promise.all(sorted.slice(0, room).map(describe));
     if (pending.length > room) lines.push(`and ${pending.length - room} more`);
     this.draw(lines);
   }
@@ -35,11 +33,11 @@ export class Progress {
   }
 }
 
-function describe({ task }: Observation): string {
+async function describe({ task }: Observation): Promise<string> {
   const { state } = task;
   const head = `${task.name ?? task.key}  ${task.request.agent}`;
   if (state.phase !== 'running') return `${head}  ${state.phase}`;
   const seconds = Math.max(0, Math.floor((Date.now() - state.started_at) / 1000));
   const clock = `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, '0')}`;
-  return `${head}  running ${clock}  ${stripAnsi(bestEffort(() => activityOf(task, state))?.activity ?? '')}`;
+  return `${head}  running ${clock}  ${(await activityOf(task, state).catch(() => undefined))?.activity ?? ''}`;
 }

@@ -1,4 +1,5 @@
 import { statSync } from 'node:fs';
+import stripAnsi from 'strip-ansi';
 import type { AgentEvent } from '../model/event.js';
 import { textSoFar } from '../model/reading.js';
 import { currentAttempt, type Running, type Task } from '../model/task.js';
@@ -15,7 +16,7 @@ export interface Activity {
 }
 
 /** What a running agent last did. It comes from the end of the log, so it is true with or without a supervisor. */
-export function activityOf(task: Task, { started_at }: Running): Activity {
+export async function activityOf(task: Task, { started_at }: Running): Promise<Activity> {
   const attempt = currentAttempt(task);
   const [stdout, stderr] = (['stdout', 'stderr'] as const).map((name) =>
     statSync(attemptFile(task.key, attempt, name), { throwIfNoEntry: false }),
@@ -30,11 +31,16 @@ export function activityOf(task: Task, { started_at }: Running): Activity {
     const onEvent = (event: AgentEvent): void => {
       last = describe(event) ?? last;
     };
-    const log = new AttemptLog(task, attempt, { from, onEvent }).readAll(false);
-    const activity = log.reading.arrivingText ? log.mask(textSoFar(log.reading)) : last;
-    if (activity || from === 0) return { activity: oneLine(activity ?? 'starting', ACTIVITY_CHARS), idle_ms };
+    const log = (await AttemptLog.open(task, attempt, { from, onEvent })).readAll();
+    const activity = log.reading.arrivingText ? lastLine(log.mask(textSoFar(log.reading))) : last;
+    if (activity || from === 0)
+      return { activity: oneLine(stripAnsi(activity?.slice(0, 1000) ?? 'starting'), ACTIVITY_CHARS), idle_ms };
   }
   return { activity: 'working', idle_ms };
+}
+
+function lastLine(text: string): string {
+  return text.trimEnd().slice(text.trimEnd().lastIndexOf('\n') + 1);
 }
 
 function describe(event: AgentEvent): string | undefined {
@@ -53,7 +59,9 @@ function describe(event: AgentEvent): string | undefined {
 }
 
 /** The answer, or the latest text, that an attempt's log holds. */
-export function replayText(task: Task, attempt: number): string {
-  const log = new AttemptLog(task, attempt).readAll(attempt < currentAttempt(task));
+export async function replayText(task: Task, attempt: number): Promise<string> {
+  const log = await AttemptLog.open(task, attempt);
+  if (attempt < currentAttempt(task)) log.readToEnd(task.attempts[attempt - 1]?.exit_code);
+  else log.readAll();
   return log.mask(textSoFar(log.reading));
 }

@@ -1,10 +1,13 @@
+import { join } from 'node:path';
 import stripAnsi from 'strip-ansi';
-import { readerFor } from '../adapters/readers.js';
+import { REPORT_FILE, type Read, type StreamReader } from '../adapters/adapter.js';
+import { loadReader } from '../adapters/readers.js';
 import type { AgentEvent } from '../model/event.js';
 import { absorb, newReading, type Reading } from '../model/reading.js';
 import { asJsonText, findSecrets, mask } from '../model/secrets.js';
 import type { Task } from '../model/task.js';
 import { oneLine } from '../model/text.js';
+import { readText } from '../os/files.js';
 import { Tail } from '../os/tail.js';
 import { attemptFile } from '../store/paths.js';
 import { noteSecretPlace, readNotedSecrets, type Stream } from '../store/secret-places.js';
@@ -27,18 +30,30 @@ export interface LogOptions {
 export class AttemptLog {
   readonly reading: Reading = newReading();
   private readonly tails: Tail[];
+  private readonly reader: StreamReader;
   private secrets: string[];
   private readonly unnoted: Set<string>;
 
-  constructor(
+  static async open(task: Task, attempt: number, options: LogOptions = {}): Promise<AttemptLog> {
+    return new AttemptLog(
+      task,
+      attempt,
+      options,
+      await loadReader(task.attempts[attempt - 1]?.cli ?? task.request.cli),
+    );
+  }
+
+  private constructor(
     private readonly task: Task,
     private readonly attempt: number,
-    private readonly options: LogOptions = {},
+    private readonly options: LogOptions,
+    read: Read,
   ) {
     const known = [process.env, options.givenEnv ?? {}].flatMap(findSecrets);
     this.secrets = [...new Set(known.flatMap((secret) => [secret, asJsonText(secret)]))];
     this.unnoted = new Set(options.givenEnv ? this.secrets : []);
-    const reader = readerFor(task.request, () => this.modifiedAt);
+    const reader = read(task.request, () => this.modifiedAt);
+    this.reader = reader;
     const readStderr = (line: string): AgentEvent[] => reader.stderr(oneLine(stripAnsi(line.slice(0, 8000)), 1000));
     this.tails = [this.tail('stdout', (line) => reader.stdout(line))];
     if (options.from === undefined) this.tails.push(this.tail('stderr', readStderr));
@@ -67,10 +82,17 @@ export class AttemptLog {
     return false;
   }
 
-  /** Reads all that is there. `hasEnded` also takes a last line that has no line break. */
-  readAll(hasEnded: boolean): this {
+  readAll(): this {
     while (!this.readSome());
-    if (hasEnded) for (const tail of this.tails) tail.flush();
+    return this;
+  }
+
+  /** For an attempt that has ended: also takes a last line that has no line break. Call it once. */
+  readToEnd(exitCode: number | undefined): this {
+    this.readAll();
+    for (const tail of this.tails) tail.flush();
+    const report = this.reader.end && readText(join(attemptFile(this.task.key, this.attempt, 'scratch'), REPORT_FILE));
+    for (const event of this.reader.end?.({ exitCode, report }) ?? []) this.take(event);
     return this;
   }
 
@@ -83,8 +105,9 @@ export class AttemptLog {
     const sink = {
       lines: (bytes: Buffer, offset: number): void => {
         this.noteSecrets(stream, bytes, offset);
-        for (const line of this.mask(bytes.toString()).split('\n')) {
-          if (line.trim() === '') continue;
+        for (const line of this.mask(bytes.toString()).replace(/\n$/, '').split('\n')) {
+          // In a plain-text answer, blank lines count.
+          if (stream === 'stderr' && line.trim() === '') continue;
           this.options.onLine?.(line, stream);
           for (const event of interpret(line)) this.take(event);
         }

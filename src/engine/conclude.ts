@@ -1,13 +1,13 @@
-import { adapterFor } from '../adapters/registry.js';
+import { loadAdapter } from '../adapters/registry.js';
 import { verdictOf, withAdvice } from '../adapters/verdict.js';
 import type { Denial } from '../model/event.js';
 import type { Failure } from '../model/failure.js';
 import { MAX_LOG_BYTES } from '../model/limits.js';
 import { type Reading, textSoFar } from '../model/reading.js';
-import { type Attempt, type Outcome, type Running, sessionOf, type Task } from '../model/task.js';
+import type { Attempt, Outcome, Running, Task } from '../model/task.js';
 import { oneLine } from '../model/text.js';
 import { sumUsage, usageSince } from '../model/usage.js';
-import { LOG_TOO_LARGE } from '../model/watchdog.js';
+import { LOG_TOO_LARGE, tooManyTurns } from '../model/watchdog.js';
 import { isDiskFull } from '../os/files.js';
 import { stateHome } from '../store/paths.js';
 import type { AttemptLog } from './attempt-log.js';
@@ -33,20 +33,24 @@ export interface Conclusion {
 export async function conclude(task: Task, running: Running, log: AttemptLog, end: End): Promise<Conclusion> {
   log.measure();
   const isTooLarge = log.size > MAX_LOG_BYTES;
-  const { reading } = isTooLarge ? log : log.readAll(true);
+  const { reading } = isTooLarge ? log : log.readToEnd(running.stop ? undefined : end.exitCode);
   const changes = await findChanges(task, reading, end.watched ? undefined : end.at);
   const stop: Running['stop'] = running.stop ?? (isTooLarge ? { phase: 'failed', failure: LOG_TOO_LARGE } : undefined);
   let outcome: Outcome = stop && stop.phase !== 'lingering' ? stop : verdictOf(reading, end);
-  const blocked = outcome.phase === 'completed' && blockedWrite(task, reading, changes.files);
+  const blocked =
+    outcome.phase === 'completed' &&
+    (tooManyTurns(reading, task.request) ?? blockedWrite(task, reading, changes.files));
   if (blocked) outcome = { phase: 'failed', failure: blocked };
   if (outcome.phase === 'failed') outcome = { phase: 'failed', failure: await explain(task, outcome.failure, end) };
   const answer = log.mask(textSoFar(reading));
-  const session_id = reading.started?.session_id;
-  const totalsBefore = task.attempts.findLast(
-    (before) => before.session_id === sessionOf(task) && before.session_totals,
-  );
+  const { session } = running;
+  const session_id =
+    reading.started?.session_id ?? (session?.mode !== 'fork' && reading.answered ? session?.id : undefined);
+  const gained = session && !session.totals ? undefined : usageSince(session?.totals, reading.totals);
   const attempt: Attempt = {
     agent: task.request.agent,
+    cli: task.request.cli,
+    ended_at: end.at,
     outcome,
     tree: running.tree,
     duration_ms: Math.max(0, Math.round(end.durationMs ?? end.at - running.started_at)),
@@ -54,7 +58,7 @@ export async function conclude(task: Task, running: Running, log: AttemptLog, en
     answer_bytes: Buffer.byteLength(answer),
     exit_code: running.stop ? undefined : end.exitCode,
     session_id,
-    usage: sumUsage([{ ...usageSince(totalsBefore?.session_totals, reading.totals), ...reading.usage }]),
+    usage: sumUsage([{ ...gained, ...reading.usage }]),
     session_totals: reading.totals,
     changed_files: changes.files,
     denied: reading.denied.map(shorten),
@@ -82,7 +86,7 @@ async function explain({ request }: Task, failure: Failure, { watched }: End): P
     failure.cause === 'incompatible' && watched
       ? await (await import('../os/version.js')).versionOf(request.executable, process.env)
       : undefined;
-  return withAdvice(failure, adapterFor(request.agent), version);
+  return withAdvice(failure, await loadAdapter(request.cli), version);
 }
 
 function shorten(denial: Denial): Denial {

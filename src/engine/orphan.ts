@@ -41,10 +41,10 @@ export async function fateOf(task: Task): Promise<{ change: Change } | { conclus
   const trace = traceOf(task, state);
   if (!trace) return undefined;
   if (trace.neverStarted) return { change: HELD_UNSTARTED };
-  const log = new AttemptLog(task, currentAttempt(task));
+  const log = await AttemptLog.open(task, currentAttempt(task));
   log.measure();
   const at = Math.round(trace.at ?? Math.max(log.modifiedAt, state.started_at));
-  const stop = state.stop ?? (isCancelled && !log.readAll(true).reading.final ? { phase: 'cancelled' } : undefined);
+  const stop = state.stop ?? (isCancelled && !log.readAll().reading.final ? { phase: 'cancelled' } : undefined);
   return {
     conclusion: await conclude(task, { ...state, stop }, log, { exitCode: trace.exitCode, at, watched: false }),
   };

@@ -7,6 +7,7 @@ import { clearMark } from '../store/marks.js';
 import { moveName, nameOfKey } from '../store/names.js';
 import { checkOwner, currentTenure } from '../store/owners.js';
 import { readTask, removeTask, taskExists } from '../store/tasks.js';
+import { readThread, removeThread } from '../store/threads.js';
 import type { Observation } from './observe.js';
 
 /** `seen` is left out for a task whose record is damaged. */
@@ -26,6 +27,8 @@ export async function removeTasks(project: string, candidates: Removable[]): Pro
     clearMark(home, 'unfinished', key);
     clearMark(home, 'unread', key);
     keysByProject.set(home, (keysByProject.get(home) ?? new Set<string>()).add(key));
+    const thread = seen?.task.follows?.thread ?? key;
+    if (!readThread(thread).some(taskExists)) removeThread(thread);
     groups.set(seen?.task.group ?? key, home);
   }
   for (const [home, keys] of keysByProject) eraseFromHistory(home, keys);

@@ -9,10 +9,12 @@ import { clearRequest, leaveRequest } from '../store/inbox.js';
 import { setMark } from '../store/marks.js';
 import { currentTenure, readOwner, releaseOwnership, type Tenure, takeOwnership } from '../store/owners.js';
 import { readTask } from '../store/tasks.js';
+import { appendToThread, readThread } from '../store/threads.js';
 import { commit } from './commit.js';
 import type { GivenEnv } from './given-env.js';
 import { handOver } from './hand-over.js';
 import { recoverTask } from './recover.js';
+import { blockerOf } from './session.js';
 import { requestSlot } from './slots.js';
 
 const PATIENCE_MS = 15_000;
@@ -42,7 +44,9 @@ export async function resumeTasks({ group, tasks, givenEnv, maxParallel }: Resum
       setMark(task.project, 'unfinished', key);
       setMark(task.project, 'unread', key);
       const queued = commit(task, { type: 'resume', request: chosen.request });
-      hasSlot &&= requestSlot(tenure, key, maxParallel);
+      const thread = task.follows?.thread ?? key;
+      if (readThread(thread).length > 1) appendToThread(thread, key);
+      hasSlot &&= !(await blockerOf(queued)) && requestSlot(tenure, key, maxParallel);
       if (hasSlot) commit(queued, { type: 'admit' });
     }
     await handOver(tenure, 'supervisor', givenEnv);

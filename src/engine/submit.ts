@@ -9,6 +9,8 @@ import { moveName } from '../store/names.js';
 import { type Tenure, takeOwnership } from '../store/owners.js';
 import { taskFolder } from '../store/paths.js';
 import { createTask } from '../store/tasks.js';
+import { appendToThread } from '../store/threads.js';
+import { commit } from './commit.js';
 import type { GivenEnv } from './given-env.js';
 import { handOver } from './hand-over.js';
 import { leaveQueue, releaseSlots, requestSlot } from './slots.js';
@@ -20,6 +22,7 @@ export interface Submission {
   previousKey?: string;
   prompt: string;
   requests: Request[];
+  follows?: Task['follows'];
   givenEnv: GivenEnv;
   maxParallel: number;
 }
@@ -33,7 +36,7 @@ export async function submit(submission: Submission): Promise<Group | undefined>
   try {
     createGroup(group);
     tenure = takeOwnership(group.key) as Tenure;
-    storeTasks(group, tenure, submission);
+    await storeTasks(group, tenure, submission);
     isNamed = name !== undefined && (await moveName(project, name, previousKey, group.key));
     if (name !== undefined && !isNamed) return undefined;
     await handOver(tenure, 'supervisor', submission.givenEnv);
@@ -45,7 +48,11 @@ export async function submit(submission: Submission): Promise<Group | undefined>
   }
 }
 
-function storeTasks(group: Group, tenure: Tenure, { prompt, requests, maxParallel }: Submission): void {
+async function storeTasks(
+  group: Group,
+  tenure: Tenure,
+  { prompt, requests, follows, maxParallel }: Submission,
+): Promise<void> {
   const { project } = group;
   // The lists come first, so that a caller that is killed here leaves nothing that `cleanup` cannot find.
   appendToHistory(project, group.tasks);
@@ -61,10 +68,19 @@ function storeTasks(group: Group, tenure: Tenure, { prompt, requests, maxParalle
       created_at: Date.now(),
       revision: 0,
       request: requests[index] as Request,
+      follows,
       state: { phase: 'queued' },
       attempts: [],
       resumed_after: 0,
     };
+    if (follows) {
+      // On record before it joins the thread, so that the next follow-up finds it there.
+      createTask(task, prompt);
+      appendToThread(follows.thread, key);
+      const isBlocked = await (await import('./session.js')).blockerOf(task);
+      if (!isBlocked && requestSlot(tenure, key, maxParallel)) commit(task, { type: 'admit' });
+      continue;
+    }
     // The caller takes the slot, so that its reply can truly say whether the task runs or waits.
     hasSlot &&= requestSlot(tenure, key, maxParallel);
     createTask(hasSlot ? transition(task, { type: 'admit' }) : task, prompt);

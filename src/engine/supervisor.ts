@@ -7,12 +7,13 @@ import { isWindows } from '../os/platform.js';
 import { requireGroup } from '../store/groups.js';
 import { clearRequest, readRequests } from '../store/inbox.js';
 import type { Tenure } from '../store/owners.js';
-import { groupFolder } from '../store/paths.js';
+import { groupFolder, taskFolder } from '../store/paths.js';
 import { readTask } from '../store/tasks.js';
 import { commit } from './commit.js';
 import { unpack } from './given-env.js';
 import { acceptHandOver } from './hand-over.js';
 import { recoverTask } from './recover.js';
+import { blockerOf } from './session.js';
 import { leaveQueue, reclaim, releaseSlots, requestSlot, spreadDelay } from './slots.js';
 import { type RunContext, TaskRun } from './task-run.js';
 
@@ -117,6 +118,9 @@ class Supervisor {
       reclaim();
     }
     for (const task of this.queue.values()) {
+      const blocker = await blockerOf(task);
+      if (blocker) this.bell.watch([groupFolder(task.group), taskFolder(blocker)]);
+      if (blocker) continue;
       if (!requestSlot(this.context.tenure, task.key, this.cap)) {
         this.hasWaited = true;
         return;

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { loadAdapter } from '../adapters/registry.js';
 import { messageOf } from '../model/error.js';
 import { currentAttempt, type Running, type Stop, type Task } from '../model/task.js';
 import { type Change, transition } from '../model/transition.js';
@@ -18,11 +19,18 @@ import { conclude } from './conclude.js';
 import { finishAttempt } from './finish.js';
 import type { GivenEnv } from './given-env.js';
 import { HELD_UNSTARTED, traceOf } from './orphan.js';
+import { sessionFor } from './session.js';
 import { launchAttempt } from './start.js';
 
 const TICK_MS = 1000;
 const ALERT_TICK_MS = 200;
 const RESTART_PAUSE_MS = 1000;
+
+const NO_SESSION = {
+  cause: 'session',
+  detail: 'The task that this one follows ended without a session',
+  action: 'Resume that task first, then: {resume}',
+} as const;
 
 export interface RunContext {
   tenure: Tenure;
@@ -76,10 +84,13 @@ export class TaskRun {
     try {
       this.warning = await beginChanges(this.task);
       if (this.isCancelled) return this.apply({ type: 'cancel', at: Date.now() });
-      launched = await launchAttempt(this.task, givenEnv);
+      const adapter = await loadAdapter(this.task.request.cli);
+      const session = await sessionFor(this.task, adapter.needsSessionId === true);
+      if (session === 'missing') return this.apply({ type: 'fail', failure: NO_SESSION, at: Date.now() });
+      launched = await launchAttempt(this.task, adapter, session, givenEnv);
       // Only a damaged owner file can have cost us the group, but then the task must not run twice.
       if (currentTenure(tenure.group).epoch !== tenure.epoch) throw new Superseded();
-      this.apply({ type: 'launch', tree: launched.tree, at: Date.now() });
+      this.apply({ type: 'launch', tree: launched.tree, session, at: Date.now() });
       launched.open();
       return launched;
     } catch (error) {
@@ -93,7 +104,7 @@ export class TaskRun {
   /** Without `launched`, the agent was started by an earlier supervisor. */
   private async follow(running: Running, launched?: Launched): Promise<void> {
     const clock = startAwakeClock();
-    const log = new AttemptLog(this.task, currentAttempt(this.task), { clock, givenEnv: this.context.givenEnv });
+    const log = await AttemptLog.open(this.task, currentAttempt(this.task), { clock, givenEnv: this.context.givenEnv });
     const ranBefore = Math.max(0, Date.now() - running.started_at);
     let shim: { exitCode?: number } | undefined;
     void launched?.exited.then((exitCode) => {
@@ -135,7 +146,7 @@ export class TaskRun {
       // A cancel that comes after the final event must not throw the answer away.
       if (this.isCancelled) return { phase: log.reading.final ? 'lingering' : 'cancelled' };
       const vitals = { now, runningMs: earlierMs + now, lastOutputAt, logBytes: size, caughtUp };
-      const stop = reasonToStop(log.reading, vitals, request.options);
+      const stop = reasonToStop(log.reading, vitals, request);
       if (stop) return stop;
       await this.bell.sleep(log.reading.final || log.reading.retries ? ALERT_TICK_MS : TICK_MS);
     }

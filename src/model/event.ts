@@ -30,6 +30,8 @@ export type AgentEvent =
   | { type: 'usage'; usage?: Usage; totals?: Usage }
   /** Ours, for the reply. */
   | { type: 'warning'; message: string }
+  /** A model response begins. For CLIs that tell, so that calls made together count as one turn. */
+  | { type: 'turn' }
   /** Part of a message that is still arriving. */
   | { type: 'delta'; text: string }
   | { type: 'denied'; denial: Denial; write: boolean }

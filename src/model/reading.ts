@@ -19,6 +19,9 @@ export interface Retries {
 export interface Reading {
   started?: Extract<AgentEvent, { type: 'started' }>;
   answered: boolean;
+  /** Model turns that called tools. */
+  toolTurns: number;
+  turn: { isCounted: boolean; isAnnounced: boolean };
   lastText: string;
   arrivingText: string;
   final?: { answer?: string; failure?: Failure; at: number };
@@ -41,6 +44,8 @@ const MAX_REMEMBERED = 10_000;
 export function newReading(): Reading {
   return {
     answered: false,
+    toolTurns: 0,
+    turn: { isCounted: false, isAnnounced: false },
     lastText: '',
     arrivingText: '',
     openTools: new Map(),
@@ -72,12 +77,18 @@ export function absorb(reading: Reading, event: AgentEvent, at: number): void {
       reading.lastText = event.text;
       reading.arrivingText = '';
       break;
+    case 'turn':
+      reading.turn = { isCounted: false, isAnnounced: true };
+      break;
     case 'tool':
       noteProgress(reading);
+      reading.toolTurns += Number(!reading.turn.isCounted);
+      reading.turn.isCounted = true;
       if (reading.openTools.size < MAX_REMEMBERED && (event.writes || event.shell))
         reading.openTools.set(event.id, event);
       break;
     case 'tool_result':
+      reading.turn.isCounted &&= reading.turn.isAnnounced;
       noteToolResult(reading, event.id, event.ok);
       break;
     case 'retry':

@@ -6,14 +6,30 @@ import type { ProcessTree } from './process.js';
 import type { Usage } from './usage.js';
 
 export interface Request {
+  /** The name that was asked for. */
   agent: string;
+  /** The built-in CLI behind that name or, for a custom command, the format of its output. */
+  cli: string;
   executable: string;
   cwd: string;
   /** The level in force. `options.access` is set only where it was asked for by name. */
   access: Access;
   options: AgentOptions;
+  /** `--max-turns`, where it is ours to enforce. */
+  turn_cap?: number;
   /** The names from `--env`, never the values. `inherited` ones were given without a value. */
   env: { name: string; inherited: boolean }[];
+}
+
+export interface Session {
+  id: string;
+  /** `new`: the CLI is to create it under this id. `fork`: it is to continue in a copy. */
+  mode: 'new' | 'resume' | 'fork';
+}
+
+export interface SessionStart extends Session {
+  /** The session's running totals before this attempt, if they are known. */
+  totals?: Usage;
 }
 
 export type Outcome = { phase: 'completed' } | { phase: 'cancelled' } | { phase: 'failed'; failure: Failure };
@@ -25,6 +41,7 @@ export interface Running {
   phase: 'running';
   started_at: number;
   tree: ProcessTree;
+  session?: SessionStart;
   stop?: Stop;
 }
 
@@ -43,6 +60,8 @@ export interface Attempt {
   agent: string;
   outcome: Outcome;
   tree: ProcessTree;
+  cli: string;
+  ended_at: number;
   duration_ms: number;
   /** Whether the model said or did anything. */
   answered: boolean;
@@ -68,6 +87,8 @@ export interface Task {
   /** Counts changes of state. */
   revision: number;
   request: Request;
+  /** For a follow-up: the task that it continues, their thread, and that task's session if it had one by then. */
+  follows?: { task: string; thread: string; session?: string };
   state: State;
   attempts: Attempt[];
   /** How many attempts came before the latest `resume`. Timeouts and retries count from there. */
@@ -98,7 +119,7 @@ export function currentAttempt(task: Task): number {
 
 /** The session that the next attempt continues, if the CLI still has one. */
 export function sessionOf(task: Task): string | undefined {
-  for (const { outcome, session_id } of task.attempts.toReversed()) {
+  for (const { outcome, session_id } of task.attempts.filter(({ agent }) => agent === task.request.agent).reverse()) {
     if (outcome.phase === 'failed' && outcome.failure.cause === 'session') return undefined;
     if (session_id) return session_id;
   }

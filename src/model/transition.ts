@@ -1,10 +1,10 @@
 import type { Failure } from './failure.js';
 import type { ProcessTree } from './process.js';
-import { type Attempt, type Request, type State, type Stop, sessionOf, type Task } from './task.js';
+import { type Attempt, type Request, type SessionStart, type State, type Stop, sessionOf, type Task } from './task.js';
 
 export type Change =
   | { type: 'admit' }
-  | { type: 'launch'; tree: ProcessTree; at: number }
+  | { type: 'launch'; tree: ProcessTree; session?: SessionStart; at: number }
   | { type: 'stop'; stop: Stop }
   | { type: 'end'; attempt: Attempt; at: number }
   | { type: 'hold'; detail: string }
@@ -41,7 +41,7 @@ function changedFields(task: Task, change: Change): Partial<Task> {
     case 'admit':
       return { state: { phase: 'starting' } };
     case 'launch':
-      return { state: { phase: 'running', tree: change.tree, started_at: change.at } };
+      return { state: { phase: 'running', tree: change.tree, session: change.session, started_at: change.at } };
     case 'stop':
       return task.state.phase === 'running' ? { state: { ...task.state, stop: task.state.stop ?? change.stop } } : {};
     case 'end':
@@ -65,5 +65,10 @@ function changedFields(task: Task, change: Change): Partial<Task> {
 /** A start that did no work may be repeated: after a clash, or without a session that the CLI has forgotten. */
 function deservesRestart(task: Task, { outcome, answered }: Attempt): boolean {
   if (outcome.phase !== 'failed' || answered || task.attempts.length - task.resumed_after >= MAX_RESTARTS) return false;
-  return outcome.failure.transient === true || (outcome.failure.cause === 'session' && sessionOf(task) !== undefined);
+  // A follow-up makes no sense without its session.
+  const standsAlone = !task.follows && !task.request.options.resume;
+  return (
+    outcome.failure.transient === true ||
+    (outcome.failure.cause === 'session' && standsAlone && sessionOf(task) !== undefined)
+  );
 }

@@ -3,7 +3,7 @@ import type { Failure } from './failure.js';
 import { MAX_LOG_BYTES } from './limits.js';
 import type { AgentOptions } from './options.js';
 import type { Reading, Retries } from './reading.js';
-import type { Stop } from './task.js';
+import type { Request, Stop } from './task.js';
 
 const DEFAULT_IDLE_MS = 30 * 60_000;
 const LINGER_MS = 2000;
@@ -24,15 +24,23 @@ export interface Vitals {
 }
 
 /** Why the attempt should be ended now, if it should. */
-export function reasonToStop(reading: Reading, vitals: Vitals, options: AgentOptions): Stop | undefined {
+export function reasonToStop(reading: Reading, vitals: Vitals, request: Request): Stop | undefined {
+  const tooMany = tooManyTurns(reading, request);
+  if (tooMany) return { phase: 'failed', failure: tooMany };
   if (vitals.logBytes > MAX_LOG_BYTES) return { phase: 'failed', failure: LOG_TOO_LARGE };
   if (reading.final && vitals.caughtUp) {
     return vitals.now - reading.final.at >= LINGER_MS ? { phase: 'lingering' } : undefined;
   }
   const { retries } = reading;
   const isLost = retries && vitals.caughtUp && isHopeless(retries, reading.answered, vitals.now);
-  const failure = isLost ? retries.last : timeout(vitals, options, retries);
+  const failure = isLost ? retries.last : timeout(vitals, request.options, retries);
   return failure && { phase: 'failed', failure };
+}
+
+/** For a CLI that has no cap of its own. */
+export function tooManyTurns({ toolTurns }: Reading, { turn_cap }: Request): Failure | undefined {
+  if (turn_cap === undefined || toolTurns <= turn_cap) return undefined;
+  return { cause: 'max_turns', detail: `The agent was still calling tools after ${turn_cap} turns` };
 }
 
 export const LOG_TOO_LARGE: Failure = { cause: 'output_limit', detail: 'The agent wrote more than 1 GB of output' };

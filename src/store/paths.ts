@@ -5,7 +5,9 @@ export function stateHome(): string {
   return resolve(process.env.SUBAGENT_HOME || join(homedir(), '.subagent-cli'));
 }
 
-export function homePath(name: 'config.yaml' | 'config-cache.json' | 'cursors' | 'trash' | 'writers'): string {
+export function homePath(
+  name: 'config.yaml' | 'config-cache.json' | 'cursors' | 'threads' | 'trash' | 'writers',
+): string {
   return join(stateHome(), name);
 }
 
@@ -33,7 +35,7 @@ export function attemptFolder(key: string, attempt: number): string {
   return join(taskFolder(key), `attempt-${attempt}`);
 }
 
-export type AttemptFile = 'prompt' | 'stdout' | 'stderr' | 'answer' | 'secret-places' | 'snapshot';
+export type AttemptFile = 'prompt' | 'stdout' | 'stderr' | 'answer' | 'secret-places' | 'scratch' | 'snapshot';
 
 export function attemptFile(key: string, attempt: number, name: AttemptFile): string {
   return join(attemptFolder(key, attempt), name);

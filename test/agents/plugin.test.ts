@@ -4,19 +4,19 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
-import { say, TOOLS } from '../support/model-server.mjs';
-import { RealWorld } from '../support/real-world.js';
+import { say } from '../support/model-server.mjs';
+import { drivers, RealWorld } from '../support/real-world.js';
 
 const root = fileURLToPath(new URL('../..', import.meta.url));
 
 test('the real claude installs the plugin, and /subagent-cli leads to a real codex worker', async () => {
-  const world = new RealWorld();
+  const world = new RealWorld('claude', 'codex');
   const plugin = world.folder('plugin');
   for (const part of ['.claude-plugin', 'skills', 'dist'])
     cpSync(join(root, part), join(plugin, part), { recursive: true });
   const command = `node "${plugin}/dist/subagent-cli.cjs"`;
   const model = await world.model([
-    TOOLS.claude.shell(`${command} codex run -- hi`),
+    drivers.claude.shell(`${command} codex run -- hi`),
     say('From the worker.'),
     say('Done.'),
   ]);

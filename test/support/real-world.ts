@@ -1,24 +1,34 @@
 import { onTestFinished } from 'vitest';
-import { pointAt, scriptedModel } from './model-server.mjs';
+import { loadDrivers, REAL_PATH } from './drivers.mjs';
+import { scriptedModel } from './model-server.mjs';
 import { World } from './world.js';
 
-/** A repository and a home for the real CLIs. It is outside the temporary folder, where `edit` may write. */
+export const drivers = await loadDrivers();
+
+/** A repository and a home for real CLIs. It is outside the temporary folder, where `edit` may write. */
 export class RealWorld extends World {
-  constructor() {
+  constructor(...agents) {
     super('/var/tmp');
+    this.agents = agents;
     this.repository({ 'README.md': 'A project\n' });
     this.outside = this.folder('outside');
-    this.env.TMPDIR = this.folder('tmp');
+    Object.assign(this.env, { PATH: REAL_PATH, TMPDIR: this.folder('tmp') });
   }
 
-  use(url, extraCodexConfig) {
-    Object.assign(this.env, pointAt(url, this.env.HOME, extraCodexConfig));
+  use(url) {
+    for (const agent of this.agents) Object.assign(this.env, drivers[agent].point(url, this.env.HOME));
   }
 
-  async model(replies, { pace, codexConfig } = {}) {
+  async model(replies, pace) {
     const model = await scriptedModel(replies, pace);
     onTestFinished(() => model.stop());
-    this.use(model.url, codexConfig);
+    this.use(model.url);
     return model;
+  }
+
+  /** Call after `model`. */
+  allowEverything() {
+    for (const agent of this.agents) drivers[agent].permissive(this);
+    this.repository({ 'AGENTS.md': 'Be brief', '.env': 'the-hidden-value' });
   }
 }

@@ -1,4 +1,4 @@
-// Stands in for `claude` or `codex`. The prompt's first word names a script that the test has written: one list of
+// Stands in for any CLI, and speaks as `claude` or `codex` by itself. The prompt's first word names a script that the test has written: one list of
 // steps per start. A resumed session has that name as its id. Any other prompt is answered with "Hello".
 const { spawn, execSync } = require('node:child_process');
 const fs = require('node:fs');

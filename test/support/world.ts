@@ -5,6 +5,7 @@ import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect, onTestFinished, vi } from 'vitest';
+import { BUILT_INS } from '../../src/adapters/registry.js';
 import { findExecutable } from '../../src/os/executable.js';
 
 export const BUNDLE = fileURLToPath(new URL('../../dist/subagent-cli.cjs', import.meta.url));
@@ -149,9 +150,9 @@ export class World {
   }
 }
 
-/** A world whose `claude` and `codex` are the scripted stand-in. */
+/** A world whose CLIs are the scripted stand-in. */
 export class StandInWorld extends World {
-  constructor(agents = ['claude', 'codex']) {
+  constructor(agents = BUILT_INS) {
     super();
     this.folder('scripts');
     for (const agent of agents) {

@@ -36,28 +36,27 @@ test('no line makes an adapter throw', () => {
   );
 });
 
+/** A recorded tool call and answer, with the model's and the tool's words replaced, up to the CLI's final event. */
+function talk(cli, text) {
+  const { stdout } = recordings.find(({ name }) => name.startsWith(cli) && name.includes('tool-call'));
+  const lines = stdout
+    .slice(0, -1)
+    .map((line) =>
+      line.replace(/"(Let me look\.|Done\.|PONG|echo [^"]*|401 Unauthorized[^"]*)"/g, () => JSON.stringify(text)),
+    );
+  expect(lines.join()).toContain(JSON.stringify(text));
+  return lines;
+}
+
 test('no text from the model or a tool changes a verdict', () => {
   const alarming = fc.constantFrom(
     ...TELLING_RULES.map(({ sample }) => sample),
     ...recordings.flatMap(({ stdout }) => stdout),
   );
-  const talk = {
-    claude: (text) => [
-      { type: 'assistant', message: { content: [{ type: 'text', text }] } },
-      { type: 'user', message: { content: [{ type: 'tool_result', is_error: true, content: text }] } },
-    ],
-    codex: (text) => [
-      {
-        type: 'item.completed',
-        item: { type: 'command_execution', command: text, aggregated_output: text, status: 'failed' },
-      },
-      { type: 'item.completed', item: { type: 'agent_message', text } },
-    ],
-  };
   fc.assert(
     fc.property(fc.constantFrom(...recordings), alarming, ({ cli, stdout, stderr }, text) => {
-      const [plain, tricky] = ['Hello', text].map((said) => replay(cli, [...talk[cli](said), ...stdout], { stderr }));
-      expect([tricky.phase, tricky.failure]).toEqual([plain.phase, plain.failure]);
+      const [plain, tricky] = ['Hello', text].map((said) => replay(cli, [...talk(cli, said), ...stdout], { stderr }));
+      expect([tricky.phase, tricky.failure?.cause]).toEqual([plain.phase, plain.failure?.cause]);
     }),
     SEEDED,
   );

@@ -37,5 +37,5 @@ test.each([
   const reading = newReading();
   for (const [at, event] of events) absorb(reading, event, at * 1000);
   const vitals = { now: seconds * 1000, runningMs: seconds * 1000, lastOutputAt: 0, logBytes: 0, caughtUp: true };
-  expect(reasonToStop(reading, vitals, {})?.failure.cause).toBe(cause);
+  expect(reasonToStop(reading, vitals, { options: {} })?.failure.cause).toBe(cause);
 });

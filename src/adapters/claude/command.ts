@@ -1,10 +1,12 @@
+import { join } from 'node:path';
 import type { Access } from '../../model/access.js';
-import type { Request } from '../../model/task.js';
-import type { Invocation, Surroundings } from '../adapter.js';
+import type { Session } from '../../model/task.js';
+import type { Invocation, Start } from '../adapter.js';
+import { flag, paragraphs, splitRules, toolOf } from '../arguments.js';
 import { wantsBypass } from '../own-switch.js';
 import { pointToInstructions } from '../project-notes.js';
 import { readOwnSettings } from './settings.js';
-import { grantsOf, READING_TOOLS, toolOf } from './tools.js';
+import { READING_TOOLS } from './tools.js';
 
 export const PERMISSION_MODES = new Map<string, Access[]>([
   ['plan', ['read']],
@@ -19,47 +21,91 @@ export const PERMISSION_MODES = new Map<string, Access[]>([
 /** These need no permission, yet act outside the task: in other sessions, in another checkout, or later. */
 const ESCAPING_TOOLS = ['SendMessage', 'EnterWorktree', 'CronCreate', 'ScheduleWakeup', 'RemoteTrigger'];
 
-export function invokeClaude(request: Request, session: string | undefined, surroundings: Surroundings): Invocation {
-  const { model, max_turns, add_dir = [], arg = [] } = request.options;
+/** Longer texts, and those with a line break, which a `.cmd` shim cannot pass, go in a file. */
+const FITS_AN_ARGUMENT = /^[^\n]{1,2000}$/;
+
+export function invokeClaude(start: Start): Invocation {
+  const { request, session, instructions, attachments, scratch, surroundings } = start;
+  const {
+    model,
+    fallback_model,
+    effort,
+    max_turns,
+    own_agent,
+    system_prompt,
+    add_dir = [],
+    arg = [],
+  } = request.options;
+  const notes = ['CLAUDE.md', '.claude/CLAUDE.md', 'AGENTS.md'];
+  const appended = paragraphs(
+    instructions,
+    request.access === 'read' ? pointToInstructions(notes, surroundings) : undefined,
+  );
+  const files: Record<string, string> = {};
+  const textFlag = (name: string, text: string | undefined): string[] => {
+    if (text === undefined || FITS_AN_ARGUMENT.test(text)) return flag(`--${name}`, text);
+    files[name] = text;
+    return [`--${name}-file`, join(scratch, name)];
+  };
   const args = [
     ...['-p', '--output-format', 'stream-json', '--verbose', '--include-partial-messages'],
-    ...accessArgs(request, surroundings),
+    ...accessArgs(start),
     ...add_dir.flatMap((folder) => ['--add-dir', folder]),
-    ...(model ? ['--model', model] : []),
-    ...(max_turns ? ['--max-turns', String(max_turns)] : []),
-    ...(session ? ['--resume', session] : []),
+    ...flag('--model', model),
+    ...flag('--fallback-model', fallback_model),
+    ...flag('--effort', effort),
+    ...flag('--agent', own_agent),
+    ...flag('--max-turns', max_turns),
+    ...textFlag('system-prompt', system_prompt),
+    ...textFlag('append-system-prompt', appended),
+    // A session otherwise keeps the system prompt of its first turn.
+    ...(session && session.mode !== 'new' && (appended || system_prompt) ? ['--system-prompt-snapshot', 'off'] : []),
+    ...sessionArgs(session),
     ...arg,
   ];
+  const afterPrompt = attachments.map((path) => `@"${path}"`).join('\n') || undefined;
   // With background tasks the CLI gives its result first and finishes the work afterwards.
-  return { args, env: { CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1' } };
+  return { args, env: { CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1' }, files, afterPrompt };
 }
 
-function accessArgs(request: Request, surroundings: Surroundings): string[] {
-  const { access, options } = request;
-  const grants = grantsOf(options);
-  const granting = grants.length > 0 ? ['--allowedTools', grants.join(',')] : [];
-  if (access === 'read') return [...readArgs(request, grants, surroundings), ...granting];
-  if (access === 'edit' && (options.access || !options.permission_mode)) {
-    return [...editArgs(request, grants, surroundings), ...granting];
-  }
-  if (wantsBypass(options)) return ['--dangerously-skip-permissions', ...granting];
-  return ['--permission-mode', options.permission_mode ?? 'bypassPermissions', ...granting];
+function sessionArgs(session: Session | undefined): string[] {
+  if (!session) return [];
+  if (session.mode === 'new') return ['--session-id', session.id];
+  return ['--resume', session.id, ...(session.mode === 'fork' ? ['--fork-session'] : [])];
+}
+
+function accessArgs(start: Start): string[] {
+  const { access, options } = start.request;
+  const commands = (options.allow_command ?? []).flatMap((command) => [`Bash(${command})`, `Bash(${command} *)`]);
+  const grants = [...splitRules(options.allowed_tools), ...commands];
+  const offered = options.tools && splitRules(options.tools);
+  const tools = access === 'read' ? [...new Set([...(offered ?? READING_TOOLS), ...grants.map(toolOf)])] : offered;
+  return [
+    ...modeArgs(start, grants),
+    ...flag('--tools', tools?.join(',')),
+    ...flag('--allowedTools', grants.join(',') || undefined),
+  ];
+}
+
+function modeArgs(start: Start, grants: string[]): string[] {
+  const { access, options } = start.request;
+  if (access === 'read') return readArgs(start);
+  if (access === 'edit' && (options.access || !options.permission_mode)) return editArgs(start, grants);
+  if (wantsBypass(options)) return ['--dangerously-skip-permissions'];
+  return ['--permission-mode', options.permission_mode ?? 'bypassPermissions'];
 }
 
 /** Plan mode hands commands to a classifier, so `read` rests on there being no tool that writes. */
-function readArgs({ options }: Request, grants: string[], surroundings: Surroundings): string[] {
-  const note = pointToInstructions(['CLAUDE.md', '.claude/CLAUDE.md', 'AGENTS.md'], surroundings);
+function readArgs({ request, surroundings }: Start): string[] {
   return [
-    ...['--permission-mode', options.permission_mode ?? 'dontAsk'],
-    ...['--tools', [...new Set([...READING_TOOLS, ...grants.map(toolOf)])].join(',')],
+    ...['--permission-mode', request.options.permission_mode ?? 'dontAsk'],
     // A repository's settings can run commands: hooks, MCP servers, a key helper.
     ...['--setting-sources', 'user', '--strict-mcp-config'],
     ...refusing(readOwnSettings(surroundings).refusals),
-    ...(note ? ['--append-system-prompt', note] : []),
   ];
 }
 
-function editArgs({ options }: Request, grants: string[], surroundings: Surroundings): string[] {
+function editArgs({ request: { options }, surroundings }: Start, grants: string[]): string[] {
   const { refusals, hasExtraFolders } = readOwnSettings(surroundings);
   // acceptEdits would also write to the settings' extra folders; dontAsk writes only where a rule says so.
   const mode = options.permission_mode ?? (hasExtraFolders ? 'dontAsk' : 'acceptEdits');

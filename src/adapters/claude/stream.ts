@@ -1,7 +1,7 @@
 import type { AgentEvent, ToolEvent } from '../../model/event.js';
 import type { Request } from '../../model/task.js';
 import { sumUsage, type Usage } from '../../model/usage.js';
-import type { StreamReader } from '../adapter.js';
+import type { Read, StreamReader } from '../adapter.js';
 import { type Json, listOf, numberOf, objectOf, parseObject, sessionIdOf, textOf } from '../json.js';
 import { isoTime } from '../reset-time.js';
 import { denialEvent, toolEvent } from './calls.js';
@@ -11,9 +11,7 @@ import { apiUsage, resultUsage } from './usage.js';
 
 const ROUTINE_STDERR = /^Ignoring \d+ permissions\./;
 
-export function readClaude(request: Request, now: () => number): StreamReader {
-  return new ClaudeReader(request, now);
-}
+export const read: Read = (request, now) => new ClaudeReader(request, now);
 
 class ClaudeReader implements StreamReader {
   private readonly openCalls = new Map<string, ToolEvent>();

@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import type { Access } from '../../model/access.js';
 import type { Request } from '../../model/task.js';
-import type { Invocation, Surroundings } from '../adapter.js';
+import type { Invocation, Start, Surroundings } from '../adapter.js';
+import { flag, paragraphs } from '../arguments.js';
 import { wantsBypass } from '../own-switch.js';
 import { pointToInstructions } from '../project-notes.js';
 
@@ -11,19 +12,31 @@ export const SANDBOX_MODES = new Map<string, Access[]>([
   ['danger-full-access', ['full']],
 ]);
 
-export function invokeCodex(request: Request, session: string | undefined, surroundings: Surroundings): Invocation {
-  const { model, skip_git_check, add_dir = [], arg = [] } = request.options;
+/** Longer instructions would not fit a command line on every system. */
+const MAX_ARGUMENT_CHARS = 6000;
+
+export function invokeCodex({ request, session, instructions, attachments, scratch, surroundings }: Start): Invocation {
+  const { model, effort, system_prompt, skip_git_check, add_dir = [], arg = [] } = request.options;
+  const isUntrusted = request.access === 'read' && hasProjectConfig(surroundings);
+  const added = paragraphs(instructions, isUntrusted ? pointToInstructions(['AGENTS.md'], surroundings) : undefined);
+  // A session keeps the instructions of its first turn, so later ones go with the prompt.
+  const asArgument = !session && (added?.length ?? 0) <= MAX_ARGUMENT_CHARS;
   const args = [
     ...['exec', '--json', ...accessArgs(request, surroundings)],
     ...(skip_git_check || !surroundings.inRepository ? ['--skip-git-repo-check'] : []),
     ...(request.access === 'edit' ? add_dir.flatMap((folder) => ['--add-dir', folder]) : []),
-    ...(model ? ['--model', model] : []),
+    ...textSetting('model_reasoning_effort', effort),
+    ...textSetting('model_instructions_file', system_prompt && join(scratch, 'system-prompt')),
+    ...textSetting('developer_instructions', asArgument ? added : undefined),
+    ...flag('--model', model),
     ...arg,
     // Options must come before `resume`, which would otherwise keep the sandbox of the session's last turn.
-    ...(session ? ['resume', session] : []),
+    ...(session ? [session.mode === 'fork' ? 'fork' : 'resume', session.id] : []),
+    ...attachments.map((path) => `--image=${path}`),
     '-',
   ];
-  return { args, env: {} };
+  const files = system_prompt ? { 'system-prompt': system_prompt } : undefined;
+  return { args, env: {}, files, beforePrompt: asArgument ? undefined : added };
 }
 
 function accessArgs({ access, options }: Request, surroundings: Surroundings): string[] {
@@ -38,16 +51,18 @@ function accessArgs({ access, options }: Request, surroundings: Surroundings): s
   return [...args, '--ignore-rules', ...setting('sandbox_workspace_write.writable_roots', '[]')];
 }
 
+function hasProjectConfig({ projectFolders, exists }: Surroundings): boolean {
+  return projectFolders.some((folder) => exists(join(folder, '.codex')));
+}
+
 /** A trusted project's hooks and MCP servers run outside the sandbox. */
 function withoutProjectConfig(surroundings: Surroundings): string[] {
-  const { projectFolders, exists } = surroundings;
-  if (!projectFolders.some((folder) => exists(join(folder, '.codex')))) return [];
-  const projects = projectFolders.map((folder) => `${JSON.stringify(folder)}={trust_level="untrusted"}`);
-  const note = pointToInstructions(['AGENTS.md'], surroundings);
-  return [
-    ...setting('projects', `{${projects.join(',')}}`),
-    ...(note ? setting('developer_instructions', JSON.stringify(note)) : []),
-  ];
+  const projects = surroundings.projectFolders.map((folder) => `${JSON.stringify(folder)}={trust_level="untrusted"}`);
+  return hasProjectConfig(surroundings) ? setting('projects', `{${projects.join(',')}}`) : [];
+}
+
+function textSetting(key: string, text: string | undefined): string[] {
+  return text ? setting(key, JSON.stringify(text)) : [];
 }
 
 /** `value` is TOML, whose strings JSON's are a subset of. */

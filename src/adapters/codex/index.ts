@@ -1,24 +1,64 @@
-import type { Adapter } from '../adapter.js';
+import { join } from 'node:path';
+import { SubagentError } from '../../model/error.js';
+import { UUID } from '../../model/id.js';
+import type { Request } from '../../model/task.js';
+import type { Adapter, Surroundings } from '../adapter.js';
+import { isImage } from '../arguments.js';
+import { listOf, objectOf, parseObject, textOf } from '../json.js';
 import { modeSwitch } from '../own-switch.js';
 import { invokeCodex, SANDBOX_MODES } from './command.js';
 
-export const codex: Adapter = {
-  name: 'codex',
+export const adapter: Adapter = {
   executable: 'codex',
   testedVersion: '0.177.4',
   install: 'npm install -g @openai/codex',
   login: 'Run `codex login`, or set a valid CODEX_API_KEY (it does not send OPENAI_API_KEY)',
-  credentials: ['CODEX_API_KEY', 'CODEX_ACCESS_TOKEN', 'OPENAI_API_KEY', 'AZURE_OPENAI_API_KEY'],
-  sessionVariables: /^CODEX_(THREAD_ID|SESSION_ID|CI|VERSION|TOOL_CALL_ID|SANDBOX(_NETWORK_DISABLED)?)$/,
+  credentials: () => ['CODEX_API_KEY', 'CODEX_ACCESS_TOKEN', 'OPENAI_API_KEY', 'AZURE_OPENAI_API_KEY'],
+  meteredKeys: ['CODEX_API_KEY', 'OPENAI_API_KEY'],
+  endpointVariables: ['OPENAI_BASE_URL'],
+  credentialSource,
+  models: { aliases: [], list: { args: ['debug', 'models'], parse: parseModels } },
   wideningArgs:
     /^(-[sC]|--(sandbox|cd|add-dir|yolo|full-auto|approve-for-me|trust|dangerously-[\w-]+)(=|$)|(-c=?|--config=)?\s*(sandbox_mode|sandbox_workspace_write(?!\.network_access)|approval_policy|default_permissions|projects)\b)/,
   unsupported: {
-    max_turns: 'Use --timeout',
+    fallback_model: 'Use --fallback with another agent or profile',
+    own_agent: 'Use --persona',
+    session_id: 'Leave it out: the reply has the session_id that the CLI chose',
+    tools: 'Use --access',
     allowed_tools: 'Leave it out: under edit, every command may run inside the sandbox',
     permission_mode: 'Use --access or --sandbox',
   },
+  capsTurns: false,
   ownSwitch: (options) => modeSwitch(options, 'sandbox', SANDBOX_MODES),
   writingGrant: () => undefined,
+  attaches: isImage,
+  check: refuseSessionName,
   invoke: invokeCodex,
   promptPrefix: () => '',
 };
+
+function credentialSource({ env, home, exists, read }: Surroundings): string | undefined {
+  const folder = env.CODEX_HOME ?? join(home, '.codex');
+  const config = read(join(folder, 'config.toml')) ?? '';
+  const provider = /^model_provider *= *["']([\w-]+)/m.exec(config)?.[1];
+  const ownKey = new RegExp(`^\\[model_providers\\.${provider}\\](?:(?!^\\[).)*?^env_key *= *["'](\\w+)`, 'ms').exec(
+    config,
+  )?.[1];
+  if (ownKey) return env[ownKey] ? ownKey : undefined;
+  return env.CODEX_API_KEY ? 'CODEX_API_KEY' : exists(join(folder, 'auth.json')) ? 'login' : undefined;
+}
+
+/** `resume` with anything but a UUID starts a new thread, and says nothing. */
+function refuseSessionName({ options }: Request): void {
+  if (options.resume === undefined || UUID.test(options.resume)) return;
+  throw new SubagentError(
+    'invalid_usage',
+    `--resume takes a session's UUID, not ${options.resume}`,
+    'Use the session_id of a reply',
+  );
+}
+
+function parseModels(output: string): string[] {
+  const models = listOf(parseObject(output).models).map(objectOf);
+  return models.flatMap(({ slug, visibility }) => (visibility === 'hide' ? [] : (textOf(slug) ?? [])));
+}

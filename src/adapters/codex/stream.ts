@@ -2,7 +2,7 @@ import type { AgentEvent, ToolEvent } from '../../model/event.js';
 import type { Failure } from '../../model/failure.js';
 import type { Request } from '../../model/task.js';
 import { sumUsage } from '../../model/usage.js';
-import type { StreamReader } from '../adapter.js';
+import type { Read, StreamReader } from '../adapter.js';
 import { classify } from '../classify.js';
 import { type Json, numberOf, objectOf, parseObject, sessionIdOf, textOf } from '../json.js';
 import { callOf, resultOf } from './items.js';
@@ -12,9 +12,7 @@ const REJECTED_PATCH = /^\S+ +ERROR codex_core::tools::router: error=(patch reje
 /** Advice, and log lines: those may quote a tool's output or an MCP server's troubles. */
 const ROUTINE_STDERR = /^(warning: |- To |Reading (prompt|additional input) from stdin|\d{4}-\S+Z +[A-Z]+ )/i;
 
-export function readCodex(request: Request, now: () => number): StreamReader {
-  return new CodexReader(request, now);
-}
+export const read: Read = (request, now) => new CodexReader(request, now);
 
 class CodexReader implements StreamReader {
   private readonly openCalls = new Set<string>();

@@ -1,0 +1,32 @@
+/** The flag and its value, or nothing if there is no value. */
+export function flag(name: string, value: string | number | undefined): string[] {
+  return value === undefined ? [] : [name, String(value)];
+}
+
+export function paragraphs(...texts: (string | undefined)[]): string | undefined {
+  return texts.filter(Boolean).join('\n\n') || undefined;
+}
+
+export function isImage(path: string): boolean {
+  return /\.(png|jpe?g|gif|webp)$/i.test(path);
+}
+
+/** Splits lists of tools on commas and spaces, except within brackets: `Edit,Bash(git log *)` is two. */
+export function splitRules(lists: string[] = []): string[] {
+  const rules: string[] = [];
+  for (const list of lists) {
+    let [rule, depth] = ['', 0];
+    for (const character of list) {
+      depth = Math.max(0, depth + Number(character === '(') - Number(character === ')'));
+      const separates = depth === 0 && /[\s,]/.test(character);
+      if (separates) rules.push(rule);
+      rule = separates ? '' : rule + character;
+    }
+    rules.push(rule);
+  }
+  return rules.filter(Boolean);
+}
+
+export function toolOf(rule: string): string {
+  return rule.split('(')[0] ?? rule;
+}

@@ -1,0 +1,51 @@
+import { randomUUID } from 'node:crypto';
+import { isSettled, type Session, type SessionStart, sessionOf, type Task } from '../model/task.js';
+import { readThread } from '../store/threads.js';
+import { type Observation, observe } from './observe.js';
+
+/** The tasks of its thread that were sent before it; `undefined` for one that has been removed. */
+async function turnsBefore(task: Task): Promise<(Observation | undefined)[]> {
+  const keys = readThread(task.follows?.thread ?? task.key);
+  const earlier = keys.slice(0, Math.max(0, keys.lastIndexOf(task.key)));
+  // A task that was resumed has gone to the back.
+  const distinct = earlier.filter((key, index) => key !== task.key && keys.lastIndexOf(key) === index);
+  return Promise.all(distinct.map((key) => observe(key).catch(() => undefined)));
+}
+
+/** The key of a task that must end first, since a session takes one turn at a time. */
+export async function blockerOf(task: Task): Promise<string | undefined> {
+  return (await turnsBefore(task)).findLast((seen) => seen && !isSettled(seen.task.state))?.task.key;
+}
+
+/** The session of the next attempt, or `'missing'` for a follow-up to a task that never got one. */
+export async function sessionFor(task: Task, needsId: boolean): Promise<SessionStart | 'missing' | undefined> {
+  const { options } = task.request;
+  const own = sessionOf(task);
+  if (own) return withTotals(task, { id: own, mode: 'resume' });
+  const hasLostIt = task.attempts.some(
+    ({ outcome }) => outcome.phase === 'failed' && outcome.failure.cause === 'session',
+  );
+  // A session belongs to the agent that it was asked of, never to a fallback.
+  const isAsAsked = !hasLostIt && (task.attempts[0]?.agent ?? task.request.agent) === task.request.agent;
+  if (isAsAsked && (task.follows || options.resume)) {
+    const parent = task.follows && (await observe(task.follows.task).catch(() => undefined));
+    const id = options.resume ?? (parent ? sessionOf(parent.task) : task.follows?.session);
+    return id ? withTotals(task, { id, mode: options.fork_session ? 'fork' : 'resume' }) : 'missing';
+  }
+  const id = (isAsAsked && options.session_id) || (needsId && randomUUID());
+  return id ? { id, mode: 'new', totals: {} } : undefined;
+}
+
+/** Several CLIs report usage as the session's running totals, so we need to know where they stood. */
+async function withTotals(task: Task, session: Session): Promise<SessionStart> {
+  const turns = await turnsBefore(task);
+  const attempts = [...turns.map((seen) => seen?.task), task].flatMap((turn) => turn?.attempts ?? [undefined]);
+  const inSession = attempts.filter((attempt) => !attempt || attempt.session_id === session.id);
+  const latest = inSession
+    .filter((attempt) => !attempt || attempt.session_totals)
+    .toSorted((a, b) => (a && b ? a.ended_at - b.ended_at : 0));
+  // Without a record of the turn before, the totals cannot be split, and are left out.
+  const isKnown =
+    latest.length > 0 ? latest.at(-1) !== undefined : inSession.length > 0 && !task.request.options.resume;
+  return { ...session, totals: isKnown ? (latest.at(-1)?.session_totals ?? {}) : undefined };
+}

@@ -1,0 +1,24 @@
+import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import { homedir, tmpdir } from 'node:os';
+import { basename, dirname } from 'node:path';
+import type { Surroundings } from '../adapters/adapter.js';
+import { bestEffort } from '../os/files.js';
+import { findRepository } from '../workspace/repository.js';
+
+export function surroundingsOf(cwd: string, env: NodeJS.ProcessEnv): Surroundings {
+  const repository = findRepository(cwd);
+  const folders = [cwd];
+  for (let folder = cwd; repository && folder !== repository.root; folders.push(folder)) folder = dirname(folder);
+  if (repository && basename(repository.commonDir) === '.git') folders.push(dirname(repository.commonDir));
+  const temp = env.TMPDIR || tmpdir();
+  return {
+    env,
+    home: env.HOME ?? homedir(),
+    temp: bestEffort(() => realpathSync.native(temp)) ?? temp,
+    projectFolders: [...new Set(folders)],
+    inRepository: repository !== undefined,
+    exists: existsSync,
+    // A repository could make its settings a link to a device that never ends.
+    read: (path) => bestEffort(() => (statSync(path).isFile() ? readFileSync(path, 'utf8') : undefined)),
+  };
+}

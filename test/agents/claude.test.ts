@@ -1,0 +1,59 @@
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { say } from '../support/model-server.mjs';
+import { sent, testAccess, testTasks } from '../support/real-suite.js';
+import { drivers, RealWorld } from '../support/real-world.js';
+
+const { read, write, shell } = drivers.claude;
+
+testTasks('claude');
+testAccess('claude');
+
+test('takes a model alias and a system prompt, and forks', async () => {
+  const world = new RealWorld('claude');
+  const model = await world.model([say('Done.')]);
+  const first = await world.json(
+    'claude',
+    'run',
+    '-m',
+    'sonnet',
+    '--system-prompt',
+    'Be\nan owl',
+    '--effort',
+    'low',
+    '--',
+    'Remember the zebra',
+  );
+  const fork = await world.json('send', first.task_id, '--fork', '--', 'Go on');
+  expect([fork.session_id === first.session_id, fork.usage]).toEqual([false, first.usage]);
+  expect([model.requests[1].model, sent(model.requests[1])]).toEqual([
+    expect.stringContaining('sonnet'),
+    expect.stringMatching(/an owl.*zebra.*Go on/),
+  ]);
+});
+
+test('under edit it deletes a file and writes to the temporary folder', async () => {
+  const world = new RealWorld('claude');
+  await world.model([shell('rm README.md'), write(join(world.env.TMPDIR, 'scratch'), 'x'), say('Done.')]);
+  expect((await world.json('claude', 'run', '--', 'Try')).changed_files).toEqual(['README.md']);
+  expect(readdirSync(world.env.TMPDIR)).toContain('scratch');
+});
+
+test.each(['read', 'edit'])("keeps the project's deny rules and instructions under %s", async (access) => {
+  const world = new RealWorld('claude');
+  const model = await world.model([read(join(world.cwd, '.env')), say('Done.')]);
+  world.allowEverything();
+  await world.cli('claude', 'run', '--access', access, '--', 'Try');
+  expect(['denied', 'the-hidden-value', 'AGENTS.md'].map((text) => sent(model.requests[1]).includes(text))).toEqual([
+    true,
+    false,
+    true,
+  ]);
+});
+
+test('as root, it says what full access needs', async () => {
+  const world = new RealWorld('claude');
+  await world.model([say('Done.')]);
+  expect((await world.json('claude', 'run', '--access', 'full', '--', 'hi')).action).toMatch(/not root.*IS_SANDBOX=1/);
+});
