@@ -40,6 +40,10 @@ export interface Invocation {
   /** Text for the prompt, where the CLI has no better place for it. */
   beforePrompt?: string;
   afterPrompt?: string;
+  /** It reads `promptFile` by name. */
+  ignoresStdin?: boolean;
+  /** `args` are for our own bundle, not for the CLI. */
+  isOwnCommand?: boolean;
 }
 
 /** A CLI can be told to write its usage to this file in `scratch`; the reader's `end` then gets the text. */
@@ -65,7 +69,7 @@ export interface OwnSwitch {
 
 export interface Adapter {
   executable: string;
-  testedVersion: string;
+  testedVersion?: string;
   install: string;
   login: string;
   /** The variables that hold its own credentials. Those of other vendors are held back below `full`. */

@@ -22,7 +22,7 @@ export const TELLING_RULES: Rule[] = [
   { cause: 'exit', pattern: /database (table )?is locked|SQLITE_BUSY/i, sample: 'database is locked', transient: true },
   {
     cause: 'rate_limit',
-    pattern: /not your usage limit/i,
+    pattern: /not your usage limit|rate quota|\bper[ -](second|minute|min)\b|PerMinute|\b[RT]PM\b/i,
     sample: 'Server is temporarily limiting requests (not your usage limit)',
   },
   {
@@ -39,7 +39,7 @@ export const TELLING_RULES: Rule[] = [
   {
     cause: 'billing',
     pattern:
-      /insufficient[ _](quota|balance|credits?|funds)|quota exceeded(?!.*per.minute)|exceeded your .{0,20}quota|billing (details|hard limit)|payment required|upgrade to plus/i,
+      /insufficient[ _](quota|balance|credits?|funds)|quota exceeded|exceeded your .{0,20}quota|billing (details|hard limit)|payment required|upgrade to plus/i,
     sample: 'Quota exceeded. Check your plan and billing details.',
   },
   {
@@ -121,13 +121,11 @@ export interface Evidence {
 export function classify({ text, status, typed, now }: Evidence): Failure {
   const words = text.slice(0, 4000);
   const inText = STATUS_IN_TEXT.exec(words);
-  const telling = TELLING_RULES.find(({ pattern }) => pattern.test(words));
+  const byStatus = causeOfStatus(status ?? (inText ? Number(inText[1] ?? inText[2]) : undefined));
+  // A failing server may mention anything, and is worth the CLI's retries.
+  const telling = byStatus === 'server' ? undefined : TELLING_RULES.find(({ pattern }) => pattern.test(words));
   const cause =
-    typed ??
-    telling?.cause ??
-    causeOfStatus(status ?? (inText ? Number(inText[1] ?? inText[2]) : undefined)) ??
-    FALLBACK_RULES.find(({ pattern }) => pattern.test(words))?.cause ??
-    'exit';
+    typed ?? telling?.cause ?? byStatus ?? FALLBACK_RULES.find(({ pattern }) => pattern.test(words))?.cause ?? 'exit';
   const mayReset = cause === 'usage_limit' || cause === 'billing' || cause === 'rate_limit';
   return {
     cause,

@@ -16,6 +16,8 @@ const READERS: Record<Format, () => Promise<{ read: Read }>> = {
   text: () => import('./custom/text.js'),
 };
 
+export const FORMATS = Object.keys(READERS) as Format[];
+
 export async function loadReader(format: string): Promise<Read> {
   return (await READERS[format as Format]()).read;
 }

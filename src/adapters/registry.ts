@@ -1,3 +1,4 @@
+import type { Request } from '../model/task.js';
 import type { Adapter } from './adapter.js';
 
 // Each loads on demand, so that a command pays for one CLI only.
@@ -20,6 +21,10 @@ export function isBuiltIn(name: string): name is BuiltIn {
   return Object.hasOwn(BUILT_IN, name);
 }
 
-export async function loadAdapter(cli: string): Promise<Adapter> {
+/** `subagent-cli NAME run --agent X` gives X to this CLI, whose users know that flag as its own. */
+export const HAS_OWN_AGENT_FLAG: BuiltIn = 'opencode';
+
+export async function adapterOf({ cli, custom }: Pick<Request, 'cli' | 'custom'>): Promise<Adapter> {
+  if (custom) return (await import('./custom/index.js')).customAdapter(custom, cli);
   return (await BUILT_IN[cli as BuiltIn]()).adapter;
 }

@@ -38,7 +38,7 @@ function withoutFinalEvent(reading: Reading, { exitCode, at }: Ending): Failure 
 /** Adds what only the adapter knows: how to log in, and which version it was made for. */
 export function withAdvice(failure: Failure, adapter: Adapter, installedVersion: string | undefined): Failure {
   if (failure.cause === 'auth') return { action: `${adapter.login}; then: {resume}`, ...failure };
-  if (failure.cause !== 'incompatible') return failure;
+  if (failure.cause !== 'incompatible' || !adapter.testedVersion) return failure;
   const { executable: name, testedVersion, install } = adapter;
   return {
     ...failure,

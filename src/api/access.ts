@@ -9,7 +9,7 @@ function refuse(detail: string, action: string): never {
 }
 
 /** The level in force, once every option that bears on it agrees. */
-export function decideAccess(adapter: Adapter, options: AgentOptions): Access {
+export function decideAccess(adapter: Adapter, options: AgentOptions, isCustom: boolean): Access {
   const own = adapter.ownSwitch(options);
   if (own && options.access && !own.levels.includes(options.access)) {
     refuse(`${own.typed} contradicts --access ${options.access}`, 'Give only one of them');
@@ -23,6 +23,13 @@ export function decideAccess(adapter: Adapter, options: AgentOptions): Access {
       'Leave it out, or use --access edit',
     );
   }
+  if (access === 'read' && options.allow_command)
+    refuse('--allow-command could change files, which --access read forbids', 'Leave it out, or use --access edit');
+  if (isCustom && ceiling !== 'full')
+    refuse(
+      `This is a worker with ${ceiling} access, and a custom command cannot be held to that`,
+      'Use a built-in agent',
+    );
   const widening = options.arg?.find((arg) => adapter.wideningArgs.test(arg));
   if (access !== 'full' && widening) {
     refuse(
@@ -44,6 +51,8 @@ export function decideAccess(adapter: Adapter, options: AgentOptions): Access {
   return access;
 }
 
-function uncheckedOption({ arg, add_dir }: AgentOptions, grant: string | undefined): string | undefined {
-  return (grant && '--allowed-tools') ?? (arg && '--arg') ?? (add_dir && '--add-dir');
+function uncheckedOption({ arg, add_dir, allow_command }: AgentOptions, grant: string | undefined): string | undefined {
+  return (
+    (grant && '--allowed-tools') ?? (allow_command && '--allow-command') ?? (arg && '--arg') ?? (add_dir && '--add-dir')
+  );
 }

@@ -14,7 +14,7 @@ function sizeOf(reply: TaskReply): number {
 /** The reply within `room` characters if shortening its answer can do that, and else as short as it gets. */
 export function shorten({ reply, answerFile }: Filled, room: number): TaskReply {
   if (!reply.result || sizeOf(reply) <= room) return reply;
-  const shell: TaskReply = { ...reply, result: '', truncated: true, result_file: answerFile };
+  const shell: TaskReply = { ...reply, result: '', structured: undefined, truncated: true, result_file: answerFile };
   const allowed = Math.max(0, room - sizeOf(shell));
   let result = cut(reply.result, allowed);
   // Escapes make the JSON longer than the text, by up to six times.

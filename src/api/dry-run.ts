@@ -1,33 +1,54 @@
-import { loadAdapter } from '../adapters/registry.js';
+import { adapterOf } from '../adapters/registry.js';
 import { buildCommand } from '../engine/command.js';
-import type { Access } from '../model/access.js';
-import type { Request } from '../model/task.js';
+import { findSecrets, mask } from '../model/secrets.js';
+import type { Request, Session } from '../model/task.js';
 import { attemptFile } from '../store/paths.js';
-import type { Variables } from './variables.js';
+import type { Chain } from './chain.js';
+import type { Prepared } from './request.js';
 
 interface Plan {
   agent: string;
-  access: Access;
+  access: string;
   command: string[];
   cwd: string;
   /** Names only. */
   env: string[];
+  fallback?: Plan[];
 }
 
 export type DryRun = Plan | { tasks: Plan[] };
 
-export async function dryRun(requests: Request[], variables: Variables): Promise<DryRun> {
-  const plans = requests.map(async (request): Promise<Plan> => {
-    const { resume, fork_session, session_id } = request.options;
-    const id = resume ?? session_id;
-    const session =
-      id === undefined ? undefined : ({ id, mode: resume ? (fork_session ? 'fork' : 'resume') : 'new' } as const);
-    const place = { session, scratch: attemptFile('TASK', 1, 'scratch'), promptFile: attemptFile('TASK', 1, 'prompt') };
-    const { args, setNames } = buildCommand(await loadAdapter(request.cli), request, place, variables.values);
-    const { agent, access, executable, cwd } = request;
-    return { agent, access, command: [executable, ...args], cwd, env: setNames };
-  });
-  const tasks = await Promise.all(plans);
+export async function dryRun(chains: Chain[]): Promise<DryRun> {
+  const tasks: Plan[] = [];
+  for (const [first, ...rest] of chains) {
+    tasks.push({
+      ...(await planOf(first)),
+      fallback: rest.length > 0 ? await Promise.all(rest.map(planOf)) : undefined,
+    });
+  }
   const [only, second] = tasks;
   return only && !second ? only : { tasks };
+}
+
+async function planOf({ request, env }: Prepared): Promise<Plan> {
+  const place = {
+    session: askedSession(request),
+    scratch: attemptFile('TASK', 1, 'scratch'),
+    promptFile: attemptFile('TASK', 1, 'prompt'),
+  };
+  const { command, setNames } = buildCommand(await adapterOf(request), request, place, env);
+  const secrets = [process.env, env].flatMap(findSecrets);
+  const access = request.custom && request.access !== 'full' ? 'unenforced' : request.access;
+  return {
+    agent: request.agent,
+    access,
+    command: command.map((word) => mask(word, secrets)),
+    cwd: request.cwd,
+    env: setNames,
+  };
+}
+
+function askedSession({ options: { resume, fork_session, session_id } }: Request): Session | undefined {
+  if (resume) return { id: resume, mode: fork_session ? 'fork' : 'resume' };
+  return session_id ? { id: session_id, mode: 'new' } : undefined;
 }

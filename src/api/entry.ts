@@ -3,11 +3,15 @@ import { SubagentError } from '../model/error.js';
 import { ERROR_OF_CAUSE } from '../model/failure.js';
 import type { State, Task } from '../model/task.js';
 import { sumUsage } from '../model/usage.js';
+import { isLocal } from '../os/identity.js';
 import { listMarked, type Mark } from '../store/marks.js';
 import { keyOfName, nameOfKey } from '../store/names.js';
 import { nextStep, resumeCommand } from './next-step.js';
 import type { Status, TaskReply } from './response.js';
 import { currentProject, type Selection } from './select.js';
+
+const UNSEEN =
+  'Its agent ran in another container or on another host, and its supervisor is gone. If that has ended, cancel and resume it';
 
 /** One task, ready for a reply. Its answer and its activity cost more to read, so they are added later. */
 export interface Entry {
@@ -33,6 +37,13 @@ export async function selectMarked(mark: Mark, agent: string | undefined): Promi
   const project = currentProject();
   const entries = await loadEntries(project, listMarked(project, mark), agent);
   return { project, keys: oldestFirst(entries).map(({ key }) => key) };
+}
+
+/** For a command that can do nothing with a damaged task. */
+export function requireTask(entry: Entry | undefined): Task {
+  if (entry?.seen) return entry.seen.task;
+  if (!entry) throw new SubagentError('task_not_found', 'The task has just been removed', 'subagent-cli status');
+  throw new SubagentError('state_damaged', `${entry.reply.detail}`, `${entry.reply.action}`);
 }
 
 export function oldestFirst(entries: Entry[]): Entry[] {
@@ -63,6 +74,7 @@ function describe({ task, supervisor }: Observation, id: string): TaskReply {
   const hasEnded = attempts.length > task.resumed_after && state.phase !== 'running' && state.phase !== 'starting';
   const last = hasEnded ? attempts.at(-1) : undefined;
   const runningMs = state.phase === 'running' ? Math.max(0, Date.now() - state.started_at) : 0;
+  const isUnseen = state.phase === 'running' && !supervisor && !isLocal(state.tree.leader);
   const measured = attempts.filter(({ changed_files }) => changed_files);
   return {
     task_id: id,
@@ -71,8 +83,10 @@ function describe({ task, supervisor }: Observation, id: string): TaskReply {
     ...trouble(task, id),
     exit_code: last?.exit_code,
     result: undefined,
+    structured: undefined,
     agent: task.request.agent,
-    session_id: attempts.findLast(({ session_id }) => session_id)?.session_id,
+    access: task.request.custom && task.request.access !== 'full' ? 'unenforced' : undefined,
+    session_id: attempts.findLast(({ session_id, agent }) => session_id && agent === task.request.agent)?.session_id,
     duration_ms: attempts.reduce((sum, { duration_ms }) => sum + duration_ms, runningMs) || (last && 0),
     usage: sumUsage(attempts.map(({ usage }) => usage)),
     changed_files: some(measured) && [...new Set(measured.flatMap(({ changed_files = [] }) => changed_files))].sort(),
@@ -82,12 +96,15 @@ function describe({ task, supervisor }: Observation, id: string): TaskReply {
         ? attempts.map(({ agent, outcome }) => ({ agent, status: outcome.phase, ...codesOf(outcome) }))
         : undefined,
     survivors: some(last?.survivors),
-    warnings: some(last?.warnings),
+    warnings: isUnseen ? [UNSEEN] : some(last?.warnings),
   };
 }
 
 function trouble(task: Task, id: string): Partial<TaskReply> {
   const { state } = task;
+  if (state.phase === 'held' && state.held_for === 'limit_reset') {
+    return { held_for: state.held_for, detail: state.detail, reset_at: new Date(state.until).toISOString() };
+  }
   if (state.phase === 'held')
     return { held_for: state.held_for, detail: state.detail, action: resumeCommand(task, id) };
   if (state.phase !== 'failed') return {};

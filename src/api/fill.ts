@@ -22,6 +22,14 @@ export async function withActivity({ reply, seen }: Entry): Promise<TaskReply> {
 
 /** The reply with the answer or, if the task did not complete, with what there is so far. */
 export async function withAnswer(entry: Entry): Promise<Filled> {
+  const filled = await withText(entry);
+  const { status, result } = filled.reply;
+  if (status !== 'completed' || !result || !entry.seen?.task.request.schema) return filled;
+  const structured = (await import('../model/structured.js')).jsonIn(result)?.value;
+  return { ...filled, reply: { ...filled.reply, structured } };
+}
+
+async function withText(entry: Entry): Promise<Filled> {
   const reply = await withActivity(entry);
   if (!entry.seen) return { reply };
   const { task, answer } = entry.seen;

@@ -1,10 +1,9 @@
 import { AttemptLog } from '../engine/attempt-log.js';
 import { awaitTasks } from '../engine/await-tasks.js';
-import { SubagentError } from '../model/error.js';
 import type { AgentEvent } from '../model/event.js';
 import { ERROR_OF_CAUSE } from '../model/failure.js';
 import { isSettled, type Task } from '../model/task.js';
-import { type Entry, loadEntries } from './entry.js';
+import { type Entry, loadEntries, requireTask } from './entry.js';
 import { requireIds, selectIds } from './select.js';
 
 export interface LogsOptions {
@@ -19,8 +18,7 @@ export async function logs(ids: string[], options: LogsOptions, write: (line: st
   const followers = new Map(keys.map((key) => [key, new Follower(options, write, !isOneTask)]));
   const advance = async (): Promise<void> => {
     for (const entry of await loadEntries(project, followers.keys())) {
-      const { seen, reply } = entry;
-      if (!seen && isOneTask) throw new SubagentError('state_damaged', `${reply.detail}`, `${reply.action}`);
+      if (isOneTask) requireTask(entry);
       if (await followers.get(entry.key)?.advance(entry)) followers.delete(entry.key);
     }
   };

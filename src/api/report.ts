@@ -4,6 +4,7 @@ import { DEFAULT_MAX_CHARS, fit, shorten } from './bound.js';
 import { type Entry, idOf, loadEntries } from './entry.js';
 import { type Filled, withActivity, withAnswer, withFewFiles } from './fill.js';
 import {
+  countsOf,
   exitCodeOf,
   isFinishedStatus,
   type Response,
@@ -53,8 +54,7 @@ export async function reportSeveral(
   options: SeveralOptions,
 ): Promise<Response<SeveralReply> & { shown: Entry[] }> {
   const statuses = entries.map(({ reply }) => reply.status);
-  const counts: SeveralReply['counts'] = {};
-  for (const status of statuses) counts[status] = (counts[status] ?? 0) + 1;
+  const counts = countsOf(statuses);
   const frame: SeveralReply = {
     group_id: group && idOf(group, project),
     status: GROUP_ORDER.find((status) => counts[status]) ?? 'completed',

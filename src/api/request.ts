@@ -1,19 +1,38 @@
 import { realpathSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { BUILT_INS, isBuiltIn, loadAdapter } from '../adapters/registry.js';
+import type { Adapter } from '../adapters/adapter.js';
+import { adapterOf } from '../adapters/registry.js';
+import { type Agent, settingOf } from '../config/profiles.js';
 import { ownAccess, ownDepth } from '../engine/nesting.js';
 import { SubagentError } from '../model/error.js';
+import { UUID } from '../model/id.js';
 import { MAX_DEPTH } from '../model/limits.js';
 import { flagOf } from '../model/option.js';
-import { AGENT_OPTIONS, type AgentOptions, type StartOptions } from '../model/options.js';
+import { AGENT_OPTIONS, type AgentOptions, type DefaultableOptions } from '../model/options.js';
 import type { Request } from '../model/task.js';
+import { expand } from '../model/variables.js';
 import { findExecutable } from '../os/executable.js';
 import { bestEffort } from '../os/files.js';
 import { decideAccess } from './access.js';
+import { environmentOf } from './agent-env.js';
 import type { Variables } from './variables.js';
 
-/** The options that are stored with a task, with shorthands spelled out and folders made absolute. */
-export function agentOptionsOf(given: StartOptions): AgentOptions {
+/** What a request is made of, once profiles and personas have had their say. */
+export interface Order extends Pick<Request, 'cwd' | 'options' | 'root' | 'instructions' | 'schema' | 'project_cap'> {
+  agent: Agent;
+  variables: Variables;
+  /** A dry run does not need the CLI to be installed. */
+  isDry?: boolean;
+}
+
+export interface Prepared {
+  request: Request;
+  /** The values that go with it and are never stored. */
+  env: Record<string, string>;
+}
+
+/** The options that are stored with a task, with shorthands spelled out and paths made absolute. */
+export function agentOptionsOf(given: DefaultableOptions): AgentOptions {
   if (given.read_only && given.access && given.access !== 'read') {
     throw new SubagentError(
       'invalid_usage',
@@ -21,14 +40,15 @@ export function agentOptionsOf(given: StartOptions): AgentOptions {
       'Give only one of them',
     );
   }
-  const options = {
+  const options: DefaultableOptions = {
     ...given,
     access: given.read_only ? 'read' : given.access,
-    files: given.files?.flatMap((list) => list.split(',')).map((file) => resolve(file)),
+    files: given.files?.flatMap((list) => list.split(',')).map((file) => resolve(file.trim())),
     add_dir: given.add_dir?.map((folder) => existingFolder(folder, '--add-dir')),
   };
+  const keys = Object.keys(AGENT_OPTIONS) as (keyof AgentOptions)[];
   return Object.fromEntries(
-    Object.entries(options).filter(([key, value]) => key in AGENT_OPTIONS && value !== undefined),
+    keys.filter((key) => options[key] !== undefined && options[key] !== false).map((key) => [key, options[key]]),
   );
 }
 
@@ -39,40 +59,69 @@ export function existingFolder(path: string, what: string): string {
   throw new SubagentError('invalid_usage', detail, 'Create the folder, or correct the path');
 }
 
-export function locate(executable: string, variables: Variables): string | undefined {
-  return findExecutable(executable, {
-    PATH: process.env.PATH,
-    PATHEXT: process.env.PATHEXT,
-    ...variables.values,
-  });
+export function locate(program: string, env: Record<string, string> = {}): string | undefined {
+  const name = expand(program, process.env, () => '');
+  return findExecutable(name, { PATH: process.env.PATH, PATHEXT: process.env.PATHEXT, ...env });
 }
 
-/** Checks all that can be checked before anything starts. A dry run does not need the CLI to be installed. */
-export async function buildRequest(
-  name: string,
-  cwd: string,
-  options: AgentOptions,
-  variables: Variables,
-  isDry = false,
-): Promise<Request> {
-  if (!isBuiltIn(name))
-    throw new SubagentError('agent_not_found', `There is no agent named ${name}`, `Use one of ${BUILT_INS.join(', ')}`);
-  const adapter = await loadAdapter(name);
+/** Which CLI an agent is, and how it is started. */
+export function kindOf(agent: Agent): Pick<Request, 'cli' | 'custom' | 'leading_args'> & { program: string } {
+  const [program = agent.builtIn ?? '', ...args] = settingOf(agent, 'command') ?? [];
+  if (agent.builtIn) return { cli: agent.builtIn, program, leading_args: args.length > 0 ? args : undefined };
+  return {
+    cli: settingOf(agent, 'output') ?? 'text',
+    program,
+    custom: { program, args, resume_args: settingOf(agent, 'resume_args') },
+  };
+}
+
+/** Checks all that can be checked before anything starts. */
+export async function prepare({ agent, variables, isDry, ...order }: Order): Promise<Prepared> {
   if (ownDepth() >= MAX_DEPTH) {
     throw new SubagentError('limit_exceeded', `Sub-agents go ${MAX_DEPTH} deep at most`, 'Do this work yourself');
   }
+  const { program, ...kind } = kindOf(agent);
+  const adapter = await adapterOf(kind);
+  const options = withModelAliases(order.options, agent);
+  checkSupport(agent.name, adapter, options);
+  const access = decideAccess(adapter, options, kind.custom !== undefined);
+  const { values, hidden, isRedirected } = environmentOf(agent, adapter, options, variables.values, order.cwd);
+  const executable = locate(program, values) ?? (isDry ? program : undefined);
+  if (!executable) throw new SubagentError('agent_not_found', `\`${program}\` is not on PATH`, adapter.install);
+  if (options.files) await (await import('./materials.js')).checkFiles(options.files, adapter);
+  const request: Request = {
+    ...order,
+    ...kind,
+    agent: agent.name,
+    executable,
+    access,
+    // A worker's own worker is held to the level even where one of the CLI's own switches chose it.
+    options: ownAccess() === 'full' ? options : { ...options, access },
+    turn_cap: adapter.capsTurns ? undefined : options.max_turns,
+    agent_cap: settingOf(agent, 'max_parallel'),
+    price: settingOf(agent, 'price') ?? (isRedirected ? 'unknown' : undefined),
+    env: variables.names,
+    hidden_env: hidden.length > 0 ? hidden : undefined,
+  };
+  adapter.check?.(request);
+  return { request, env: values };
+}
+
+/** A name that is no alias goes to the CLI as it is. */
+function withModelAliases(options: AgentOptions, { layers }: Agent): AgentOptions {
+  const aliases = new Map(layers.flatMap(({ profile }) => Object.entries(profile.models ?? {})));
+  const keys = (['model', 'fallback_model'] as const).filter((key) => aliases.has(options[key] ?? ''));
+  return { ...options, ...Object.fromEntries(keys.map((key) => [key, aliases.get(options[key] ?? '')])) };
+}
+
+function checkSupport(name: string, adapter: Adapter, options: AgentOptions): void {
   for (const [key, instead] of Object.entries(adapter.unsupported)) {
     if (key in options) throw new SubagentError('unsupported', `${name} cannot honour ${flagOf(key)}`, instead);
   }
-  const access = decideAccess(adapter, options);
-  const executable = locate(adapter.executable, variables) ?? (isDry ? adapter.executable : undefined);
-  if (!executable) {
-    throw new SubagentError('agent_not_found', `\`${adapter.executable}\` is not on PATH`, adapter.install);
+  if (options.session_id && (options.resume || !UUID.test(options.session_id))) {
+    const detail = options.resume
+      ? '--session-id contradicts --resume'
+      : `--session-id takes a UUID, not ${options.session_id}`;
+    throw new SubagentError('invalid_usage', detail, 'Leave --session-id out: the reply has the id');
   }
-  // A worker's own worker is held to the level even where one of the CLI's own switches chose it.
-  const held = ownAccess() === 'full' ? options : { ...options, access };
-  const turn_cap = adapter.capsTurns ? undefined : options.max_turns;
-  const request = { agent: name, cli: name, executable, cwd, access, options: held, turn_cap, env: variables.names };
-  adapter.check?.(request);
-  return request;
 }

@@ -16,11 +16,14 @@ export interface TaskReply {
   reset_at?: string;
   exit_code?: number;
   result?: string;
+  structured?: unknown;
   truncated?: true;
   result_file?: string;
   activity?: string;
   idle_ms?: number;
   agent?: string;
+  /** A custom command runs as it is configured. */
+  access?: 'unenforced';
   session_id?: string;
   duration_ms?: number;
   usage?: Usage;
@@ -46,6 +49,7 @@ export interface SeveralReply {
   pending?: string[];
   usage?: Usage;
   cursor?: string;
+  warnings?: string[];
   previous_task_id?: string;
 }
 
@@ -65,4 +69,10 @@ export function isFinishedStatus(status: Status): boolean {
 export function exitCodeOf(statuses: Status[]): number {
   if (!statuses.every(isFinishedStatus)) return EXIT.unfinished;
   return statuses.every((status) => status === 'completed') ? EXIT.done : EXIT.failed;
+}
+
+export function countsOf(statuses: Status[]): SeveralReply['counts'] {
+  const counts: SeveralReply['counts'] = {};
+  for (const status of statuses) counts[status] = (counts[status] ?? 0) + 1;
+  return counts;
 }

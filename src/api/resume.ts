@@ -1,17 +1,17 @@
-import { DEFAULT_MAX_PARALLEL, loadConfig } from '../config/load.js';
-import type { GivenEnv } from '../engine/given-env.js';
+import { loadMaxParallel, loadSetup } from '../config/load.js';
 import { type Resumption, resumeTasks } from '../engine/resume.js';
+import { resumedAgent } from '../model/after-attempt.js';
 import { SubagentError } from '../model/error.js';
-import type { AgentOptions, ResumeOptions } from '../model/options.js';
+import { CLI_BOUND_KEYS, without } from '../model/merge.js';
+import type { ResumeOptions } from '../model/options.js';
+import { isFinished } from '../model/task.js';
 import { canApply } from '../model/transition.js';
 import { type Attendance, accepted } from './accepted.js';
-import { loadEntries } from './entry.js';
-import { agentOptionsOf, buildRequest, existingFolder } from './request.js';
+import { type Chain, envOf, renew } from './chain.js';
+import { loadEntries, requireTask } from './entry.js';
+import { agentOptionsOf } from './request.js';
 import type { Response, SeveralReply, TaskReply } from './response.js';
 import { requireIds, selectIds } from './select.js';
-import { readVariables } from './variables.js';
-
-const ACCESS_KEYS = ['access', 'permission_mode', 'sandbox', 'bypass', 'skip_permissions'];
 
 export async function resume(
   ids: string[],
@@ -21,32 +21,40 @@ export async function resume(
   if (options.wait && options.bg)
     throw new SubagentError('invalid_usage', '--wait contradicts --bg', 'Give only one of them');
   const selection = selectIds(requireIds(ids, 'resume'));
-  const maxParallel = (await loadConfig()).max_parallel ?? DEFAULT_MAX_PARALLEL;
-  const changes = agentOptionsOf(options);
-  const byGroup = new Map<string, Resumption['tasks']>();
-  const givenEnv: GivenEnv = {};
+  const changes = agentOptionsOf(without(options, ['env']));
+  const groups = new Map<string, Pick<Resumption, 'tasks' | 'givenEnv'>>();
   // Every task is checked before any is touched.
-  for (const { seen, reply } of await loadEntries(selection.project, selection.keys)) {
-    if (!seen && selection.isOneTask) throw new SubagentError('state_damaged', `${reply.detail}`, `${reply.action}`);
-    if (!seen || !canApply(seen.task, 'resume')) continue;
-    const { key, group, request: before, attempts } = seen.task;
-    const variables = readVariables(options.env, before.env);
-    const cwd = existingFolder(before.cwd, "The task's folder");
-    const request = await buildRequest(before.agent, cwd, merge(before.options, changes), variables);
-    Object.assign(givenEnv, variables.values);
-    byGroup.set(group, (byGroup.get(group) ?? new Map()).set(key, { request, attempts: attempts.length }));
+  for (const entry of await loadEntries(selection.project, selection.keys)) {
+    const task = selection.isOneTask ? requireTask(entry) : entry.seen?.task;
+    if (!task) continue;
+    const group = groups.get(task.group) ?? { tasks: new Map(), givenEnv: {} };
+    if (!canApply(task, 'resume') && !isFinished(task.state) && Object.keys(changes).length > 0) {
+      const { task_id, status } = entry.reply;
+      throw new SubagentError(
+        'invalid_usage',
+        `Task ${task_id} is ${status}, so its options cannot change`,
+        `First: subagent-cli cancel ${task_id}`,
+      );
+    }
+    if (!canApply(task, 'resume')) continue;
+    const setup = await loadSetup(task.request.root);
+    const requests = task.chain ?? [task.request];
+    const chain = (await Promise.all(
+      requests.map((before) =>
+        renew(
+          setup,
+          before,
+          before.agent === resumedAgent(task) ? changes : without(changes, CLI_BOUND_KEYS),
+          options.env,
+        ),
+      ),
+    )) as Chain;
+    Object.assign(group.givenEnv, envOf([chain]));
+    group.tasks.set(task.key, { chain: chain.map(({ request }) => request), attempts: task.attempts.length });
+    groups.set(task.group, group);
   }
+  const maxParallel = await loadMaxParallel();
   if (options.wait) attendance.onWait?.({ ownsWork: true });
-  for (const [group, tasks] of byGroup) await resumeTasks({ group, tasks, givenEnv, maxParallel });
+  for (const [group, resumption] of groups) await resumeTasks({ ...resumption, group, maxParallel });
   return accepted(selection, !options.wait, options.max_chars, attendance);
-}
-
-/** Grants add up. A new choice of access replaces the old one, whichever switch made it. */
-function merge(before: AgentOptions, changes: AgentOptions): AgentOptions {
-  const choosesAccess = ACCESS_KEYS.some((key) => key in changes);
-  const kept = Object.entries(before).filter(([key]) => !(choosesAccess && ACCESS_KEYS.includes(key)));
-  const added = (['allowed_tools', 'add_dir'] as const)
-    .filter((key) => before[key] && changes[key])
-    .map((key) => [key, [...new Set([...(before[key] ?? []), ...(changes[key] ?? [])])]]);
-  return Object.fromEntries([...kept, ...Object.entries(changes), ...added]);
 }

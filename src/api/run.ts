@@ -1,18 +1,16 @@
-import { BUILT_INS } from '../adapters/registry.js';
-import { DEFAULT_MAX_PARALLEL, loadConfig } from '../config/load.js';
-import { type Submission, submit } from '../engine/submit.js';
+import { freezeCache } from '../config/cache.js';
+import { loadSetup, maxParallelOf } from '../config/load.js';
 import { SubagentError } from '../model/error.js';
+import { without } from '../model/merge.js';
 import type { RunOptions } from '../model/options.js';
-import { keyOfName } from '../store/names.js';
-import { readPrompt } from '../store/tasks.js';
 import { type Attendance, accepted } from './accepted.js';
+import { type Chain, envOf, planChain } from './chain.js';
 import type { DryRun } from './dry-run.js';
-import { loadEntries } from './entry.js';
 import { readPromptFrom } from './prompt.js';
-import { agentOptionsOf, buildRequest, existingFolder, locate } from './request.js';
-import { EXIT, isFinishedStatus, type Response, type SeveralReply, type TaskReply } from './response.js';
-import { checkId, currentProject, type Selection, selectKey } from './select.js';
-import { readVariables, type Variables } from './variables.js';
+import { EXIT, type Response, type SeveralReply, type TaskReply } from './response.js';
+import { checkId, currentProject, currentRoot } from './select.js';
+import { submitOnce } from './submit-once.js';
+import { readVariables } from './variables.js';
 
 export async function run(
   typedPrompt: string | undefined,
@@ -20,57 +18,56 @@ export async function run(
   attendance: Attendance = {},
 ): Promise<Response<TaskReply | SeveralReply | DryRun>> {
   if (options.task_id !== undefined) checkId(options.task_id);
-  const project = currentProject();
-  const config = await loadConfig();
-  const cwd = existingFolder(options.cwd ?? '.', '--cwd');
-  const [agentOptions, variables] = [agentOptionsOf(options), readVariables(options.env)];
+  if (options.fork_session && !options.resume) {
+    throw new SubagentError(
+      'invalid_usage',
+      '--fork-session needs --resume',
+      'Add --resume SESSION, or use: subagent-cli send ID --fork',
+    );
+  }
+  if (options.dry_run) freezeCache();
+  const [project, root] = [currentProject(), currentRoot()];
   const prompt = await readPromptFrom(typedPrompt, options.prompt_file);
-  const adapters = chooseAdapters(options.agent ?? config.default_agent, variables);
-  const requests = await Promise.all(
-    adapters.map((adapter) => buildRequest(adapter, cwd, agentOptions, variables, options.dry_run)),
-  );
-  if (requests.length > 1 && requests.some(({ access }) => access !== 'read')) {
+  const setup = await loadSetup(root);
+  const context = { setup, root, variables: readVariables(options.env), isDry: options.dry_run };
+  const chains: Chain[] = [];
+  for (const name of options.agent?.split(',') ?? [undefined])
+    chains.push(await planChain(name, without(options, ['env']), context));
+  checkSeveral(chains);
+  if (options.dry_run) return { reply: await (await import('./dry-run.js')).dryRun(chains), exitCode: EXIT.done };
+
+  const { resume } = (chains[0] as Chain)[0].request.options;
+  const follows = resume ? (await import('./follows.js')).followsSession(project, resume) : undefined;
+  attendance.onWait?.({ ownsWork: true });
+  const { selection, previous } = await submitOnce({
+    project,
+    name: options.task_id,
+    prompt,
+    chains: chains.map((chain) => chain.map(({ request }) => request)),
+    follows,
+    givenEnv: envOf(chains),
+    maxParallel: maxParallelOf(setup),
+  });
+  const response = await accepted(selection, options.bg === true, options.max_chars, attendance);
+  const ignored = setup.untrusted && [
+    `${setup.untrusted.folder} is not trusted, and was ignored; see \`subagent-cli trust\``,
+  ];
+  const warnings = ignored ? [...ignored, ...(response.reply.warnings ?? [])] : response.reply.warnings;
+  return { ...response, reply: { ...response.reply, warnings, previous_task_id: previous } };
+}
+
+function checkSeveral(chains: Chain[]): void {
+  if (chains.length === 1) return;
+  const requests = chains.map(([{ request }]) => request);
+  if (requests.some(({ access }) => access !== 'read')) {
     const detail = "Several agents on one prompt would overwrite each other's edits";
     throw new SubagentError('unsupported', detail, 'Add --access read, or run each in a folder of its own');
   }
-  if (options.dry_run)
-    return { reply: await (await import('./dry-run.js')).dryRun(requests, variables), exitCode: EXIT.done };
-
-  const maxParallel = config.max_parallel ?? DEFAULT_MAX_PARALLEL;
-  const submission = { project, name: options.task_id, prompt, requests, givenEnv: variables.values, maxParallel };
-  attendance.onWait?.({ ownsWork: true });
-  const { selection, previous } = await submitOnce(submission);
-  const response = await accepted(selection, options.bg === true, options.max_chars, attendance);
-  return { ...response, reply: { ...response.reply, previous_task_id: previous } };
-}
-
-function chooseAdapters(names: string | undefined, variables: Variables): string[] {
-  if (names !== undefined) return names.split(',').map((name) => name.trim().toLowerCase());
-  const installed = BUILT_INS.find((name) => locate(name, variables));
-  if (installed) return [installed];
-  throw new SubagentError(
-    'agent_not_found',
-    `No agent CLI is on PATH (looked for ${BUILT_INS.join(', ')})`,
-    'See how to install one: subagent-cli agents',
-  );
-}
-
-/** A repeated request under an unfinished name is the same task, so a caller may safely retry. */
-export async function submitOnce(submission: Submission): Promise<{ selection: Selection; previous?: string }> {
-  const { project, name } = submission;
-  const previousKey = name === undefined ? undefined : keyOfName(project, name);
-  const existing = selectKey(project, previousKey);
-  const entries = await loadEntries(project, existing?.keys ?? []);
-  if (existing && entries.some(({ reply }) => !isFinishedStatus(reply.status))) {
-    const requests = entries.map(({ seen }) => seen?.task.request);
-    const isSame = JSON.stringify(requests) === JSON.stringify(submission.requests);
-    if (isSame && existing.keys.every((key) => readPrompt(key) === submission.prompt)) return { selection: existing };
-    const action = `Choose another --task-id, or first: subagent-cli wait ${name} (or cancel ${name})`;
-    throw new SubagentError('task_exists', `Task ${name} is not finished, and has another request`, action);
+  if (requests.some(({ options }) => options.resume || options.session_id)) {
+    throw new SubagentError(
+      'invalid_usage',
+      'Several agents cannot share a session',
+      'Leave out --resume and --session-id',
+    );
   }
-  const group = await submit({ ...submission, previousKey });
-  if (!group) return submitOnce(submission);
-  const isOneTask = group.tasks.length === 1;
-  const selection = { project, keys: group.tasks, group: isOneTask ? undefined : group, isOneTask };
-  return { selection, previous: existing && previousKey };
 }

@@ -5,7 +5,7 @@ import { bestEffort } from '../os/files.js';
 import { readGroup } from '../store/groups.js';
 import { keyOfName } from '../store/names.js';
 import { taskExists } from '../store/tasks.js';
-import { projectOf } from '../workspace/repository.js';
+import { findRepository, projectOf } from '../workspace/repository.js';
 
 export interface Selection {
   project: string;
@@ -17,8 +17,17 @@ export interface Selection {
 }
 
 export function currentProject(): string {
+  return projectOf(currentFolder());
+}
+
+/** Where the project's config is: the root of the checkout, else this folder. */
+export function currentRoot(): string {
+  return findRepository(currentFolder())?.root ?? currentFolder();
+}
+
+function currentFolder(): string {
   const folder = bestEffort(() => process.cwd());
-  if (folder) return projectOf(folder);
+  if (folder) return folder;
   throw new SubagentError('invalid_usage', 'The current folder has been deleted', 'Change to a folder that exists');
 }
 

@@ -1,10 +1,10 @@
-import type { GivenEnv } from '../engine/given-env.js';
 import { SubagentError } from '../model/error.js';
 import type { Request } from '../model/task.js';
+import { fingerprint } from '../model/text.js';
 
 export interface Variables {
   names: Request['env'];
-  values: GivenEnv;
+  values: Record<string, string>;
 }
 
 /** Reads `--env`. `earlier` are the variables that a task was started with, which it needs again. */
@@ -28,7 +28,11 @@ export function readVariables(typed: string[] = [], earlier: Request['env'] = []
     throw new SubagentError('invalid_usage', detail, `Add ${missing.map((name) => `--env ${name}=VALUE`).join(' ')}`);
   }
   return {
-    names: [...given].map(([name, value]) => ({ name, inherited: value === undefined })),
+    names: [...given].map(([name, value]) => ({
+      name,
+      inherited: value === undefined,
+      check: fingerprint(value ?? inherit(name)).slice(-3),
+    })),
     values: Object.fromEntries([...given].map(([name, value]) => [name, value ?? inherit(name)])),
   };
 }

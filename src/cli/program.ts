@@ -1,4 +1,5 @@
 import { Command, CommanderError, Option } from 'commander';
+import { HAS_OWN_AGENT_FLAG } from '../adapters/registry.js';
 import { EXIT } from '../api/response.js';
 import { SubagentError } from '../model/error.js';
 import { checkOptions, flagOf, type OptionSpec } from '../model/option.js';
@@ -17,6 +18,9 @@ const VERBS = new Map<string, () => Promise<{ verb: Verb }>>([
   ['cancel', () => import('./commands/cancel.js')],
   ['resume', () => import('./commands/resume.js')],
   ['cleanup', () => import('./commands/cleanup.js')],
+  ['agents', () => import('./commands/agents.js')],
+  ['usage', () => import('./commands/usage.js')],
+  ['trust', () => import('./commands/trust.js')],
 ]);
 
 export async function runProgram(typed: string[]): Promise<number> {
@@ -26,7 +30,11 @@ export async function runProgram(typed: string[]): Promise<number> {
     if (!verb) return await explain(typed);
     const given: Record<string, unknown> = {};
     const command = commandFor(name, verb, given).parse(args, { from: 'user' });
-    const response = await verb.act(command.args, checkOptions(verb.options, given));
+    const response = await verb.act(
+      command.args,
+      checkOptions(verb.options, given),
+      command.args.length - afterDashes(args).length,
+    );
     if (response && printJson(response.reply)) response.onDelivered?.();
     return response?.exitCode ?? EXIT.done;
   } catch (error) {
@@ -42,7 +50,17 @@ export async function runProgram(typed: string[]): Promise<number> {
 function withVerbFirst(args: string[]): string[] {
   const [first = '', second = '', ...rest] = args;
   if (VERBS.has(first) || !VERBS.has(second)) return args;
-  return ['help', '--help', '-h'].includes(first) ? [second, '--help'] : [second, `--agent=${first}`, ...rest];
+  if (['help', '--help', '-h'].includes(first)) return [second, '--help'];
+  const optionCount = first === HAS_OWN_AGENT_FLAG && second === 'run' ? rest.length - afterDashes(rest).length : 0;
+  return [
+    second,
+    `--agent=${first}`,
+    ...rest.map((arg, index) => (index < optionCount ? arg.replace(/^--agent(?==|$)/, '--own-agent') : arg)),
+  ];
+}
+
+function afterDashes(args: string[]): string[] {
+  return args.includes('--') ? args.slice(args.indexOf('--') + 1) : [];
 }
 
 function quiet(command: Command): Command {
@@ -51,7 +69,8 @@ function quiet(command: Command): Command {
 
 /** Parsing fills `given`, by the keys of the verb's options. */
 function commandFor(name: string, verb: Verb, given: Record<string, unknown> = {}): Command {
-  const command = quiet(new Command(name)).description(verb.summary).argument(verb.words);
+  const command = quiet(new Command(name)).description(verb.summary);
+  if (verb.words) command.argument(verb.words);
   for (const [key, spec] of Object.entries(verb.options)) {
     for (const flag of [flagOf(key), ...(spec.aliases ?? [])]) {
       const also = spec.aliases ? ` (also ${spec.aliases.join(', ')})` : '';
@@ -63,7 +82,7 @@ function commandFor(name: string, verb: Verb, given: Record<string, unknown> = {
     }
   }
   return command
-    .configureHelp({ commandUsage: () => `subagent-cli [agent] ${name} [options] ${verb.words}` })
+    .configureHelp({ commandUsage: () => `subagent-cli [agent] ${name} [options] ${verb.words ?? ''}` })
     .addHelpText('after', `\nExamples:\n${verb.examples.map((example) => `  subagent-cli ${example}`).join('\n')}`);
 }
 

@@ -1,9 +1,12 @@
 import { writeSync } from 'node:fs';
 import { supervise } from '../engine/supervisor.js';
 import { bestEffort } from '../os/files.js';
+import { stateHome } from '../store/paths.js';
 
 /** Killing a supervisor politely cancels its work. Its stderr is a log in its group's folder. */
 export async function runSupervisor([group = '', epoch]: string[]): Promise<number> {
+  // It starts in the caller's folder, where a NODE_OPTIONS may point, but must not pin that.
+  process.chdir(stateHome());
   const cancellation = new AbortController();
   for (const signal of ['SIGTERM', 'SIGINT']) process.on(signal, () => cancellation.abort());
   process.on('SIGHUP', () => {});

@@ -4,11 +4,11 @@ import { type OptionTable, type OptionValues, text, texts } from '../model/optio
 export interface Verb<Table extends OptionTable = OptionTable> {
   summary: string;
   /** How the words after the options show in the help. */
-  words: string;
+  words?: string;
   options: Table;
   examples: string[];
   /** Without a response, the verb has printed for itself. */
-  act(words: string[], options: OptionValues<Table>): Promise<Response<unknown> | undefined>;
+  act(words: string[], options: OptionValues<Table>, wordsBeforeDashes: number): Promise<Response<unknown> | undefined>;
 }
 
 /** Only so that `act` gets the types of its options. */

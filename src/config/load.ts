@@ -1,40 +1,54 @@
-import { existsSync, readFileSync } from 'node:fs';
-import { messageOf, SubagentError } from '../model/error.js';
-import { fingerprint } from '../model/text.js';
-import { VERSION } from '../model/version.js';
-import { bestEffort, writeAtomic } from '../os/files.js';
-import { readRecord, serialize } from '../store/format.js';
-import { homePath } from '../store/paths.js';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { SubagentError } from '../model/error.js';
+import { homePath, stateHome } from '../store/paths.js';
+import { loadParsed } from './cache.js';
+import { projectConfigFolder } from './folders.js';
 import type { Config } from './schema.js';
 
-export const DEFAULT_MAX_PARALLEL = 8;
+const DEFAULT_MAX_PARALLEL = 8;
 
-interface Cache {
-  source: string;
+/** A folder with a `config.yaml` and personas. */
+export interface Source {
+  folder: string;
+  /** Where its relative paths start. */
+  base: string;
+  file: string;
   config: Config;
 }
 
-/** Loading a YAML parser would double the time of a command, so the checked config is cached. */
-export async function loadConfig(): Promise<Config> {
-  const [path, cachePath] = [homePath('config.yaml'), homePath('config-cache.json')];
-  const bytes = readConfigFile(path);
-  if (bytes === undefined) return {};
-  const source = fingerprint(VERSION + bytes.toString('latin1'));
-  const cached = bestEffort(() => readRecord<Cache>(cachePath, '', (cache) => cache.source === source));
-  if (cached?.config) return cached.config;
-  const config = (await import('./parse.js')).parseConfig(path, bytes);
-  bestEffort(() => writeAtomic(cachePath, serialize({ source, config })));
-  return config;
+export interface Setup {
+  /** The user's, then the project's if it is trusted. A later one wins. */
+  sources: Source[];
+  /** The project's config, where it is not trusted, and what it would decide. */
+  untrusted?: { folder: string; agents: string[]; hasDefault: boolean };
 }
 
-function readConfigFile(path: string): Buffer | undefined {
-  try {
-    return existsSync(path) ? readFileSync(path) : undefined;
-  } catch (error) {
-    throw new SubagentError(
-      'invalid_config',
-      `${path} cannot be read (${messageOf(error)})`,
-      'Make it readable by you',
-    );
-  }
+export async function loadSource(folder: string, base: string): Promise<Source> {
+  const file = join(folder, 'config.yaml');
+  return { folder, base, file, config: (await loadParsed('parseConfig', file, base)) ?? { agents: {} } };
+}
+
+/** `root` is the project's: its checkout, else the folder where the command is typed. */
+export async function loadSetup(root: string): Promise<Setup> {
+  const user = await loadSource(stateHome(), stateHome());
+  const folder = projectConfigFolder(root);
+  if (folder === stateHome() || !existsSync(folder)) return { sources: [user] };
+  const { isTrusted } = await import('./trust.js');
+  if (isTrusted(root)) return { sources: [user, await loadSource(folder, root)] };
+  const claims = await loadParsed('parseClaims', join(folder, 'config.yaml'), root).catch(() => undefined);
+  return { sources: [user], untrusted: { folder, agents: [], hasDefault: false, ...claims } };
+}
+
+export async function loadMaxParallel(): Promise<number> {
+  return (await loadParsed('parseConfig', homePath('config.yaml'), stateHome()))?.max_parallel ?? DEFAULT_MAX_PARALLEL;
+}
+
+export function maxParallelOf({ sources: [user] }: Setup): number {
+  return user?.config.max_parallel ?? DEFAULT_MAX_PARALLEL;
+}
+
+export function refuseUntrusted(folder: string, what: string): never {
+  const detail = `${what} comes from ${folder}, which is not trusted, or has changed since it was`;
+  throw new SubagentError('untrusted_config', detail, 'Ask the user to look at it and run: subagent-cli trust');
 }

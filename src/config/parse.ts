@@ -1,31 +1,127 @@
-import { isUtf8 } from 'node:buffer';
-import { isMap, isScalar, LineCounter, parseDocument, visit } from 'yaml';
+import { homedir } from 'node:os';
+import { resolve } from 'node:path';
+import { type Document, isMap, isScalar, isSeq, LineCounter, type Node, parseDocument, visit } from 'yaml';
+import type * as z from 'zod/mini';
 import { SubagentError } from '../model/error.js';
-import { type Config, configSchema } from './schema.js';
+import { isText } from '../model/text.js';
+import { invalidAt } from './place.js';
+import { type Config, configSchema, KNOWN_KEYS, type Persona, type Profile, personaSchema } from './schema.js';
 
-export function parseConfig(path: string, bytes: Buffer): Config {
-  if (!isUtf8(bytes) || bytes.includes(0))
-    throw new SubagentError('invalid_config', `${path} is not UTF-8 text`, 'Save it as UTF-8');
-  const lineCounter = new LineCounter();
-  const document = parseDocument(new TextDecoder().decode(bytes), { lineCounter, prettyErrors: false });
-  const invalid = (offset: number, problem: string): SubagentError => {
-    const { line } = lineCounter.linePos(offset);
-    return new SubagentError('invalid_config', `${path}, line ${line}: ${problem}`, `Correct line ${line} of ${path}`);
+/** `base` is the folder that relative paths start from. */
+export function parseConfig(path: string, bytes: Buffer, base: string): Config {
+  const yaml = new Yaml(path, decode(path, bytes));
+  const { agents, ...rest } = yaml.check(configSchema);
+  const config: Config = { ...rest, agents: {} };
+  for (const [name, profile] of Object.entries(agents ?? {})) {
+    const at = ['agents', name];
+    if (Object.hasOwn(config.agents, name.toLowerCase()))
+      throw yaml.invalid(at, 'is there twice, in another letter case');
+    config.agents[name.toLowerCase()] = { ...settle(yaml, at, profile, base), line: yaml.lineOf(at) };
+  }
+  return config;
+}
+
+export function parsePersona(path: string, bytes: Buffer, base: string): Persona {
+  const text = decode(path, bytes).replace(/\r\n?/g, '\n');
+  const [head = '', lead = '', frontMatter = ''] = /^(\s*---[ \t]*\n)(.*?)(?<=\n)---[ \t]*(?:\n|$)/s.exec(text) ?? [];
+  if (!head && /^\s*---[ \t]*\n/.test(text)) throw invalidAt(path, 1, 'the front matter has no closing ---');
+  // The opening line becomes a blank one, so that line numbers hold.
+  const yaml = new Yaml(path, lead.replace('---', '') + frontMatter);
+  const { name: _, agent, ...profile } = yaml.check(personaSchema);
+  return { ...settle(yaml, [], { extends: agent, ...profile }, base), instructions: text.slice(head.length).trim() };
+}
+
+/** What a file that is not trusted would decide. It is never an error, since such a file has no say. */
+export function parseClaims(path: string, bytes: Buffer): { agents: string[]; hasDefault: boolean } {
+  try {
+    const { agents, default_agent } = new Yaml(path, bytes.toString()).document.toJS();
+    return { agents: Object.keys(agents ?? {}).map((name) => name.toLowerCase()), hasDefault: Boolean(default_agent) };
+  } catch {
+    return { agents: [], hasDefault: false };
+  }
+}
+
+function decode(path: string, bytes: Buffer): string {
+  if (isText(bytes)) return new TextDecoder().decode(bytes);
+  throw new SubagentError('invalid_config', `${path} is not UTF-8 text`, 'Save it as UTF-8');
+}
+
+/** Checks what the schema cannot, and makes paths absolute. */
+function settle(yaml: Yaml, at: string[], profile: Profile, base: string): Profile {
+  for (const key of ['model', 'fallback_model', 'arg', 'add_dir', 'files', 'schema', 'cwd', 'extends'] as const) {
+    // Options are stored with the task, and values from the environment never are.
+    if (/\$\{\w+\}/.test(String(profile[key])))
+      throw yaml.invalid([...at, key], 'cannot hold a variable; only env and command can');
+  }
+  const absolute = (path: string): string => resolve(base, path.replace(/^~(?=$|[\\/])/, homedir));
+  const [program = '', ...args] = profile.command ?? [];
+  const settled: Profile = {
+    ...profile,
+    command: profile.command && [/^[^$].*[\\/]/.test(program) ? absolute(program) : program, ...args],
+    add_dir: profile.add_dir?.map(absolute),
+    files: profile.files?.flatMap((list) => list.split(',')).map(absolute),
+    schema: profile.schema && absolute(profile.schema),
+    cwd: profile.cwd && absolute(profile.cwd),
   };
-  const [syntaxError] = document.errors;
-  if (syntaxError) throw invalid(syntaxError.pos[0], syntaxError.message);
-  visit(document, {
-    Alias(_, alias) {
-      if (!alias.resolve(document)) throw invalid(alias.range?.[0] ?? 0, `the alias *${alias.source} has no anchor`);
-    },
-  });
-  const parsed = configSchema.safeParse(document.toJS() ?? {});
-  if (parsed.success) return parsed.data;
-  const [issue] = parsed.error.issues;
-  const isUnknown = issue?.code === 'unrecognized_keys';
-  const key = isUnknown ? issue.keys[0] : issue?.path[0];
-  const keys = isMap(document.contents) ? document.contents.items.map((pair) => pair.key) : [];
-  const offset = keys.find((node) => isScalar(node) && String(node.value) === key)?.range[0] ?? 0;
-  const problem = isUnknown ? `is not a key; there are ${Object.keys(configSchema.shape).join(', ')}` : issue?.message;
-  throw invalid(offset, `${String(key ?? 'the file')} ${problem}`);
+  return Object.fromEntries(Object.entries(settled).filter(([, value]) => value !== undefined));
+}
+
+class Yaml {
+  readonly document: Document;
+  private readonly lines = new LineCounter();
+
+  constructor(
+    private readonly path: string,
+    text: string,
+  ) {
+    const document = parseDocument(text.replace(/\r(?!\n)/g, '\n'), {
+      lineCounter: this.lines,
+      prettyErrors: false,
+      merge: true,
+      logLevel: 'error',
+    });
+    this.document = document;
+    const [error] = document.errors;
+    if (error) throw invalidAt(path, this.lines.linePos(error.pos[0]).line, error.message);
+    visit(document, {
+      Alias: (_, alias) => {
+        if (alias.resolve(document)) return;
+        throw invalidAt(
+          path,
+          this.lines.linePos(alias.range?.[0] ?? 0).line,
+          `the alias *${alias.source} has no anchor`,
+        );
+      },
+    });
+  }
+
+  check<Value>(schema: z.ZodMiniType<Value>): Value {
+    const parsed = schema.safeParse(this.document.toJS() ?? {});
+    if (parsed.success) return parsed.data;
+    const [issue] = parsed.error.issues as [z.core.$ZodIssue];
+    if (issue.code === 'invalid_key') throw this.invalid(issue.path, 'is not a valid name');
+    if (issue.code !== 'unrecognized_keys') throw this.invalid(issue.path, issue.message);
+    const [key = ''] = issue.keys;
+    const plain = (word: string): string => word.toLowerCase().replace(/[^a-z]/g, '');
+    const meant = KNOWN_KEYS.find((known) => known !== key && plain(known) === plain(key));
+    throw this.invalid([...issue.path, key], `is not a key here${meant ? `; did you mean ${meant}?` : ''}`);
+  }
+
+  invalid(keys: PropertyKey[], problem: string): SubagentError {
+    return invalidAt(this.path, this.lineOf(keys), `${keys.join('.') || 'the file'} ${problem}`);
+  }
+
+  /** The line of the innermost of these keys that is there. */
+  lineOf(keys: PropertyKey[]): number {
+    let [node, offset]: [unknown, number] = [this.document.contents, 0];
+    for (const key of keys) {
+      const pair = isMap(node)
+        ? node.items.find((item) => isScalar(item.key) && String(item.key.value) === key)
+        : undefined;
+      const item = isSeq(node) ? node.items[Number(key)] : undefined;
+      offset = ((pair?.key ?? item) as Node | undefined)?.range?.[0] ?? offset;
+      node = pair?.value ?? item;
+    }
+    return this.lines.linePos(offset).line;
+  }
 }

@@ -1,13 +1,78 @@
 import * as z from 'zod/mini';
+import { FORMATS } from '../adapters/readers.js';
+import { ID_PATTERN } from '../model/id.js';
+import { type OptionSpec, type OptionTable, type OptionValues, oneOf, text, wholeNumber } from '../model/option.js';
+import { DEFAULTABLE_OPTIONS } from '../model/options.js';
 
-const AT_LEAST_ONE = 'must be a whole number, 1 or more';
+/** Keys are checked by the same rules as flags. One with no value counts as left out. */
+function field<Value>({
+  parse,
+  expects = 'true or false',
+}: Pick<OptionSpec<Value>, 'parse' | 'expects'>): z.ZodMiniType<Value | undefined> {
+  const read = z.transform((given: unknown, { issues }) => {
+    const value = given === null ? undefined : parse(given);
+    if (given !== null && value === undefined)
+      issues.push({ code: 'custom', input: given, message: `takes ${expects}` });
+    return value;
+  });
+  return read as z.ZodMiniType<Value | undefined>;
+}
+
+function fields<Table extends OptionTable>(
+  table: Table,
+): { [Key in keyof Table]: z.ZodMiniOptional<z.ZodMiniType<OptionValues<Table>[Key]>> } {
+  return Object.fromEntries(Object.entries(table).map(([key, spec]) => [key, z.optional(field(spec))])) as never;
+}
+
+const MAPPING = 'takes lines of `key: value`';
+const scalar = z.pipe(z.union([z.string(), z.number(), z.boolean()], 'takes a value'), z.transform(String));
+const words = z.array(scalar, 'takes a list, such as [tool, --flag]').check(z.minLength(1, 'is empty'));
+const dollars = z.number('takes US dollars per million tokens').check(z.gte(0, 'is negative'));
+const variableName = z.string().check(z.regex(/^[A-Za-z_]\w*$/));
+
+const profileShape = {
+  extends: z.optional(field(text('agent'))),
+  description: z.optional(scalar),
+  command: z.optional(words),
+  resume_args: z.optional(words),
+  output: z.optional(field(oneOf(FORMATS))),
+  env: z.optional(z.record(variableName, scalar, 'takes lines of `NAME: value`')),
+  models: z.optional(z.record(z.string(), scalar, 'takes lines of `alias: model`')),
+  max_parallel: z.optional(field(wholeNumber(1))),
+  price: z.optional(z.strictObject({ input: dollars, cached_input: z.optional(dollars), output: dollars }, MAPPING)),
+  ...fields(DEFAULTABLE_OPTIONS),
+};
+
+const profileSchema = z.strictObject(profileShape, MAPPING);
+
+/** `name` is there for files that were written for other tools; the file's name counts. */
+export const personaSchema = z.strictObject(
+  { ...profileShape, name: z.optional(scalar), agent: profileShape.extends },
+  MAPPING,
+);
 
 export const configSchema = z.strictObject(
   {
-    default_agent: z.optional(z.string("must be an agent's name")),
-    max_parallel: z.optional(z.int(AT_LEAST_ONE).check(z.gte(1, AT_LEAST_ONE))),
+    default_agent: z.optional(field(text('agent'))),
+    max_parallel: z.optional(field(wholeNumber(1))),
+    agents: z.nullish(
+      z.record(z.string().check(z.regex(ID_PATTERN)), profileSchema, 'takes names, each with its keys below it'),
+    ),
   },
-  'must be a list of `key: value` lines',
+  MAPPING,
 );
 
-export type Config = z.infer<typeof configSchema>;
+export const KNOWN_KEYS: string[] = [...Object.keys(configSchema.shape), ...Object.keys(profileShape)];
+
+export type Profile = z.infer<typeof profileSchema>;
+
+export interface Config {
+  default_agent?: string;
+  max_parallel?: number;
+  /** By lower-case name. `line` is for errors that show only when it is used. */
+  agents: Record<string, Profile & { line: number }>;
+}
+
+export interface Persona extends Profile {
+  instructions: string;
+}

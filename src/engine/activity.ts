@@ -1,10 +1,10 @@
 import { statSync } from 'node:fs';
 import stripAnsi from 'strip-ansi';
 import type { AgentEvent } from '../model/event.js';
-import { textSoFar } from '../model/reading.js';
 import { currentAttempt, type Running, type Task } from '../model/task.js';
 import { oneLine } from '../model/text.js';
 import { attemptFile } from '../store/paths.js';
+import { lastOutputAt } from './agent-life.js';
 import { AttemptLog } from './attempt-log.js';
 
 const WINDOWS_BYTES = [32 * 1024, 1024 * 1024];
@@ -16,15 +16,10 @@ export interface Activity {
 }
 
 /** What a running agent last did. It comes from the end of the log, so it is true with or without a supervisor. */
-export async function activityOf(task: Task, { started_at }: Running): Promise<Activity> {
+export async function activityOf(task: Task, running: Running): Promise<Activity> {
   const attempt = currentAttempt(task);
-  const [stdout, stderr] = (['stdout', 'stderr'] as const).map((name) =>
-    statSync(attemptFile(task.key, attempt, name), { throwIfNoEntry: false }),
-  );
-  const idle_ms = Math.max(
-    0,
-    Math.round(Date.now() - Math.max(started_at, stdout?.mtimeMs ?? 0, stderr?.mtimeMs ?? 0)),
-  );
+  const stdout = statSync(attemptFile(task.key, attempt, 'stdout'), { throwIfNoEntry: false });
+  const idle_ms = Math.max(0, Math.round(Date.now() - lastOutputAt(task, running)));
   for (const bytes of WINDOWS_BYTES) {
     const from = Math.max(0, (stdout?.size ?? 0) - bytes);
     let last: string | undefined;
@@ -32,7 +27,7 @@ export async function activityOf(task: Task, { started_at }: Running): Promise<A
       last = describe(event) ?? last;
     };
     const log = (await AttemptLog.open(task, attempt, { from, onEvent })).readAll();
-    const activity = log.reading.arrivingText ? lastLine(log.mask(textSoFar(log.reading))) : last;
+    const activity = log.reading.arrivingText ? lastLine(log.text()) : last;
     if (activity || from === 0)
       return { activity: oneLine(stripAnsi(activity?.slice(0, 1000) ?? 'starting'), ACTIVITY_CHARS), idle_ms };
   }
@@ -63,5 +58,5 @@ export async function replayText(task: Task, attempt: number): Promise<string> {
   const log = await AttemptLog.open(task, attempt);
   if (attempt < currentAttempt(task)) log.readToEnd(task.attempts[attempt - 1]?.exit_code);
   else log.readAll();
-  return log.mask(textSoFar(log.reading));
+  return log.text();
 }

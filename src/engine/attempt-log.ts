@@ -3,22 +3,24 @@ import stripAnsi from 'strip-ansi';
 import { REPORT_FILE, type Read, type StreamReader } from '../adapters/adapter.js';
 import { loadReader } from '../adapters/readers.js';
 import type { AgentEvent } from '../model/event.js';
-import { absorb, newReading, type Reading } from '../model/reading.js';
-import { asJsonText, findSecrets, mask } from '../model/secrets.js';
+import { absorb, newReading, type Reading, textSoFar } from '../model/reading.js';
+import { Masker, secretForms } from '../model/secrets.js';
 import type { Task } from '../model/task.js';
 import { oneLine } from '../model/text.js';
 import { readText } from '../os/files.js';
 import { Tail } from '../os/tail.js';
 import { attemptFile } from '../store/paths.js';
-import { noteSecretPlace, readNotedSecrets, type Stream } from '../store/secret-places.js';
+import { readSignatures } from '../store/signatures.js';
 import type { GivenEnv } from './given-env.js';
+
+type Stream = 'stdout' | 'stderr';
 
 const CHUNKS_PER_TURN = 16;
 
 export interface LogOptions {
   /** Stamps events for the watchdog. */
   clock?: () => number;
-  /** Set by the supervisor, which alone knows these values and may write. */
+  /** The supervisor has these, which spares it the search by signature. */
   givenEnv?: GivenEnv;
   /** Where to begin in stdout; stderr is then left out. */
   from?: number;
@@ -31,8 +33,7 @@ export class AttemptLog {
   readonly reading: Reading = newReading();
   private readonly tails: Tail[];
   private readonly reader: StreamReader;
-  private secrets: string[];
-  private readonly unnoted: Set<string>;
+  private readonly masker: Masker;
 
   static async open(task: Task, attempt: number, options: LogOptions = {}): Promise<AttemptLog> {
     return new AttemptLog(
@@ -49,9 +50,8 @@ export class AttemptLog {
     private readonly options: LogOptions,
     read: Read,
   ) {
-    const known = [process.env, options.givenEnv ?? {}].flatMap(findSecrets);
-    this.secrets = [...new Set(known.flatMap((secret) => [secret, asJsonText(secret)]))];
-    this.unnoted = new Set(options.givenEnv ? this.secrets : []);
+    const known = [process.env, ...Object.values(options.givenEnv ?? {})].flatMap(secretForms);
+    this.masker = new Masker(known, readSignatures(task.key, attempt));
     const reader = read(task.request, () => this.modifiedAt);
     this.reader = reader;
     const readStderr = (line: string): AgentEvent[] => reader.stderr(oneLine(stripAnsi(line.slice(0, 8000)), 1000));
@@ -74,8 +74,6 @@ export class AttemptLog {
   /** Reads up to a few megabytes, so that timers get their turn, and says whether that was all. */
   readSome(): boolean {
     this.measure();
-    const noted = this.options.givenEnv ? [] : readNotedSecrets(this.task.key, this.attempt);
-    this.secrets = [...new Set([...this.secrets, ...noted])].sort((a, b) => b.length - a.length);
     for (let chunk = 0; chunk < CHUNKS_PER_TURN; chunk++) {
       if (!this.tails.map((tail) => tail.read()).includes(true)) return true;
     }
@@ -96,16 +94,18 @@ export class AttemptLog {
     return this;
   }
 
-  /** For text that was put together from several lines. */
-  mask(text: string): string {
-    return mask(text, this.secrets);
+  /** The answer, or the latest text. That may be put together from several lines, so it is masked again. */
+  text(): string {
+    const text = this.masker.mask(textSoFar(this.reading));
+    const isArriving = !this.reading.final && this.reading.arrivingText !== '';
+    // The last word may be the first half of a credential.
+    return isArriving && this.masker.hasSecrets ? text.slice(0, -200) + text.slice(-200).replace(/\S{8,}$/, '') : text;
   }
 
   private tail(stream: Stream, interpret: (line: string) => AgentEvent[]): Tail {
     const sink = {
-      lines: (bytes: Buffer, offset: number): void => {
-        this.noteSecrets(stream, bytes, offset);
-        for (const line of this.mask(bytes.toString()).replace(/\n$/, '').split('\n')) {
+      lines: (bytes: Buffer): void => {
+        for (const line of this.masker.mask(bytes.toString()).replace(/\n$/, '').split('\n')) {
           // In a plain-text answer, blank lines count.
           if (stream === 'stderr' && line.trim() === '') continue;
           this.options.onLine?.(line, stream);
@@ -121,15 +121,6 @@ export class AttemptLog {
   private take(event: AgentEvent): void {
     const isTimed = event.type === 'retry' || event.type === 'final';
     absorb(this.reading, event, (isTimed && this.options.clock?.()) || 0);
-    this.options.onEvent?.(event);
-  }
-
-  private noteSecrets(stream: Stream, bytes: Buffer, offset: number): void {
-    for (const secret of this.unnoted) {
-      const index = bytes.indexOf(secret);
-      if (index === -1) continue;
-      noteSecretPlace(this.task.key, this.attempt, stream, offset + index, Buffer.byteLength(secret));
-      this.unnoted.delete(secret);
-    }
+    this.options.onEvent?.(event.type === 'text' ? { ...event, text: this.masker.mask(event.text) } : event);
   }
 }

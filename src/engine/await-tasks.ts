@@ -59,5 +59,5 @@ export async function awaitTasks(keys: string[], goal: Goal, patience: Patience)
 async function look(key: string, takeOver: TakeOver): Promise<Observation | undefined> {
   const seen = glance(key);
   if (seen?.care === 'nobody' && (await takeOver(seen.task.group))) return glance(key);
-  return seen?.care === 'nobody' || seen?.care === 'out_of_sight' ? observe(key) : seen;
+  return seen?.care === 'recovery' ? seen : observe(key);
 }

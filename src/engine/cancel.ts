@@ -1,7 +1,9 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { isFinished, type Task } from '../model/task.js';
 import { bestEffort } from '../os/files.js';
 import { killTree, wake } from '../os/kill.js';
 import { leaveRequest } from '../store/inbox.js';
+import { checkOwner, currentTenure } from '../store/owners.js';
 import { awaitTasks } from './await-tasks.js';
 import { glance, type Observation, observe } from './observe.js';
 import { newTakeOver, type TakeOver } from './take-over.js';
@@ -13,7 +15,7 @@ const PATIENCE_MS = 20_000;
 export async function cancelTasks(keys: string[]): Promise<void> {
   const unfinished: Task[] = [];
   for (const key of keys) {
-    const seen = await observe(key).catch(() => undefined);
+    const seen = await observe(key).catch(() => cancelDamaged(key));
     if (seen && !isFinished(seen.task.state)) unfinished.push(seen.task);
   }
   // Those that wait come first, or they would take the slots that the others give up.
@@ -28,6 +30,13 @@ export async function cancelTasks(keys: string[]): Promise<void> {
   // A task that completed may have left a server running.
   const attempts = keys.flatMap((key) => bestEffort(() => glance(key))?.task.attempts ?? []);
   await Promise.all(attempts.filter(({ outcome }) => outcome.phase === 'completed').map(({ tree }) => killTree(tree)));
+}
+
+/** A live supervisor still has the record in memory, and writes it anew. A lone task's group has its key. */
+async function cancelDamaged(key: string): Promise<undefined> {
+  const isSupervised = (): boolean => checkOwner(currentTenure(key)).liveness !== 'dead';
+  if (isSupervised()) leaveRequest(key, `request-cancel-${key}`);
+  for (let waited = 0; waited < PATIENCE_MS && isSupervised(); waited += 50) await sleep(50);
 }
 
 async function press({ task, supervisor }: Observation, takeOver: TakeOver): Promise<void> {

@@ -6,15 +6,17 @@ import { mentionsPath } from '../model/shell.js';
 import { currentAttempt, type Task } from '../model/task.js';
 import { oneLine } from '../model/text.js';
 import { bestEffort } from '../os/files.js';
-import { agentLiveness } from '../os/process-tree.js';
 import { attemptFile } from '../store/paths.js';
 import { readTask } from '../store/tasks.js';
 import { addWriter, hadNeighbour, noteNeighbour, removeWriter } from '../store/writers.js';
 import { findRepository } from '../workspace/repository.js';
 import { changedSince, dropIndexes, readSnapshot, takeSnapshot } from '../workspace/snapshot.js';
+import { isAgentGone } from './agent-life.js';
 
 /** File times come from a coarser clock than ours. */
 const CLOCK_SLACK_MS = 50;
+
+const MAX_UNCLAIMED = 10;
 
 export interface Changes {
   files?: string[];
@@ -38,13 +40,14 @@ export async function beginChanges(task: Task): Promise<string | undefined> {
 }
 
 function meetWriter(root: string, own: string, other: string): void {
-  const state = bestEffort(() => readTask(other))?.state;
-  if (state?.phase !== 'starting' && state?.phase !== 'running') {
+  const task = bestEffort(() => readTask(other));
+  const state = task?.state;
+  if (!task || (state?.phase !== 'starting' && state?.phase !== 'running')) {
     removeWriter(root, other);
     return;
   }
   noteNeighbour(root, other);
-  if (state.phase === 'starting' || agentLiveness(state.tree) !== 'dead') noteNeighbour(root, own);
+  if (state.phase === 'starting' || !isAgentGone(task, state)) noteNeighbour(root, own);
 }
 
 /** `endedAt` is given when the agent ended unwatched, so that the user's later edits are not put down to it. */
@@ -60,7 +63,12 @@ export async function findChanges(task: Task, reading: Reading, endedAt?: number
       (endedAt !== undefined && (bestEffort(() => lstatSync(path).ctimeMs) ?? 0) > endedAt + CLOCK_SLACK_MS);
     const isNamed = namedBy(reading, task.request.cwd);
     const own = changed.filter((path) => !isInDoubt(path) || isNamed(path));
-    return { files: own.map((path) => relative(root, path).replaceAll(sep, '/')).sort() };
+    const shown = (paths: string[]): string[] => paths.map((path) => relative(root, path).replaceAll(sep, '/')).sort();
+    // A generator or a formatter changes files that its command does not name.
+    const unclaimed = isShared && reading.writingCommands.size > 0 ? changed.filter((path) => !isNamed(path)) : [];
+    const some = JSON.stringify(shown(unclaimed).slice(0, MAX_UNCLAIMED));
+    const warning = `Another task wrote here too. Changed by it or by this task's commands (${unclaimed.length}): ${some}`;
+    return { files: shown(own), warning: unclaimed.length > 0 ? warning : undefined };
   } catch (error) {
     return { warning: gitWarning(error) };
   }

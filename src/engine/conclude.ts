@@ -1,12 +1,15 @@
-import { loadAdapter } from '../adapters/registry.js';
+import { resolve } from 'node:path';
+import { adapterOf } from '../adapters/registry.js';
 import { verdictOf, withAdvice } from '../adapters/verdict.js';
 import type { Denial } from '../model/event.js';
 import type { Failure } from '../model/failure.js';
 import { MAX_LOG_BYTES } from '../model/limits.js';
-import { type Reading, textSoFar } from '../model/reading.js';
+import { isWithin } from '../model/path.js';
+import type { Reading } from '../model/reading.js';
+import { jsonIn } from '../model/structured.js';
 import type { Attempt, Outcome, Running, Task } from '../model/task.js';
 import { oneLine } from '../model/text.js';
-import { sumUsage, usageSince } from '../model/usage.js';
+import { priced, sumUsage, usageSince } from '../model/usage.js';
 import { LOG_TOO_LARGE, tooManyTurns } from '../model/watchdog.js';
 import { isDiskFull } from '../os/files.js';
 import { stateHome } from '../store/paths.js';
@@ -35,14 +38,16 @@ export async function conclude(task: Task, running: Running, log: AttemptLog, en
   const isTooLarge = log.size > MAX_LOG_BYTES;
   const { reading } = isTooLarge ? log : log.readToEnd(running.stop ? undefined : end.exitCode);
   const changes = await findChanges(task, reading, end.watched ? undefined : end.at);
+  const answer = log.text();
   const stop: Running['stop'] = running.stop ?? (isTooLarge ? { phase: 'failed', failure: LOG_TOO_LARGE } : undefined);
   let outcome: Outcome = stop && stop.phase !== 'lingering' ? stop : verdictOf(reading, end);
   const blocked =
     outcome.phase === 'completed' &&
-    (tooManyTurns(reading, task.request) ?? blockedWrite(task, reading, changes.files));
+    (tooManyTurns(reading, task.request) ??
+      blockedWrite(task, reading, changes.files) ??
+      (await schemaMismatch(task, answer)));
   if (blocked) outcome = { phase: 'failed', failure: blocked };
   if (outcome.phase === 'failed') outcome = { phase: 'failed', failure: await explain(task, outcome.failure, end) };
-  const answer = log.mask(textSoFar(reading));
   const { session } = running;
   const session_id =
     reading.started?.session_id ?? (session?.mode !== 'fork' && reading.answered ? session?.id : undefined);
@@ -50,6 +55,7 @@ export async function conclude(task: Task, running: Running, log: AttemptLog, en
   const attempt: Attempt = {
     agent: task.request.agent,
     cli: task.request.cli,
+    model: reading.started?.model ?? task.request.options.model,
     ended_at: end.at,
     outcome,
     tree: running.tree,
@@ -58,7 +64,7 @@ export async function conclude(task: Task, running: Running, log: AttemptLog, en
     answer_bytes: Buffer.byteLength(answer),
     exit_code: running.stop ? undefined : end.exitCode,
     session_id,
-    usage: sumUsage([{ ...gained, ...reading.usage }]),
+    usage: priced(sumUsage([{ ...gained, ...reading.usage }]), task.request.price),
     session_totals: reading.totals,
     changed_files: changes.files,
     denied: reading.denied.map(shorten),
@@ -70,11 +76,23 @@ export async function conclude(task: Task, running: Running, log: AttemptLog, en
 /** A CLI whose writes were all refused still reports success. */
 function blockedWrite(task: Task, reading: Reading, changed: string[] | undefined): Failure | undefined {
   if (task.request.access === 'read' || !reading.deniedWrite) return undefined;
-  // Outside git, only the agent's own calls can tell.
-  if (reading.written.size > 0 || (changed?.length ?? reading.writingCommands.size) > 0) return undefined;
+  // A note in the temporary folder is not the work. Outside git, only the agent's own calls can tell.
+  const { cwd, options } = task.request;
+  const isWork = (path: string): boolean =>
+    [cwd, ...(options.add_dir ?? [])].some((folder) => isWithin(folder, resolve(cwd, path)));
+  if ([...reading.written].some(isWork) || (changed?.length ?? reading.writingCommands.size) > 0) return undefined;
   const { tool, input, allow } = shorten(reading.deniedWrite);
   const detail = `A file write was denied and nothing was changed (${tool}: ${input})`;
   return { cause: 'permission', detail, action: `If it should write there: {resume} ${allow}` };
+}
+
+async function schemaMismatch({ request: { schema } }: Task, answer: string): Promise<Failure | undefined> {
+  if (!schema) return undefined;
+  const json = jsonIn(answer);
+  const problem = json ? (await import('../model/json-schema.js')).mismatch(schema, json.value) : 'It is not JSON.';
+  return problem
+    ? { cause: 'schema', detail: `The answer does not match the schema. ${oneLine(problem, 1500)}` }
+    : undefined;
 }
 
 async function explain({ request }: Task, failure: Failure, { watched }: End): Promise<Failure> {
@@ -83,10 +101,13 @@ async function explain({ request }: Task, failure: Failure, { watched }: End): P
     return { ...failure, detail, action: 'Free some space, then: {resume}' };
   }
   const version =
-    failure.cause === 'incompatible' && watched
-      ? await (await import('../os/version.js')).versionOf(request.executable, process.env)
+    failure.cause === 'incompatible' && watched && !request.custom
+      ? await (await import('../os/ask.js')).askVersion(
+          [request.executable, ...(request.leading_args ?? [])],
+          process.env,
+        )
       : undefined;
-  return withAdvice(failure, await loadAdapter(request.cli), version);
+  return withAdvice(failure, await adapterOf(request), version);
 }
 
 function shorten(denial: Denial): Denial {

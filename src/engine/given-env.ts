@@ -1,7 +1,8 @@
-// The values of --env are never stored. They reach the supervisor inside one variable, so that a NODE_OPTIONS or a
+// The values of --env and of a profile's `env` are never stored. They reach the supervisor inside one variable, so that a NODE_OPTIONS or a
 // HOME that is meant for the agent does not act on the supervisor.
 
-export type GivenEnv = Record<string, string>;
+/** By agent. */
+export type GivenEnv = Record<string, Record<string, string>>;
 
 const CARRIER = 'SUBAGENT_GIVEN_ENV';
 

@@ -6,7 +6,7 @@ import { checkOwner, currentTenure, type Owner } from '../store/owners.js';
 import { exitFile } from '../store/paths.js';
 import { readTask } from '../store/tasks.js';
 
-/** A live supervisor records an exit well within this. */
+/** A supervisor records an exit well within this, unless it has been stopped. */
 const RECORDING_MS = 15_000;
 
 export interface Observation {
@@ -17,8 +17,8 @@ export interface Observation {
 }
 
 export interface Glance extends Observation {
-  /** Who looks after a task that is not settled. `out_of_sight`: an owner in a namespace that we cannot see into. */
-  care?: Owner['role'] | 'out_of_sight' | 'nobody';
+  /** Who looks after a task that is not settled. */
+  care?: Owner['role'] | 'nobody';
 }
 
 /** The task as stored, and who looks after it. */
@@ -29,7 +29,7 @@ export function glance(key: string): Glance | undefined {
   const { owner, liveness } = checkOwner(tenure);
   if (liveness !== 'dead') {
     const supervisor = owner?.role === 'caller' ? undefined : owner?.identity;
-    return { task, supervisor, care: liveness === 'unknown' ? 'out_of_sight' : owner?.role };
+    return { task, supervisor, care: owner?.role };
   }
   // The owner may have written a last state, or been replaced, since we read.
   const isCurrent = readTask(key)?.revision === task.revision && currentTenure(task.group).epoch === tenure.epoch;
@@ -53,7 +53,7 @@ export async function observe(key: string): Promise<Observation | undefined> {
 
 function mayBeOutdated({ task, care }: Glance): boolean {
   if (care === 'nobody' || care === 'recovery') return true;
-  if (care !== 'out_of_sight' || task.state.phase !== 'running') return false;
+  if (task.state.phase !== 'running') return false;
   const exit = readExit(exitFile(task.key, currentAttempt(task), task.state.tree.marker));
   return exit !== undefined && Date.now() - exit.at > RECORDING_MS;
 }

@@ -6,10 +6,10 @@ import { oneLine } from '../model/text.js';
 import type { Change } from '../model/transition.js';
 import { KILLED_STATUS, NEVER_STARTED, readExit } from '../os/exit-file.js';
 import { bestEffort, isDiskFull, readText } from '../os/files.js';
-import { agentLiveness } from '../os/process-tree.js';
 import { readRequests } from '../store/inbox.js';
 import { currentTenure, readOwner, supervisorLog } from '../store/owners.js';
 import { exitFile, stateHome } from '../store/paths.js';
+import { isAgentGone } from './agent-life.js';
 import { AttemptLog } from './attempt-log.js';
 import { type Conclusion, conclude } from './conclude.js';
 
@@ -22,9 +22,9 @@ export interface Trace {
 }
 
 /** What the attempt's processes left behind, or `undefined` while they may still run. */
-export function traceOf(task: Task, { tree }: Running, { watched = false } = {}): Trace | undefined {
-  const path = exitFile(task.key, currentAttempt(task), tree.marker);
-  if (!readExit(path) && agentLiveness(tree) !== 'dead') return undefined;
+export function traceOf(task: Task, running: Running, { watched = false } = {}): Trace | undefined {
+  const path = exitFile(task.key, currentAttempt(task), running.tree.marker);
+  if (!readExit(path) && !isAgentGone(task, running)) return undefined;
   // Read again: the shim may have written the file and gone between the two looks.
   const exit = readExit(path);
   if (exit?.status === NEVER_STARTED) return { neverStarted: true };
@@ -52,6 +52,8 @@ export async function fateOf(task: Task): Promise<{ change: Change } | { conclus
 
 /** Starting it would use the account of whoever happens to recover it, so it waits for `resume`. */
 function fateOfUnstarted(task: Task): Change {
+  if (task.state.phase === 'held')
+    return { type: 'hold', detail: `Its supervisor ended while it waited for a limit: ${task.state.detail}` };
   const fullDisk = isDiskFull(stateHome()) ? `; the disk of ${stateHome()} is full` : '';
   for (let { epoch } = currentTenure(task.group); epoch > 0; epoch--) {
     const tenure = { group: task.group, epoch };

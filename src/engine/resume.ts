@@ -15,14 +15,14 @@ import type { GivenEnv } from './given-env.js';
 import { handOver } from './hand-over.js';
 import { recoverTask } from './recover.js';
 import { blockerOf } from './session.js';
-import { requestSlot } from './slots.js';
+import { requestSlots } from './slots.js';
 
 const PATIENCE_MS = 15_000;
 
 export interface Resumption {
   group: string;
   /** By task key: the request to continue with, and how many attempts the task had when it was chosen. */
-  tasks: Map<string, { request: Request; attempts: number }>;
+  tasks: Map<string, { chain: Request[]; attempts: number }>;
   givenEnv: GivenEnv;
   maxParallel: number;
 }
@@ -36,17 +36,20 @@ export async function resumeTasks({ group, tasks, givenEnv, maxParallel }: Resum
     for (const key of keys) {
       const stored = bestEffort(() => readTask(key));
       // What a live supervisor had queued stays queued; what a dead one had is held.
-      const task = stored && !(wasSupervised && stored.state.phase === 'queued') ? await recoverTask(stored) : stored;
+      const task =
+        stored && !(wasSupervised && (stored.state.phase === 'queued' || stored.state.phase === 'held'))
+          ? await recoverTask(stored)
+          : stored;
       const chosen = tasks.get(key);
       // Of several resumes at once, the later ones find that the task has moved on.
       if (!task || chosen?.attempts !== task.attempts.length || !canApply(task, 'resume')) continue;
       clearRequest(group, `request-cancel-${key}`);
       setMark(task.project, 'unfinished', key);
       setMark(task.project, 'unread', key);
-      const queued = commit(task, { type: 'resume', request: chosen.request });
+      const queued = commit(task, { type: 'resume', chain: chosen.chain });
       const thread = task.follows?.thread ?? key;
       if (readThread(thread).length > 1) appendToThread(thread, key);
-      hasSlot &&= !(await blockerOf(queued)) && requestSlot(tenure, key, maxParallel);
+      hasSlot &&= !(await blockerOf(queued)) && requestSlots(tenure, queued, maxParallel) === 'taken';
       if (hasSlot) commit(queued, { type: 'admit' });
     }
     await handOver(tenure, 'supervisor', givenEnv);

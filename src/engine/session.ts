@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { isSettled, type Session, type SessionStart, sessionOf, type Task } from '../model/task.js';
+import { isSettled, keepsSessions, type Session, type SessionStart, sessionOf, type Task } from '../model/task.js';
 import { readThread } from '../store/threads.js';
 import { type Observation, observe } from './observe.js';
 
@@ -20,6 +20,7 @@ export async function blockerOf(task: Task): Promise<string | undefined> {
 /** The session of the next attempt, or `'missing'` for a follow-up to a task that never got one. */
 export async function sessionFor(task: Task, needsId: boolean): Promise<SessionStart | 'missing' | undefined> {
   const { options } = task.request;
+  if (!keepsSessions(task.request)) return undefined;
   const own = sessionOf(task);
   if (own) return withTotals(task, { id: own, mode: 'resume' });
   const hasLostIt = task.attempts.some(
@@ -29,7 +30,8 @@ export async function sessionFor(task: Task, needsId: boolean): Promise<SessionS
   const isAsAsked = !hasLostIt && (task.attempts[0]?.agent ?? task.request.agent) === task.request.agent;
   if (isAsAsked && (task.follows || options.resume)) {
     const parent = task.follows && (await observe(task.follows.task).catch(() => undefined));
-    const id = options.resume ?? (parent ? sessionOf(parent.task) : task.follows?.session);
+    const id =
+      options.resume ?? (parent ? (sessionOf(parent.task) ?? parent.task.follows?.session) : task.follows?.session);
     return id ? withTotals(task, { id, mode: options.fork_session ? 'fork' : 'resume' }) : 'missing';
   }
   const id = (isAsAsked && options.session_id) || (needsId && randomUUID());

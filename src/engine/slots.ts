@@ -1,11 +1,19 @@
-// Slots are counted per depth of nesting: otherwise workers that wait for their own workers would deadlock.
-import { MAX_DEPTH } from '../model/limits.js';
+import type { Task } from '../model/task.js';
 import { bestEffort } from '../os/files.js';
-import { agentLiveness } from '../os/process-tree.js';
 import { nudge } from '../store/inbox.js';
 import { checkOwner, type Tenure } from '../store/owners.js';
-import { countSlots, listSlots, listTickets, type Slot, slotsChangedAt, takeSlot, takeTicket } from '../store/slots.js';
+import {
+  countSlots,
+  listPools,
+  listSlots,
+  listTickets,
+  type Slot,
+  slotsChangedAt,
+  takeSlot,
+  takeTicket,
+} from '../store/slots.js';
 import { readTask } from '../store/tasks.js';
+import { isAgentGone } from './agent-life.js';
 import { ownDepth } from './nesting.js';
 
 /** A slot that stays free this long goes to anyone: whoever is first in line may have been stopped. */
@@ -14,50 +22,71 @@ const SPREAD_WINDOW_MS = 1000;
 const SPREAD_STEP_MS = 75;
 
 /**
- * Takes a slot if it is this group's turn, and else leaves the group in the queue. A group has one place there
- * and goes to the back after each slot, so a large one cannot starve a single run.
+ * Takes the task's slots if it is this group's turn, and else leaves the group in the queue. Its agent's slot comes
+ * first, so that a task which waits for that does not sit on one of the machine's.
  */
-export function requestSlot(tenure: Tenure, task: string, cap: number): boolean {
-  const depth = ownDepth();
-  const tickets = listTickets(depth);
+export function requestSlots(
+  tenure: Tenure,
+  { key, request }: Task,
+  maxParallel: number,
+): 'taken' | 'agent_busy' | 'machine_busy' {
+  const agentPool = `${machinePool()}-${request.agent}`;
+  const hasAgentSlot = (): boolean =>
+    listSlots(agentPool).some(({ holder }) => holder?.task === key && holder.epoch === tenure.epoch);
+  if (request.agent_cap && !hasAgentSlot() && !requestSlot(agentPool, request.agent_cap, tenure, key))
+    return 'agent_busy';
+  return requestSlot(machinePool(), Math.min(maxParallel, request.project_cap ?? maxParallel), tenure, key)
+    ? 'taken'
+    : 'machine_busy';
+}
+
+/** A group has one place in a queue and goes to the back after each slot, so a large one cannot starve a single run. */
+function requestSlot(pool: string, cap: number, tenure: Tenure, task: string): boolean {
+  const tickets = listTickets(pool);
   const place = tickets.findIndex(({ group, epoch }) => group === tenure.group && epoch === tenure.epoch);
-  const isTurn = (place === -1 ? tickets.length : place) < cap - countSlots(depth);
-  const mayJump = place !== -1 && Math.abs(Date.now() - slotsChangedAt(depth)) > UNCLAIMED_MS;
-  if ((isTurn || mayJump) && takeSlot(depth, cap, tenure, task)) {
-    if (place !== -1) leaveQueue(tenure);
+  const isTurn = (place === -1 ? tickets.length : place) < cap - countSlots(pool);
+  const mayJump = place !== -1 && Math.abs(Date.now() - slotsChangedAt(pool)) > UNCLAIMED_MS;
+  if ((isTurn || mayJump) && takeSlot(pool, cap, tenure, task)) {
+    if (place !== -1) leaveQueue(pool, tenure);
     return true;
   }
-  if (place === -1) takeTicket(depth, tenure);
+  if (place === -1) takeTicket(pool, tenure);
   return false;
 }
 
-export function leaveQueue({ group }: Tenure): void {
-  for (const ticket of listTickets(ownDepth())) if (ticket.group === group) ticket.discard();
-  wakeFirstInLine(ownDepth());
+export function leaveQueues(tenure: Tenure): void {
+  for (const pool of listPools()) leaveQueue(pool, tenure);
 }
 
-/** Looks at every depth, since whoever recovers a task may not be as deep as whoever started it. */
+function leaveQueue(pool: string, { group }: Tenure): void {
+  const own = listTickets(pool).filter((ticket) => ticket.group === group);
+  for (const ticket of own) ticket.discard();
+  if (own.length > 0) wakeFirstInLine(pool);
+}
+
+/** Looks at every pool, since whoever recovers a task may not be as deep as whoever started it. */
 export function releaseSlots(task: string): void {
-  for (let depth = 0; depth < MAX_DEPTH; depth++) {
-    const slots = listSlots(depth).filter(({ holder }) => holder?.task === task);
+  for (const pool of listPools()) {
+    const slots = listSlots(pool).filter(({ holder }) => holder?.task === task);
     for (const slot of slots) slot.release();
-    if (slots.length > 0) wakeFirstInLine(depth);
+    if (slots.length > 0) wakeFirstInLine(pool);
   }
 }
 
-/** Frees what dead processes left behind: their slots, and their places at the head of the queue. */
+/** Frees what dead processes left behind: their slots, and their places at the head of a queue. */
 export function reclaim(): void {
-  const depth = ownDepth();
-  for (const slot of listSlots(depth)) if (isAbandoned(slot)) slot.release();
-  for (const ticket of listTickets(depth)) {
-    if (checkOwner(ticket).liveness !== 'dead') break;
-    ticket.discard();
+  for (const pool of listPools()) {
+    for (const slot of listSlots(pool)) if (isAbandoned(slot)) slot.release();
+    for (const ticket of listTickets(pool)) {
+      if (checkOwner(ticket).liveness !== 'dead') break;
+      ticket.discard();
+    }
   }
 }
 
 /** Starts in the same instant race on token refresh and on SQLite, so each waits a little for those just before it. */
 export function spreadDelay(task: string): number {
-  const slots = listSlots(ownDepth()).sort((a, b) => a.takenAt - b.takenAt);
+  const slots = listSlots(machinePool()).sort((a, b) => a.takenAt - b.takenAt);
   const own = slots.findIndex(({ holder }) => holder?.task === task);
   const recent = slots.slice(0, Math.max(own, 0)).filter(({ takenAt }) => Date.now() - takenAt < SPREAD_WINDOW_MS);
   return Math.min(recent.length * SPREAD_STEP_MS, SPREAD_WINDOW_MS);
@@ -67,11 +96,16 @@ export function spreadDelay(task: string): number {
 function isAbandoned({ holder }: Slot): boolean {
   if (!holder) return true;
   if (checkOwner(holder).liveness !== 'dead') return false;
-  const state = bestEffort(() => readTask(holder.task))?.state;
-  return state?.phase !== 'running' || agentLiveness(state.tree) === 'dead';
+  const task = bestEffort(() => readTask(holder.task));
+  return task?.state.phase !== 'running' || isAgentGone(task, task.state);
 }
 
-function wakeFirstInLine(depth: number): void {
-  const [first] = listTickets(depth);
+function wakeFirstInLine(pool: string): void {
+  const [first] = listTickets(pool);
   if (first) nudge(first.group);
+}
+
+/** Each depth of nesting has its own pools: otherwise workers that wait for their own workers would deadlock. */
+function machinePool(): string {
+  return String(ownDepth());
 }

@@ -1,11 +1,15 @@
 import { statSync, writeFileSync } from 'node:fs';
+import { devNull } from 'node:os';
 import { dirname, join } from 'node:path';
 import type { Adapter } from '../adapters/adapter.js';
 import { paragraphs } from '../adapters/arguments.js';
+import { secretForms } from '../model/secrets.js';
+import { signatureOf } from '../model/signature.js';
 import { currentAttempt, type Session, type Task } from '../model/task.js';
 import { makeFolder, PRIVATE_FILE } from '../os/files.js';
 import { type Launched, launch, newMarker } from '../os/launch.js';
 import { attemptFile, exitFile } from '../store/paths.js';
+import { saveSignatures } from '../store/signatures.js';
 import { buildCommand } from './command.js';
 import type { GivenEnv } from './given-env.js';
 import { inputFor } from './input.js';
@@ -22,18 +26,19 @@ export function launchAttempt(
   if (!statSync(request.cwd, { throwIfNoEntry: false })) throw new Error(`The folder ${request.cwd} is gone`);
   const [scratch, promptFile] = [attemptFile(key, attempt, 'scratch'), attemptFile(key, attempt, 'prompt')];
   makeFolder(scratch);
-  const command = buildCommand(adapter, request, { session, scratch, promptFile }, givenEnv);
+  const command = buildCommand(adapter, request, { session, scratch, promptFile }, givenEnv[request.agent] ?? {});
   for (const [name, content] of Object.entries(command.files ?? {})) {
     makeFolder(dirname(join(scratch, name)));
     writeFileSync(join(scratch, name), content, { mode: PRIVATE_FILE });
   }
-  const input = paragraphs(command.beforePrompt, inputFor(task, session), command.afterPrompt) ?? '';
+  saveSignatures(key, attempt, secretForms(command.env).map(signatureOf));
+  const input = paragraphs(command.beforePrompt, inputFor(task, adapter, session), command.afterPrompt) ?? '';
   writeFileSync(promptFile, adapter.promptPrefix(input.slice(0, 16)) + input, { mode: PRIVATE_FILE });
   const files = {
-    stdin: promptFile,
+    stdin: command.ignoresStdin ? devNull : promptFile,
     stdout: attemptFile(key, attempt, 'stdout'),
     stderr: attemptFile(key, attempt, 'stderr'),
     exit: exitFile(key, attempt, marker),
   };
-  return launch({ command: [request.executable, ...command.args], cwd: request.cwd, env: command.env, marker, files });
+  return launch({ command: command.command, cwd: request.cwd, env: command.env, marker, files });
 }

@@ -13,7 +13,7 @@ import { appendToThread } from '../store/threads.js';
 import { commit } from './commit.js';
 import type { GivenEnv } from './given-env.js';
 import { handOver } from './hand-over.js';
-import { leaveQueue, releaseSlots, requestSlot } from './slots.js';
+import { leaveQueues, releaseSlots, requestSlots } from './slots.js';
 
 export interface Submission {
   project: string;
@@ -21,7 +21,8 @@ export interface Submission {
   /** What the name points to now. */
   previousKey?: string;
   prompt: string;
-  requests: Request[];
+  /** For each task: its agent's request, then those of its fallbacks. */
+  chains: Request[][];
   follows?: Task['follows'];
   givenEnv: GivenEnv;
   maxParallel: number;
@@ -30,7 +31,7 @@ export interface Submission {
 /** Stores a group and starts its supervisor, all or nothing. `undefined` if another caller took the name first. */
 export async function submit(submission: Submission): Promise<Group | undefined> {
   const { project, name, previousKey } = submission;
-  const tasks = submission.requests.map(newKey);
+  const tasks = submission.chains.map(newKey);
   const group: Group = { key: tasks.length === 1 ? (tasks[0] as string) : newKey(), name, project, tasks };
   let [tenure, isNamed, isAccepted]: [Tenure | undefined, boolean, boolean] = [undefined, false, false];
   try {
@@ -51,7 +52,7 @@ export async function submit(submission: Submission): Promise<Group | undefined>
 async function storeTasks(
   group: Group,
   tenure: Tenure,
-  { prompt, requests, follows, maxParallel }: Submission,
+  { prompt, chains, follows, maxParallel }: Submission,
 ): Promise<void> {
   const { project } = group;
   // The lists come first, so that a caller that is killed here leaves nothing that `cleanup` cannot find.
@@ -60,6 +61,7 @@ async function storeTasks(
   for (const [index, key] of group.tasks.entries()) {
     setMark(project, 'unfinished', key);
     setMark(project, 'unread', key);
+    const chain = chains[index] ?? [];
     const task: Task = {
       key,
       name: key === group.key ? group.name : undefined,
@@ -67,7 +69,8 @@ async function storeTasks(
       project,
       created_at: Date.now(),
       revision: 0,
-      request: requests[index] as Request,
+      request: chain[0] as Request,
+      chain: chain.length > 1 ? chain : undefined,
       follows,
       state: { phase: 'queued' },
       attempts: [],
@@ -78,11 +81,11 @@ async function storeTasks(
       createTask(task, prompt);
       appendToThread(follows.thread, key);
       const isBlocked = await (await import('./session.js')).blockerOf(task);
-      if (!isBlocked && requestSlot(tenure, key, maxParallel)) commit(task, { type: 'admit' });
+      if (!isBlocked && requestSlots(tenure, task, maxParallel) === 'taken') commit(task, { type: 'admit' });
       continue;
     }
     // The caller takes the slot, so that its reply can truly say whether the task runs or waits.
-    hasSlot &&= requestSlot(tenure, key, maxParallel);
+    hasSlot &&= requestSlots(tenure, task, maxParallel) === 'taken';
     createTask(hasSlot ? transition(task, { type: 'admit' }) : task, prompt);
   }
 }
@@ -94,6 +97,6 @@ function discard(group: Group, tenure: Tenure | undefined): void {
     clearMark(group.project, 'unfinished', key);
     clearMark(group.project, 'unread', key);
   }
-  if (tenure) bestEffort(() => leaveQueue(tenure));
+  if (tenure) bestEffort(() => leaveQueues(tenure));
   bestEffort(() => removeGroup(group.key));
 }

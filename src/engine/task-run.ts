@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { loadAdapter } from '../adapters/registry.js';
+import { adapterOf } from '../adapters/registry.js';
 import { messageOf } from '../model/error.js';
 import { currentAttempt, type Running, type Stop, type Task } from '../model/task.js';
 import { type Change, transition } from '../model/transition.js';
@@ -84,7 +84,7 @@ export class TaskRun {
     try {
       this.warning = await beginChanges(this.task);
       if (this.isCancelled) return this.apply({ type: 'cancel', at: Date.now() });
-      const adapter = await loadAdapter(this.task.request.cli);
+      const adapter = await adapterOf(this.task.request);
       const session = await sessionFor(this.task, adapter.needsSessionId === true);
       if (session === 'missing') return this.apply({ type: 'fail', failure: NO_SESSION, at: Date.now() });
       launched = await launchAttempt(this.task, adapter, session, givenEnv);

@@ -5,6 +5,7 @@ export type ErrorCode =
   | 'unsupported'
   | 'task_not_found'
   | 'task_exists'
+  | 'untrusted_config'
   | 'state_unwritable'
   | 'state_damaged'
   | 'limit_exceeded'

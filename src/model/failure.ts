@@ -15,6 +15,7 @@ export const ERROR_OF_CAUSE = {
   incompatible: 'agent_failed',
   output_limit: 'agent_failed',
   exit: 'agent_failed',
+  schema: 'check_failed',
   permission: 'check_failed',
   lost: 'lost',
 } as const;

@@ -36,7 +36,7 @@ export function text(value: string): Kind<string> {
 
 export function texts(value: string): Kind<string[]> {
   const parse = (given: unknown): string[] | undefined =>
-    Array.isArray(given) && given.every(isText) ? given : undefined;
+    [given].flat().every(isText) ? ([given].flat() as string[]) : undefined;
   return { value, expects: 'a value', repeatable: true, parse };
 }
 

@@ -29,6 +29,9 @@ export const AGENT_OPTIONS = {
   allowed_tools: { ...texts('tools'), description: 'Grant these tools, such as "WebFetch,Bash(npm test)"' },
   tools: { ...texts('tools'), description: 'Offer only these tools' },
   allow_command: { ...texts('command'), description: 'Under edit, the agent may run this, with any further arguments' },
+  persona: { ...text('name'), description: "That persona's instructions and defaults" },
+  on_limit: { ...oneOf(['fail', 'wait']), description: 'At a usage limit: fail (default), or wait and continue' },
+  no_api_key: { ...onOff, description: 'Hide metered keys, so that the subscription login pays' },
   timeout: { ...duration, description: 'Longest running time; time in the queue is free (default: none)' },
   idle_timeout: { ...duration, description: 'Longest silence (default: 30m; 0: none)' },
   permission_mode: { ...text('mode'), description: "The CLI's own permission mode, in place of --access" },
@@ -39,31 +42,54 @@ export const AGENT_OPTIONS = {
   arg: { ...texts('argument'), takesFlags: true, description: 'One more argument for the CLI, typed as --arg=X' },
 } satisfies OptionTable;
 
-/** Options of both `run` and `resume`. */
-const START_OPTIONS = {
-  ...AGENT_OPTIONS,
+/** Options that a profile or a persona may give a default. */
+export const DEFAULTABLE_OPTIONS = {
+  cwd: { ...text('dir'), aliases: ['--workdir', '--dir'], description: 'Where the agent works (default: here)' },
   read_only: { ...onOff, aliases: ['--plan-only'], description: 'The same as --access read' },
+  schema: { ...text('file'), description: 'The answer must match this JSON Schema; it gets one turn for repair' },
+  fallback: { ...texts('a,b'), description: 'On a login, quota, network or server failure, go on with these agents' },
+  ...AGENT_OPTIONS,
+} satisfies OptionTable;
+
+const START_OPTIONS = {
   env: { ...texts('name[=value]'), description: 'One more variable for the CLI; its value is never stored' },
   max_chars: MAX_CHARS,
 } satisfies OptionTable;
 
-export const RUN_OPTIONS = {
-  agent: { ...text('name[,name]'), description: 'The agent; several each get the prompt (with --access read)' },
+const SUBMIT_OPTIONS = {
   task_id: { ...text('id'), description: 'A name for the task within this project' },
   bg: { ...onOff, aliases: ['--background'], description: 'Return at once' },
-  dry_run: { ...onOff, description: 'Print the command; start and store nothing' },
   prompt_file: { ...text('file'), description: 'Read the prompt from this file, or from stdin with -' },
-  cwd: { ...text('dir'), aliases: ['--workdir', '--dir'], description: 'Where the agent works (default: here)' },
+} satisfies OptionTable;
+
+export const RUN_OPTIONS = {
+  agent: { ...text('name[,name]'), description: 'The agent; several each get the prompt (with --access read)' },
+  ...SUBMIT_OPTIONS,
+  dry_run: { ...onOff, description: 'Print the command; start and store nothing' },
+  ...DEFAULTABLE_OPTIONS,
   ...START_OPTIONS,
 } satisfies OptionTable;
+
+const { cwd, schema, fallback, persona, session_id, resume, fork_session, files, ...CHANGEABLE_OPTIONS } =
+  DEFAULTABLE_OPTIONS;
+const { model, effort, max_turns, timeout, idle_timeout, on_limit } = AGENT_OPTIONS;
 
 export const RESUME_OPTIONS = {
   wait: { ...onOff, description: 'Wait for the outcome, as `run` does' },
   bg: { ...onOff, description: 'Return at once (the default)' },
+  ...CHANGEABLE_OPTIONS,
   ...START_OPTIONS,
 } satisfies OptionTable;
 
-export type ResumeOptions = OptionValues<typeof RESUME_OPTIONS>;
+export const SEND_OPTIONS = {
+  fork: { ...onOff, description: 'Continue in a copy of the session' },
+  ...SUBMIT_OPTIONS,
+  ...{ model, effort, max_turns, timeout, idle_timeout, on_limit, files, schema },
+  ...START_OPTIONS,
+} satisfies OptionTable;
+
 export type AgentOptions = OptionValues<typeof AGENT_OPTIONS>;
-export type StartOptions = OptionValues<typeof START_OPTIONS>;
+export type DefaultableOptions = OptionValues<typeof DEFAULTABLE_OPTIONS>;
 export type RunOptions = OptionValues<typeof RUN_OPTIONS>;
+export type ResumeOptions = OptionValues<typeof RESUME_OPTIONS>;
+export type SendOptions = OptionValues<typeof SEND_OPTIONS>;

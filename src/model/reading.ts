@@ -1,6 +1,6 @@
 import type { AgentEvent, Denial, ToolEvent } from './event.js';
 import type { Failure } from './failure.js';
-import { writingParts } from './shell.js';
+import { isFileWrite, writingParts } from './shell.js';
 import type { Usage } from './usage.js';
 
 /** The CLI's retries since the model last finished a message. */
@@ -103,7 +103,7 @@ export function absorb(reading: Reading, event: AgentEvent, at: number): void {
       reading.totals = event.totals ?? reading.totals;
       break;
     case 'denied':
-      if (event.write) reading.deniedWrite ??= event.denial;
+      if (event.write || isFileWrite(event.denial.input ?? '')) reading.deniedWrite ??= event.denial;
       if (reading.denied.length < MAX_LISTED) reading.denied.push(event.denial);
       break;
     case 'warning':

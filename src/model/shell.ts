@@ -15,6 +15,13 @@ export function writingParts(command: string): string[] {
     .filter((part) => part !== '');
 }
 
+/** Whether the point of a command is to write a file, as with `cat > file`. */
+export function isFileWrite(command: string): boolean {
+  const [line = ''] = command.slice(0, MAX_COMMAND_CHARS).split('\n');
+  const savesOutput = line.search(REDIRECT) !== -1 || /\|\s*tee\s/.test(line);
+  return /^(touch|tee|sed -i)\s/.test(line) || (/^(cat|echo|printf)\s/.test(line) && savesOutput);
+}
+
 export function mentionsPath(text: string, path: string): boolean {
   const isBoundary = (character = ' '): boolean => /[\s'"`=<>(),\\]/.test(character);
   for (let at = text.indexOf(path); at !== -1; at = text.indexOf(path, at + 1)) {

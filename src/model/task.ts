@@ -3,22 +3,45 @@ import type { Denial } from './event.js';
 import type { Failure } from './failure.js';
 import type { AgentOptions } from './options.js';
 import type { ProcessTree } from './process.js';
-import type { Usage } from './usage.js';
+import type { Price, Usage } from './usage.js';
+
+/** A CLI that is known by config alone. Its words may hold `${VAR}`, which is filled in only at the launch. */
+export interface Custom {
+  program: string;
+  args: string[];
+  resume_args?: string[];
+}
 
 export interface Request {
   /** The name that was asked for. */
   agent: string;
   /** The built-in CLI behind that name or, for a custom command, the format of its output. */
   cli: string;
+  custom?: Custom;
   executable: string;
+  /** For a built-in that is started through another command. */
+  leading_args?: string[];
+  /** The project whose config it was made with. */
+  root: string;
   cwd: string;
   /** The level in force. `options.access` is set only where it was asked for by name. */
   access: Access;
   options: AgentOptions;
+  /** The persona's. */
+  instructions?: string;
+  schema?: object;
+  price?: Price | 'unknown';
+  /** The `max_parallel` of the agent's profile, and of the project. */
+  agent_cap?: number;
+  project_cap?: number;
+  hidden_env?: string[];
   /** `--max-turns`, where it is ours to enforce. */
   turn_cap?: number;
-  /** The names from `--env`, never the values. `inherited` ones were given without a value. */
-  env: { name: string; inherited: boolean }[];
+  /**
+   * The names from `--env`, never the values. `inherited` ones were given without a value. `check` is 15 bits of the
+   * value's hash, to tell a repeated request from another.
+   */
+  env: { name: string; inherited: boolean; check: string }[];
 }
 
 export interface Session {
@@ -50,6 +73,8 @@ export type Finished = Outcome & { finished_at: number };
 export type State =
   | { phase: 'queued' }
   | { phase: 'held'; held_for: 'resume'; detail: string }
+  /** Its supervisor stays, and queues it again at `until`. */
+  | { phase: 'held'; held_for: 'limit_reset'; detail: string; until: number }
   /** It has a slot, and its supervisor is about to start the agent. */
   | { phase: 'starting' }
   | Running
@@ -61,6 +86,7 @@ export interface Attempt {
   outcome: Outcome;
   tree: ProcessTree;
   cli: string;
+  model?: string;
   ended_at: number;
   duration_ms: number;
   /** Whether the model said or did anything. */
@@ -87,6 +113,8 @@ export interface Task {
   /** Counts changes of state. */
   revision: number;
   request: Request;
+  /** With --fallback: every agent's request, in order. `request` is the one whose turn it is. */
+  chain?: Request[];
   /** For a follow-up: the task that it continues, their thread, and that task's session if it had one by then. */
   follows?: { task: string; thread: string; session?: string };
   state: State;
@@ -109,12 +137,16 @@ export function isFinished(state: State): state is Finished {
 
 /** Nothing more happens to it until someone acts. */
 export function isSettled(state: State): boolean {
-  return isFinished(state) || state.phase === 'held';
+  return isFinished(state) || (state.phase === 'held' && state.held_for === 'resume');
 }
 
 /** The number of the attempt that is running or comes next. */
 export function currentAttempt(task: Task): number {
   return task.attempts.length + 1;
+}
+
+export function keepsSessions({ custom, cli }: Request): boolean {
+  return !custom || cli === 'acp' || custom.resume_args !== undefined;
 }
 
 /** The session that the next attempt continues, if the CLI still has one. */

@@ -1,3 +1,5 @@
+import { isUtf8 } from 'node:buffer';
+
 /** The first `length` characters, without half a surrogate pair at the end. */
 export function cut(text: string, length: number): string {
   return text.length <= length ? text : text.slice(0, length).replace(/[\uD800-\uDBFF]$/, '');
@@ -22,4 +24,9 @@ export function fingerprint(text: string): string {
   let hash = 0xcbf29ce484222325n;
   for (const byte of Buffer.from(text)) hash = BigInt.asUintN(64, (hash ^ BigInt(byte)) * 0x100000001b3n);
   return hash.toString(36).padStart(13, '0');
+}
+
+/** UTF-16 with no BOM is valid UTF-8, but for its zero bytes. */
+export function isText(bytes: Buffer): boolean {
+  return isUtf8(bytes) && !bytes.includes(0);
 }

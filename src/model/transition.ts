@@ -1,6 +1,7 @@
+import { afterAttempt, resumedAgent } from './after-attempt.js';
 import type { Failure } from './failure.js';
 import type { ProcessTree } from './process.js';
-import { type Attempt, type Request, type SessionStart, type State, type Stop, sessionOf, type Task } from './task.js';
+import type { Attempt, Request, SessionStart, State, Stop, Task } from './task.js';
 
 export type Change =
   | { type: 'admit' }
@@ -10,17 +11,16 @@ export type Change =
   | { type: 'hold'; detail: string }
   | { type: 'fail'; failure: Failure; at: number }
   | { type: 'cancel'; at: number }
-  | { type: 'resume'; request: Request };
-
-const MAX_RESTARTS = 2;
+  | { type: 'resume'; chain: Request[] };
 
 const ALLOWED_FROM: Record<Change['type'], State['phase'][]> = {
-  admit: ['queued'],
+  // From `held` only when the limit that it waited for has reset.
+  admit: ['queued', 'held'],
   launch: ['starting'],
   stop: ['running'],
   end: ['running'],
   // From `running` only when the agent is known never to have been started.
-  hold: ['queued', 'starting', 'running'],
+  hold: ['queued', 'held', 'starting', 'running'],
   fail: ['queued', 'starting'],
   cancel: ['queued', 'held', 'starting'],
   resume: ['held', 'failed', 'cancelled'],
@@ -45,12 +45,7 @@ function changedFields(task: Task, change: Change): Partial<Task> {
     case 'stop':
       return task.state.phase === 'running' ? { state: { ...task.state, stop: task.state.stop ?? change.stop } } : {};
     case 'end':
-      return {
-        attempts: [...task.attempts, change.attempt],
-        state: deservesRestart(task, change.attempt)
-          ? { phase: 'starting' }
-          : { ...change.attempt.outcome, finished_at: change.at },
-      };
+      return { attempts: [...task.attempts, change.attempt], ...afterAttempt(task, change.attempt, change.at) };
     case 'hold':
       return { state: { phase: 'held', held_for: 'resume', detail: change.detail } };
     case 'fail':
@@ -58,17 +53,11 @@ function changedFields(task: Task, change: Change): Partial<Task> {
     case 'cancel':
       return { state: { phase: 'cancelled', finished_at: change.at } };
     case 'resume':
-      return { state: { phase: 'queued' }, request: change.request, resumed_after: task.attempts.length };
+      return {
+        state: { phase: 'queued' },
+        request: change.chain.find(({ agent }) => agent === resumedAgent(task)) ?? task.request,
+        chain: task.chain && change.chain,
+        resumed_after: task.attempts.length,
+      };
   }
-}
-
-/** A start that did no work may be repeated: after a clash, or without a session that the CLI has forgotten. */
-function deservesRestart(task: Task, { outcome, answered }: Attempt): boolean {
-  if (outcome.phase !== 'failed' || answered || task.attempts.length - task.resumed_after >= MAX_RESTARTS) return false;
-  // A follow-up makes no sense without its session.
-  const standsAlone = !task.follows && !task.request.options.resume;
-  return (
-    outcome.failure.transient === true ||
-    (outcome.failure.cause === 'session' && standsAlone && sessionOf(task) !== undefined)
-  );
 }

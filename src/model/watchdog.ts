@@ -5,7 +5,7 @@ import type { AgentOptions } from './options.js';
 import type { Reading, Retries } from './reading.js';
 import type { Request, Stop } from './task.js';
 
-const DEFAULT_IDLE_MS = 30 * 60_000;
+export const DEFAULT_IDLE_MS = 30 * 60_000;
 const LINGER_MS = 2000;
 const REJECTED_LOGINS = 3;
 const UNREACHABLE_MS = 8000;

@@ -1,26 +1,26 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { closeSync, openSync } from 'node:fs';
-import { dirname } from 'node:path';
 import type { Identity } from '../model/process.js';
 import { PRIVATE_FILE, readText, removeFile } from './files.js';
 import { identify } from './identity.js';
 import { isWindows } from './platform.js';
+import { MARKER_VARIABLE } from './process-table.js';
 
 /** Hosts kill the descendants of a waiting command, in any session. The shell exits, so init adopts its child. */
-const REPARENT = 'pid_file=$1; shift; "$@" & echo $! >"$pid_file"';
+const REPARENT = '(shift; exec "$@") & echo $! >"$1"';
+/** A process with no marker in its environment must not inherit the one in a worker's resource limit either. */
+const UNMARK = 'ulimit -S -m unlimited 2>/dev/null;';
 
 /** Starts a process that outlives us and keeps none of our pipes. Its stderr goes to `log`. */
 export async function startDetached(command: string[], env: NodeJS.ProcessEnv, log: string): Promise<Identity> {
   // A file, because Node's first pipe takes longer to set up than the shell takes to run.
   const pidFile = `${log}.pid`;
-  const [file = '', ...args] = isWindows ? command : ['/bin/sh', '-c', REPARENT, 'sh', pidFile, ...command];
+  const script = process.env[MARKER_VARIABLE] && !env[MARKER_VARIABLE] ? UNMARK + REPARENT : REPARENT;
+  const [file = '', ...args] = isWindows ? command : ['/bin/sh', '-c', script, 'sh', pidFile, ...command];
   const logFd = openSync(log, 'a', PRIVATE_FILE);
   try {
-    // Not the caller's folder, which it would pin, nor the group's, which `cleanup` removes.
-    const cwd = dirname(dirname(log));
     const child = spawn(file, args, {
-      cwd,
       env,
       detached: true,
       windowsHide: true,

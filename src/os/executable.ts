@@ -1,5 +1,5 @@
 import { accessSync, constants, statSync } from 'node:fs';
-import { delimiter, resolve } from 'node:path';
+import { delimiter, extname, resolve } from 'node:path';
 import { bestEffort } from './files.js';
 
 /** The one resolver: what it finds is what gets launched, npm's `.cmd` shims on Windows included. */
@@ -8,8 +8,11 @@ export function findExecutable(
   env: NodeJS.ProcessEnv,
   platform: NodeJS.Platform = process.platform,
 ): string | undefined {
-  const endings = platform === 'win32' ? (env.PATHEXT ?? '.EXE;.CMD').toLowerCase().split(';').filter(Boolean) : [''];
-  const folders = (env.PATH ?? env.Path ?? '').split(delimiter).filter(Boolean);
+  const endings =
+    platform === 'win32' && !extname(name)
+      ? (env.PATHEXT ?? '.EXE;.CMD').toLowerCase().split(';').filter(Boolean)
+      : [''];
+  const folders = /[\\/]/.test(name) ? ['.'] : (env.PATH ?? env.Path ?? '').split(delimiter).filter(Boolean);
   return folders.flatMap((folder) => endings.map((ending) => resolve(folder, name + ending))).find(isExecutable);
 }
 

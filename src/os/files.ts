@@ -154,3 +154,9 @@ export function flushFolder(path: string): void {
 export function isDiskFull(path: string): boolean {
   return bestEffort(() => statfsSync(path).bavail === 0) ?? false;
 }
+
+/** Changes whenever the file does, and cannot be set back. */
+export function fileStamp(path: string): string | undefined {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  return stats && `${stats.ino}:${stats.size}:${stats.ctimeMs}`;
+}

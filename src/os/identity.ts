@@ -3,7 +3,7 @@ import type { Identity } from '../model/process.js';
 import { bestEffort, listFolder } from './files.js';
 import { hasProc, processTable } from './process-table.js';
 
-/** `unknown` must never be treated as `dead`: from inside a sandbox every process outside looks gone. */
+/** `unknown` alone is never `dead`: from inside a sandbox every process outside looks gone. */
 export type Liveness = 'alive' | 'dead' | 'unknown';
 
 type Place = Pick<Identity, 'host' | 'boot' | 'namespace'>;
@@ -30,9 +30,13 @@ export function identify(pid: number): Identity {
   return { pid, start: processTable.find(pid)?.start ?? -1, ...here() };
 }
 
+export function isThisBoot(identity: Identity): boolean {
+  return identity.boot === here().boot;
+}
+
 /** Whether its pid means the same process to us as to whoever recorded it. */
 export function isLocal(identity: Identity): boolean {
-  return identity.boot === here().boot && identity.namespace === here().namespace;
+  return isThisBoot(identity) && identity.namespace === here().namespace;
 }
 
 export function livenessOf(identity: Identity): Liveness {

@@ -32,14 +32,14 @@ export interface Launched {
 // The shim waits on fd 3, so that no agent runs unrecorded, and writes the exit status, so that the outcome
 // survives the supervisor. Its trap keeps it alive for that, and its own stderr is closed to keep "Killed" out of
 // the log. Linux does not enforce `ulimit -m`, and children inherit it even where they clear their environment.
-const SHIM = `exit_file=$1 limit=$2; shift 2
-read -r gate <&3 || { echo ${NEVER_STARTED} >"$exit_file"; exit 0; }
+// It sets no variable before the agent starts, as that could overwrite one of the agent's.
+const SHIM = `(read -r gate <&3) || { echo ${NEVER_STARTED} >"$1"; exit 0; }
 exec 3>&2 2>/dev/null
-[ -z "$limit" ] || ulimit -S -m "$limit"
+[ -z "$2" ] || ulimit -S -m "$2"
 trap : TERM INT HUP
-(exec "$@" 2>&3 3>&-)
+(shift 2; exec "$@" 2>&3 3>&-)
 status=$?
-echo $status >"$exit_file"
+echo $status >"$1"
 exit $status`;
 
 /** Fifteen digits: too many to guess, and few enough to fit a resource limit. */

@@ -6,8 +6,8 @@ const CHUNK_BYTES = 256 * 1024;
 const LF = 0x0a;
 
 export interface LineSink {
-  /** `offset` is where the run of whole lines starts in the file. */
-  lines(bytes: Buffer, offset: number): void;
+  /** A run of whole lines. */
+  lines(bytes: Buffer): void;
   skipped(byteCount: number): void;
 }
 
@@ -33,7 +33,7 @@ export class Tail {
     if (firstEnd > 0) {
       this.keep(chunk.subarray(0, firstEnd));
       this.flush();
-      if (lastEnd > firstEnd) this.sink.lines(chunk.subarray(firstEnd, lastEnd), this.offset);
+      if (lastEnd > firstEnd) this.sink.lines(chunk.subarray(firstEnd, lastEnd));
       this.offset += lastEnd - firstEnd;
     }
     this.keep(chunk.subarray(lastEnd));
@@ -46,7 +46,7 @@ export class Tail {
     this.pieces = [];
     this.unfinishedBytes = 0;
     if (length > MAX_LINE_BYTES) this.sink.skipped(length);
-    else if (length > 0) this.sink.lines(Buffer.concat(pieces), this.offset - length);
+    else if (length > 0) this.sink.lines(Buffer.concat(pieces));
   }
 
   measure(): void {

@@ -1,10 +1,14 @@
 import { appendFileSync, closeSync, openSync, statSync, writeSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { isKey, KEY_LENGTH } from '../model/id.js';
-import { makeFolder, PRIVATE_FILE, readRange, readText } from '../os/files.js';
-import { projectPath } from './paths.js';
+import { listFolder, makeFolder, PRIVATE_FILE, readRange, readText } from '../os/files.js';
+import { homePath, projectPath } from './paths.js';
 
 const CHUNK_BYTES = 4096;
+
+export function listProjects(): string[] {
+  return listFolder(homePath('projects'));
+}
 
 /** The line break comes first, so that an entry cut short by a full disk cannot spoil the next. */
 export function appendToHistory(project: string, keys: string[]): void {

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import type { Identity } from '../model/process.js';
 import { bestEffort, createExclusive, listFolder, writeAtomic } from '../os/files.js';
 import { identify, type Liveness, livenessOf } from '../os/identity.js';
+import { hasPulseStopped, pulse } from '../os/pulse.js';
 import { readRecord, serialize } from './format.js';
 import { groupFolder } from './paths.js';
 
@@ -43,7 +44,9 @@ export function readOwner(tenure: Tenure): Owner | undefined {
 /** The owner and whether it lives. One that died is read again: it may have handed over just before. */
 export function checkOwner(tenure: Tenure): { owner?: Owner; liveness: Liveness } {
   const owner = readOwner(tenure);
-  const liveness = owner?.identity ? livenessOf(owner.identity) : 'dead';
+  const probed = owner?.identity ? livenessOf(owner.identity) : 'dead';
+  const isSilent = probed === 'unknown' && owner?.identity && hasPulseStopped(ownerFile(tenure), owner.identity);
+  const liveness = isSilent ? 'dead' : probed;
   const hasHandedOver = liveness === 'dead' && readOwner(tenure)?.identity?.pid !== owner?.identity?.pid;
   return hasHandedOver ? checkOwner(tenure) : { owner, liveness };
 }
@@ -59,6 +62,10 @@ export function takeOwnership(group: string): Tenure | undefined {
 
 export function recordOwner(tenure: Tenure, owner: Owner): void {
   writeAtomic(ownerFile(tenure), serialize(owner));
+}
+
+export function showLife(tenure: Tenure): void {
+  pulse(ownerFile(tenure));
 }
 
 export function releaseOwnership(tenure: Tenure): void {

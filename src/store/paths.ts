@@ -6,7 +6,7 @@ export function stateHome(): string {
 }
 
 export function homePath(
-  name: 'config.yaml' | 'config-cache.json' | 'cursors' | 'threads' | 'trash' | 'writers',
+  name: 'config.yaml' | 'cache' | 'projects' | 'slots' | 'trust' | 'cursors' | 'threads' | 'trash' | 'writers',
 ): string {
   return join(stateHome(), name);
 }
@@ -23,8 +23,8 @@ export function projectPath(project: string, name: 'history' | 'names' | 'unfini
   return join(stateHome(), 'projects', project, name);
 }
 
-export function slotsFolder(depth: number, name: 'held' | 'queue'): string {
-  return join(stateHome(), 'slots', String(depth), name);
+export function slotsFolder(pool: string, name: 'held' | 'queue'): string {
+  return join(stateHome(), 'slots', pool, name);
 }
 
 export function promptFile(key: string): string {
@@ -35,7 +35,7 @@ export function attemptFolder(key: string, attempt: number): string {
   return join(taskFolder(key), `attempt-${attempt}`);
 }
 
-export type AttemptFile = 'prompt' | 'stdout' | 'stderr' | 'answer' | 'secret-places' | 'scratch' | 'snapshot';
+export type AttemptFile = 'prompt' | 'stdout' | 'stderr' | 'answer' | 'signatures' | 'scratch' | 'snapshot';
 
 export function attemptFile(key: string, attempt: number, name: AttemptFile): string {
   return join(attemptFolder(key, attempt), name);

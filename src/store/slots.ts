@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { dropClaim, holderOf, takeClaim } from '../os/claim.js';
 import { listFolder, makeFolder, removeFile, touch } from '../os/files.js';
 import type { Tenure } from './owners.js';
-import { groupFolder, slotsFolder } from './paths.js';
+import { groupFolder, homePath, slotsFolder } from './paths.js';
 
 export interface Slot {
   /** Left out where a release was cut short. */
@@ -16,13 +16,17 @@ export interface Ticket extends Tenure {
   discard(): void;
 }
 
-export function countSlots(depth: number): number {
-  return listFolder(slotsFolder(depth, 'held')).length;
+export function listPools(): string[] {
+  return listFolder(homePath('slots'));
 }
 
-export function listSlots(depth: number): Slot[] {
-  return listFolder(slotsFolder(depth, 'held')).map((index) => {
-    const path = join(slotsFolder(depth, 'held'), index);
+export function countSlots(pool: string): number {
+  return listFolder(slotsFolder(pool, 'held')).length;
+}
+
+export function listSlots(pool: string): Slot[] {
+  return listFolder(slotsFolder(pool, 'held')).map((index) => {
+    const path = join(slotsFolder(pool, 'held'), index);
     const name = holderOf(path);
     const [group = '', epoch, task] = name?.split('.') ?? [];
     return {
@@ -34,8 +38,8 @@ export function listSlots(depth: number): Slot[] {
 }
 
 /** Slots are numbered below the cap and each is exclusive, so no race can pass the cap. */
-export function takeSlot(depth: number, cap: number, { group, epoch }: Tenure, task: string): boolean {
-  const folder = slotsFolder(depth, 'held');
+export function takeSlot(pool: string, cap: number, { group, epoch }: Tenure, task: string): boolean {
+  const folder = slotsFolder(pool, 'held');
   const holder = `${group}.${epoch}.${task}`;
   makeFolder(folder);
   const taken = new Set(listFolder(folder));
@@ -47,17 +51,17 @@ export function takeSlot(depth: number, cap: number, { group, epoch }: Tenure, t
   return false;
 }
 
-export function slotsChangedAt(depth: number): number {
-  return modifiedAt(slotsFolder(depth, 'held'));
+export function slotsChangedAt(pool: string): number {
+  return modifiedAt(slotsFolder(pool, 'held'));
 }
 
-export function takeTicket(depth: number, { group, epoch }: Tenure): void {
-  touch(join(slotsFolder(depth, 'queue'), `${Date.now()}.${group}.${epoch}`));
+export function takeTicket(pool: string, { group, epoch }: Tenure): void {
+  touch(join(slotsFolder(pool, 'queue'), `${Date.now()}.${group}.${epoch}`));
 }
 
 /** The groups that wait for a slot, first come first. */
-export function listTickets(depth: number): Ticket[] {
-  const folder = slotsFolder(depth, 'queue');
+export function listTickets(pool: string): Ticket[] {
+  const folder = slotsFolder(pool, 'queue');
   return listFolder(folder)
     .sort()
     .map((name) => {

@@ -3,7 +3,7 @@ import { join, relative, sep } from 'node:path';
 import { bestEffort, makeFolder, removeFile, removeTree, unlessMissing, writeAtomic } from '../os/files.js';
 import { readRecord, serialize } from '../store/format.js';
 import { stateHome } from '../store/paths.js';
-import { git } from './git.js';
+import { type Git, inertGit } from './git.js';
 import { type Repository, repositoryAt } from './repository.js';
 
 const MAX_FILE_BYTES = 10_000_000;
@@ -30,7 +30,7 @@ export async function takeSnapshot(repository: Repository, folder: string): Prom
   const checkouts: Checkout[] = [];
   const pending = [repository];
   for (const next of pending) {
-    const run = gitFor(next, folder, checkouts.length);
+    const run = await gitFor(next, folder, checkouts.length);
     copyIndex(next, indexFile(folder, checkouts.length));
     const { copied, stamps } = sortBySize(next.root, await listUnsaved(next, run));
     if (copied.length > 0) {
@@ -52,7 +52,7 @@ export async function changedSince({ checkouts }: Snapshot, folder: string): Pro
     // A worker could have pointed a submodule at a git config of its own making.
     if (bestEffort(() => repositoryAt(checkout.root))?.commonDir !== checkout.commonDir) return [];
     const stamps = new Map(checkout.stamps);
-    const paths = new Set([...(await listUnsaved(checkout, gitFor(checkout, folder, number))), ...stamps.keys()]);
+    const paths = new Set([...(await listUnsaved(checkout, await gitFor(checkout, folder, number))), ...stamps.keys()]);
     return [...paths]
       .filter((path) => !stamps.has(path) || stamps.get(path) !== stampOf(statOf(checkout.root, path)))
       .map((path) => join(checkout.root, decode(path)));
@@ -65,20 +65,18 @@ export function dropIndexes({ checkouts }: Snapshot, folder: string): void {
   for (const number of checkouts.keys()) removeFile(indexFile(folder, number));
 }
 
-type Git = (args: string[], input?: string) => Promise<string>;
-
 function indexFile(folder: string, number: number): string {
   return join(folder, `index-${number}`);
 }
 
-function gitFor({ root, commonDir }: Repository, folder: string, number: number): Git {
+function gitFor({ root, commonDir }: Repository, folder: string, number: number): Promise<Git> {
   const env = {
     GIT_INDEX_FILE: indexFile(folder, number),
     GIT_OBJECT_DIRECTORY: join(folder, 'objects'),
     // Quoted, as a colon would otherwise split the path.
     GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(join(commonDir, 'objects')),
   };
-  return (args, input) => git(root, args, env, input);
+  return inertGit(root, env);
 }
 
 /** The copy keeps its time, by which git knows which entries may have changed in the second of its writing. */

@@ -1,7 +1,7 @@
-import { readdirSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { say } from '../support/model-server.mjs';
+import { call, say } from '../support/model-server.mjs';
 import { sent, testAccess, testTasks } from '../support/real-suite.js';
 import { drivers, RealWorld } from '../support/real-world.js';
 
@@ -50,6 +50,20 @@ test.each(['read', 'edit'])("keeps the project's deny rules and instructions und
     false,
     true,
   ]);
+});
+
+test('under edit it writes no memory and makes no worktree', async () => {
+  const world = new RealWorld('claude');
+  const memory = world.path('home/.claude/projects', world.cwd.replace(/[^a-zA-Z0-9]/g, '-'), 'memory/MEMORY.md');
+  const isolated = call('Agent', {
+    description: 'Do',
+    prompt: 'Do it',
+    subagent_type: 'general-purpose',
+    isolation: 'worktree',
+  });
+  const model = await world.model([write(memory, 'x'), isolated, say('Done.')]);
+  await world.cli('claude', 'run', '--', 'Try');
+  expect([existsSync(memory), model.requests.length]).toEqual([false, 3]);
 });
 
 test('as root, it says what full access needs', async () => {

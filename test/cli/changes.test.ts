@@ -118,3 +118,25 @@ test('a denied command is reported with the option that allows it', async () => 
     denied: [{ tool: 'Bash', input: 'npm test', allow: "--allowed-tools 'Bash(npm test)'" }],
   });
 });
+
+test('a denied shell write counts, and a note outside the workspace is not the work', async () => {
+  const world = new StandInWorld().repository();
+  const steps = [{ write: ['../note', 'x'] }, denial('Bash', { command: "cat > a.txt <<'EOF'\nhi\nEOF" })];
+  expect((await world.run('t', steps)).json.cause).toBe('permission');
+});
+
+test("the repository's filters do not run, as the worker may have edited them", async () => {
+  const world = new StandInWorld().repository({ '.gitattributes': '*.nb filter=strip', 'a.nb': '1', 'b.nb': '1' });
+  world.git('config', 'filter.strip.clean', 'touch ../filter-ran; cat');
+  world.git('config', 'filter.strip.required', 'true');
+  world.write('b.nb', '2');
+  expect(await changedBy(world, [{ write: ['a.nb', '3'] }])).toEqual(['a.nb']);
+  expect(existsSync(world.path('filter-ran'))).toBe(false);
+});
+
+test("beside another writer, what a task's commands may have changed is not passed over in silence", async () => {
+  const world = new StandInWorld().repository({ 'generate.cjs': "require('fs').writeFileSync('generated', '')" });
+  await world.begin('idle');
+  const { json } = await world.run('t', [{ shell: `"${process.execPath}" generate.cjs` }, DONE]);
+  expect(json.warnings).toEqual([expect.stringContaining('["generated"]')]);
+});

@@ -28,7 +28,10 @@ test('a repeated request returns the unfinished task; another is refused', async
   expect(await world.json('run', '--bg', '--task-id', 't1', '--', 't1')).toMatchObject({ status: 'running', pid });
   expectRefusal(await world.cli('run', '--bg', '--task-id', 't1', '--', 'other'), 'task_exists', /t1/);
   expectRefusal(await world.cli('run', '--bg', '--task-id', 't1', '-m', 'x', '--', 't1'), 'task_exists', /t1/);
+  expectRefusal(await world.cli('resume', 't1', '--timeout', '1h'), 'invalid_usage', /is running/);
   expect(world.starts('t1')).toHaveLength(1);
+  await world.begin('t2', [], [], '--env', 'TARGET=staging');
+  expectRefusal(await world.cli('run', '--task-id', 't2', '--env', 'TARGET=live', '--', 't2'), 'task_exists', /t2/);
 });
 
 test.each(['new', 'finished'])('ten callers at once under one %s name start one task', async (kind) => {

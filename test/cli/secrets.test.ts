@@ -63,3 +63,34 @@ test('a credential that the agent prints is masked, also for a caller who does n
   const holders = Object.entries(world.stateFiles()).filter(([, text]) => text.includes('0123456789'));
   expect(holders.map(([name]) => name.split('/').at(-1)).sort()).toEqual(['stderr', 'stdout']);
 });
+
+test('a credential that arrives in pieces is masked while it streams', async () => {
+  const world = new StandInWorld();
+  const piece = (text) => ({ line: { type: 'stream_event', event: { type: 'content_block_delta', delta: { text } } } });
+  await world.begin(
+    't',
+    ['It is sk-super', 'secret-123456 and sk-supersec'].map(piece),
+    [],
+    '--env',
+    'MY_TOKEN=sk-supersecret-123456',
+  );
+  expect(await world.json('result', 't')).toMatchObject({
+    result: 'It is [masked] and ',
+    activity: 'It is [masked] and',
+  });
+});
+
+test("the launch leaves the agent's variables alone", async () => {
+  const world = new StandInWorld();
+  const env = {
+    limit: '1',
+    gate: '2',
+    status: '3',
+    exit_file: '4',
+    pid_file: '5',
+    NODE_OPTIONS: '--require ./early.cjs',
+  };
+  world.write('early.cjs', '');
+  await world.call(['run', '--', 'hi'], { env });
+  expect(world.starts('hi')[0].env).toMatchObject(env);
+});

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
 import { gone, inspect, isAlive, kill } from '../support/processes.js';
-import { eventually, StandInWorld } from '../support/world.js';
+import { BUNDLE, eventually, StandInWorld } from '../support/world.js';
 
 test('the supervisor is killed mid-task: `wait` still returns the answer', async () => {
   const world = new StandInWorld().repository();
@@ -182,4 +182,61 @@ test('a damaged record of a running task is written anew by its supervisor', asy
   expect(await world.json('cleanup', '--force')).toMatchObject({ cleaned: 0, kept: ['t'] });
   world.go('t');
   await eventually(async () => expect((await world.json('result', 't')).result).toBe('t'));
+});
+
+test('a running task whose record is damaged can still be cancelled', async () => {
+  const world = new StandInWorld();
+  await world.begin('t');
+  writeFileSync(
+    join(
+      world.home,
+      Object.keys(world.stateFiles()).find((name) => name.endsWith('task.json')),
+    ),
+    '',
+  );
+  expect([(await world.json('cancel', 't')).status, isAlive(world.starts('t')[0].pid)]).toEqual(['cancelled', false]);
+});
+
+test('a credential is masked by a recovery that never had it', async () => {
+  const world = new StandInWorld();
+  await kill(
+    (await world.begin('t', [], [{ answer: 'It is sk-secret-123456' }], '--env', 'MY_TOKEN=sk-secret-123456')).pid,
+  );
+  world.go('t');
+  expect((await world.outcome('t')).result).toBe('It is [masked]');
+});
+
+test("a worker that took over somebody's task does not take it along when it is cancelled", async () => {
+  const world = new StandInWorld();
+  await kill((await world.begin('other')).pid);
+  await world.begin('worker', [{ shell: `"${process.execPath}" "${BUNDLE}" wait other --timeout 0.5 || true` }]);
+  await world.cli('cancel', 'worker');
+  world.go('other');
+  expect((await world.outcome('other')).status).toBe('completed');
+});
+
+test('a task from a container that has ended is explained, can be cancelled, and in the end is lost', async () => {
+  const world = new StandInWorld();
+  const pids = [];
+  for (const name of ['a', 'b'])
+    pids.push((await world.begin(name)).pid, world.starts(name)[0].ppid, world.starts(name)[0].pid);
+  await kill(...pids);
+  for (const [name, text] of Object.entries(world.stateFiles())) {
+    const moved = text.replace(/"pid":(\d+),[^}]*/, '"pid":$1,"start":1,"host":"gone","boot":"gone"');
+    if (moved !== text) writeFileSync(join(world.home, name), moved);
+  }
+  const later = (minutes) => {
+    const clock = world.write(
+      `../${minutes}.cjs`,
+      `const now = Date.now; Date.now = () => now() + ${minutes} * 60000;`,
+    );
+    return { env: { NODE_OPTIONS: `--require "${clock}"` } };
+  };
+  expect(await world.json('status', 'a')).toMatchObject({ status: 'running', pid: pids[0] });
+  expect((await world.call(['status', 'a'], later(3))).json).toMatchObject({
+    status: 'running',
+    warnings: [expect.stringMatching(/cancel and resume/)],
+  });
+  expect((await world.call(['cancel', 'a'], later(3))).json.status).toBe('cancelled');
+  expect((await world.call(['wait', 'b'], later(31))).json.tasks[0].error).toBe('lost');
 });

@@ -52,7 +52,10 @@ const dialects = {
 }[agent];
 
 async function main() {
-  if (args[0] === '--version') return print('9.9.9 (stand-in)');
+  if (args[0] === '--version') {
+    record('version.starts', {});
+    return print('9.9.9 (stand-in)');
+  }
   const prompt = fs.readFileSync(0, 'utf8');
   const resumeAt = args.findIndex((arg) => arg === '--resume' || arg === 'resume');
   const name = resumeAt === -1 ? (/\w+/.exec(prompt.slice(0, 60))?.[0] ?? 'none') : args[resumeAt + 1];

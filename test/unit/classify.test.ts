@@ -20,6 +20,8 @@ describe('codex', () => {
     ['auth', 'Your authentication session could not be refreshed automatically.'],
     ['auth', 'unexpected status 403 Forbidden: <html>rate limit your scripts</html>'],
     ['auth', 'unexpected status 401 Unauthorized: Missing bearer, url: http://127.0.0.1:4290/v1, request id: req-500'],
+    ['rate_limit', 'unexpected status 429: You exceeded your rate quota, tokens per minute'],
+    ['server', 'unexpected status 503: upstream could not fetch usage limit'],
     ['server', 'Selected model is at capacity. Please try a different model.'],
     ['server', 'unexpected status 502 Bad Gateway: connection refused by upstream'],
     ['rate_limit', 'stream disconnected before completion: Rate limit reached for gpt-5 on tokens per min.'],

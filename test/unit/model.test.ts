@@ -21,6 +21,7 @@ test('credentials are told from other variables', () => {
   const secret = { A_API_KEY: 'sk-abcdefghijkl', GH_TOKEN: 'ghp_12345', HTTPS_PROXY: 'http://me:hunter2222@proxy:80' };
   const plain = {
     DB_PASSWORD: 'postgres',
+    CACHE_KEY: 'node-modules',
     MAX_TOKENS: '123456789012',
     SSH_KEY: '/home/user/.ssh/id_ed25519',
     PATH: '/usr/local/bin',

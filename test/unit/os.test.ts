@@ -12,15 +12,14 @@ import { Tail } from '../../src/os/tail.js';
 const folder = mkdtempSync(join(tmpdir(), 'subagent-os-'));
 afterAll(() => rmSync(folder, { recursive: true }));
 
-test('however the bytes arrive, a tail gives whole lines and their places', () => {
+test('however the bytes arrive, a tail gives whole lines', () => {
   const path = join(folder, 'log');
   const texts = fc.array(fc.oneof(fc.string({ unit: 'binary' }), fc.constant('é'.repeat(200_000))), { maxLength: 6 });
   fc.assert(
     fc.property(texts, fc.array(fc.double({ min: 0, max: 1, noNaN: true })), (lines, cuts) => {
       const bytes = Buffer.from(lines.join('\n'));
       let text = '';
-      const take = (run, offset) => {
-        expect(offset).toBe(Buffer.byteLength(text));
+      const take = (run) => {
         text += run.toString();
       };
       const tail = new Tail(path, { lines: take });

@@ -11,7 +11,7 @@ const ends = [
   { phase: 'failed', failure: { ...failure, transient: true } },
 ];
 const changes = fc.constantFrom(
-  ...['admit', 'launch', 'hold', 'cancel', 'resume'].map((type) => ({ type })),
+  ...['admit', 'launch', 'hold', 'cancel', 'resume'].map((type) => ({ type, chain: [] })),
   { type: 'stop', stop: { phase: 'cancelled' } },
   { type: 'fail', failure },
   ...ends.flatMap((outcome) => [true, false].map((answered) => ({ type: 'end', attempt: { outcome, answered } }))),
@@ -20,7 +20,14 @@ const changes = fc.constantFrom(
 test('completed is final, only resume leaves an end, and only a start that did no work is repeated', () => {
   fc.assert(
     fc.property(fc.array(changes, { minLength: 100, maxLength: 200 }), (sequence) => {
-      let task = { key: 'k', revision: 0, state: { phase: 'queued' }, attempts: [], resumed_after: 0 };
+      let task = {
+        key: 'k',
+        request: { options: {} },
+        revision: 0,
+        state: { phase: 'queued' },
+        attempts: [],
+        resumed_after: 0,
+      };
       for (const change of sequence) {
         if (!canApply(task, change.type)) continue;
         expect(task.state.phase).not.toBe('completed');

@@ -19,7 +19,16 @@ export const PERMISSION_MODES = new Map<string, Access[]>([
 ]);
 
 /** These need no permission, yet act outside the task: in other sessions, in another checkout, or later. */
-const ESCAPING_TOOLS = ['SendMessage', 'EnterWorktree', 'CronCreate', 'ScheduleWakeup', 'RemoteTrigger'];
+const ESCAPING_TOOLS = [
+  'SendMessage',
+  'EnterWorktree',
+  'Agent(isolation:worktree)',
+  'Agent(isolation:remote)',
+  'Workflow',
+  'CronCreate',
+  'ScheduleWakeup',
+  'RemoteTrigger',
+];
 
 /** Longer texts, and those with a line break, which a `.cmd` shim cannot pass, go in a file. */
 const FITS_AN_ARGUMENT = /^[^\n]{1,2000}$/;
@@ -65,7 +74,10 @@ export function invokeClaude(start: Start): Invocation {
   ];
   const afterPrompt = attachments.map((path) => `@"${path}"`).join('\n') || undefined;
   // With background tasks the CLI gives its result first and finishes the work afterwards.
-  return { args, env: { CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1' }, files, afterPrompt };
+  const env: Record<string, string> = { CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1' };
+  // Its memory is in the user's home, and is written without permission.
+  if (request.access !== 'full') env.CLAUDE_CODE_DISABLE_AUTO_MEMORY = '1';
+  return { args, env, files, afterPrompt };
 }
 
 function sessionArgs(session: Session | undefined): string[] {

@@ -1,0 +1,83 @@
+import type { Setup } from '../config/load.js';
+import type { GivenEnv } from '../engine/given-env.js';
+import { SubagentError } from '../model/error.js';
+import { CLI_BOUND_KEYS, mergeOptions, without } from '../model/merge.js';
+import type { AgentOptions, DefaultableOptions } from '../model/options.js';
+import type { Request } from '../model/task.js';
+import { choose } from './choose.js';
+import { agentOptionsOf, existingFolder, type Order, type Prepared, prepare } from './request.js';
+import { readVariables } from './variables.js';
+
+/** An agent and its fallbacks, in order. */
+export type Chain = [Prepared, ...Prepared[]];
+
+export interface Context extends Pick<Order, 'root' | 'variables' | 'isDry'> {
+  setup: Setup;
+}
+
+export function envOf(chains: Chain[]): GivenEnv {
+  return Object.fromEntries(chains.flat().map(({ request, env }) => [request.agent, env]));
+}
+
+export async function planChain(
+  name: string | undefined,
+  given: DefaultableOptions,
+  { setup, ...context }: Context,
+): Promise<Chain> {
+  const { agent, instructions, options } = await choose(setup, name, given);
+  const common = {
+    ...context,
+    instructions,
+    cwd: existingFolder(options.cwd ?? '.', '--cwd'),
+    schema:
+      options.schema === undefined ? undefined : await (await import('./materials.js')).readSchema(options.schema),
+    project_cap: setup.sources[1]?.config.max_parallel,
+  };
+  const chain: Chain = [await prepare({ ...common, agent, options: agentOptionsOf(options) })];
+  // A fallback does the same job with the same access, but with its own model and never in the other's session.
+  const { timeout, on_limit, persona } = options;
+  const carried = agentOptionsOf({
+    ...without(given, [...CLI_BOUND_KEYS, 'read_only', 'bypass', 'skip_permissions']),
+    timeout,
+    on_limit,
+    access: chain[0].request.access,
+  });
+  for (const next of options.fallback?.flatMap((list) => list.split(',')) ?? []) {
+    const fallback = await choose(setup, next, { ...carried, persona });
+    if (chain.some(({ request }) => request.agent === fallback.agent.name)) continue;
+    chain.push(await prepare({ ...common, agent: fallback.agent, options: agentOptionsOf(fallback.options) }));
+  }
+  return chain;
+}
+
+/**
+ * A stored request made ready to run again, with this caller's environment and today's profiles. Its options stay as
+ * they were, but for `changes`, so a profile that has been edited cannot widen its access.
+ */
+export async function renew(
+  setup: Setup,
+  before: Request,
+  changes: AgentOptions,
+  typedEnv: string[] | undefined,
+): Promise<Prepared> {
+  const { root, instructions, schema, project_cap } = before;
+  const { agent } = await choose(setup, before.agent, { persona: before.options.persona });
+  const cwd = existingFolder(before.cwd, "The task's folder");
+  const options = agentOptionsOf(mergeOptions(before.options, changes));
+  const prepared = await prepare({
+    agent,
+    root,
+    instructions,
+    schema,
+    project_cap,
+    cwd,
+    options,
+    variables: readVariables(typedEnv, before.env),
+  });
+  if (prepared.request.cli === before.cli) return prepared;
+  throw new SubagentError(
+    'invalid_config',
+    `The agent ${before.agent} was ${before.cli}, and is now ${prepared.request.cli}`,
+    'Start a new task',
+  );
+}

@@ -1,0 +1,32 @@
+import { mkdtempSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { removeTree } from '../os/files.js';
+import { cleanup } from './cleanup.js';
+import type { TaskReply } from './response.js';
+import { run } from './run.js';
+
+const PATIENCE_MS = 90_000;
+
+export type Check = Pick<TaskReply, 'status' | 'error' | 'cause' | 'detail' | 'action' | 'reset_at' | 'duration_ms'> & {
+  ok: boolean;
+};
+
+/** One tiny real request, in an empty folder, as a task that is removed afterwards. */
+export async function check(agent: string, canRead: boolean, no_api_key: boolean | undefined): Promise<Check> {
+  const cwd = mkdtempSync(join(tmpdir(), 'subagent-check-'));
+  try {
+    const options = { agent, cwd, access: canRead ? 'read' : 'edit', timeout: PATIENCE_MS, on_limit: 'fail' } as const;
+    const { reply } = await run('Reply with the one word OK.', {
+      ...options,
+      fallback: [],
+      ...(no_api_key && { no_api_key }),
+    });
+    const { task_id, status, error, cause, detail, action, reset_at, duration_ms } = reply as TaskReply;
+    await cleanup([task_id], {});
+    const again = action?.replace(`subagent-cli resume ${task_id}`, `subagent-cli agents ${agent} --check`);
+    return { ok: status === 'completed', status, error, cause, detail, action: again, reset_at, duration_ms };
+  } finally {
+    removeTree(cwd);
+  }
+}

@@ -1,0 +1,86 @@
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { loadParsed } from '../config/cache.js';
+import { personaFiles, projectConfigFolder } from '../config/folders.js';
+import { loadSource } from '../config/load.js';
+import type { Profile } from '../config/schema.js';
+import { configFiles, describeFiles, saveTrust } from '../config/trust.js';
+import { ownDepth } from '../engine/nesting.js';
+import { SubagentError } from '../model/error.js';
+import { isWithin } from '../model/path.js';
+import { findSecrets, mask } from '../model/secrets.js';
+import { EXIT, type Response } from './response.js';
+import { currentRoot } from './select.js';
+
+export interface TrustReply {
+  trusted?: boolean;
+  /** A change to any of these needs a new `trust`. */
+  files: string[];
+  default_agent?: string;
+  agents?: Record<string, Profile>;
+  personas?: Record<string, Profile>;
+}
+
+/** `confirm` shows what the config would do to a person, and says whether they agree. */
+export async function trust(confirm: (summary: TrustReply) => Promise<boolean>): Promise<Response<TrustReply>> {
+  const root = currentRoot();
+  const folder = projectConfigFolder(root);
+  if (ownDepth() > 0)
+    throw new SubagentError(
+      'untrusted_config',
+      'A worker cannot trust a config',
+      'Ask the user to run: subagent-cli trust',
+    );
+  if (!configFiles(root).some((path) => existsSync(path))) {
+    throw new SubagentError('invalid_usage', `There is no config in ${folder}`, `Write ${folder}/config.yaml first`);
+  }
+  // Recorded before it is shown, so that a change meanwhile is not trusted with it.
+  const files = describeFiles(root, configFiles(root));
+  const { config } = await loadSource(folder, root);
+  const personas: Record<string, Profile> = {};
+  for (const [name, path] of personaFiles(folder))
+    personas[name] = (await loadParsed('parsePersona', path, root)) ?? {};
+  Object.assign(
+    files,
+    describeFiles(root, scriptsOf([...Object.values(config.agents), ...Object.values(personas)], root)),
+  );
+  const summary = {
+    files: Object.keys(files).filter((name) => files[name]?.sha256),
+    default_agent: config.default_agent,
+    agents: shown(config.agents),
+    personas: shown(personas),
+  };
+  if (!(await confirm(summary)))
+    throw new SubagentError(
+      'untrusted_config',
+      `${folder} was not trusted`,
+      'Run `subagent-cli trust` again when you agree with it',
+    );
+  saveTrust(root, files);
+  return { reply: { trusted: true, ...summary }, exitCode: EXIT.done };
+}
+
+/** The project's own files that a command names, whether or not they exist yet. */
+function scriptsOf(profiles: Profile[], root: string): string[] {
+  const words = profiles.flatMap(({ command = [], resume_args = [], arg = [] }) => [
+    ...command,
+    ...resume_args,
+    ...arg,
+  ]);
+  const paths = words
+    .flatMap((word) => [word, ...word.split(/[\s=;&|'"]+/)])
+    .filter((word) => /[./]/.test(word))
+    .map((word) => resolve(root, word));
+  return paths.filter((path) => path !== root && isWithin(root, path));
+}
+
+function shown(profiles: Record<string, Profile>): Record<string, Profile> | undefined {
+  const entries = Object.entries(profiles).map(([name, profile]) => {
+    // Which variable a key is taken from matters to the reader; a key that is written out does not.
+    const secrets = findSecrets(profile.env ?? {}).filter((value) => !value.includes('${'));
+    const env =
+      profile.env && Object.fromEntries(Object.entries(profile.env).map(([key, value]) => [key, mask(value, secrets)]));
+    return [name, { ...profile, env, line: undefined }];
+  });
+  return entries.length > 0 ? Object.fromEntries(entries) : undefined;
+}

@@ -1,0 +1,12 @@
+import { join } from 'node:path';
+import { bestEffort, listFolder } from '../os/files.js';
+
+export function projectConfigFolder(root: string): string {
+  return join(root, '.subagent');
+}
+
+/** The personas beside a config, with their names in lower case. */
+export function personaFiles(folder: string): [name: string, path: string][] {
+  const files = (bestEffort(() => listFolder(join(folder, 'agents'))) ?? []).filter((file) => /\.md$/i.test(file));
+  return files.sort().map((file) => [file.slice(0, -3).toLowerCase(), join(folder, 'agents', file)]);
+}

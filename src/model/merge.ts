@@ -1,0 +1,27 @@
+import type { DefaultableOptions } from './options.js';
+
+const ACCESS_KEYS = ['access', 'read_only', 'permission_mode', 'sandbox', 'bypass', 'skip_permissions'] as const;
+const GRANT_KEYS = ['allowed_tools', 'allow_command', 'tools'] as const;
+const ADDED_UP = ['allowed_tools', 'allow_command', 'add_dir', 'files'] as const;
+
+/** Options whose values mean something to one CLI only. */
+export const CLI_BOUND_KEYS = [
+  ...['model', 'fallback_model', 'effort', 'own_agent', 'arg', 'allowed_tools'],
+  ...['permission_mode', 'sandbox', 'session_id', 'resume', 'fork_session'],
+] as const;
+
+export function without<Options extends object>(options: Options, keys: readonly string[]): Options {
+  return Object.fromEntries(Object.entries(options).filter(([key]) => !keys.includes(key))) as Options;
+}
+
+/** Grants add up. A new choice of access replaces the old one, whichever switch made it, and `read` drops old grants. */
+export function mergeOptions<Options extends DefaultableOptions>(earlier: Options, later: Options): Options {
+  const isRead = later.access === 'read' || later.read_only;
+  const replaced = [...(ACCESS_KEYS.some((key) => later[key]) ? ACCESS_KEYS : []), ...(isRead ? GRANT_KEYS : [])];
+  const kept = without(earlier, replaced);
+  const added = ADDED_UP.filter((key) => kept[key] && later[key]).map((key) => [
+    key,
+    [...new Set([...(kept[key] ?? []), ...(later[key] ?? [])])],
+  ]);
+  return { ...kept, ...later, ...Object.fromEntries(added) };
+}

@@ -1,0 +1,7 @@
+/** Replaces each `${NAME}`. An empty variable counts as unset: it is usually a key that failed to load. */
+export function expand(text: string, env: NodeJS.ProcessEnv, onUnset: (name: string) => string): string {
+  return text.replace(
+    /\$\{([A-Za-z_]\w*)\}/g,
+    (_, name: string) => (Object.hasOwn(env, name) && env[name]) || onUnset(name),
+  );
+}

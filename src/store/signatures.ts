@@ -1,0 +1,16 @@
+import { writeFileSync } from 'node:fs';
+import type { Signature } from '../model/signature.js';
+import { bestEffort, PRIVATE_FILE } from '../os/files.js';
+import { readRecord, serialize } from './format.js';
+import { attemptFile } from './paths.js';
+
+export function saveSignatures(key: string, attempt: number, signatures: Signature[]): void {
+  if (signatures.length > 0)
+    writeFileSync(attemptFile(key, attempt, 'signatures'), serialize({ signatures }), { mode: PRIVATE_FILE });
+}
+
+export function readSignatures(key: string, attempt: number): Signature[] {
+  const isWhole = ({ signatures }: { signatures: Signature[] }): boolean =>
+    signatures.every(({ length }) => length > 0);
+  return bestEffort(() => readRecord(attemptFile(key, attempt, 'signatures'), key, isWhole))?.signatures ?? [];
+}
