@@ -1,5 +1,6 @@
 #!/bin/sh
 # Stands in for `claude` at almost no cost. Its prompt is a FIFO to wait on, or "now".
+[ "$1" != --version ] || exec echo 1.0.0
 read -r gate
 echo '{"type":"system","subtype":"init","session_id":"316dd924-7f22-4d76-91e4-69ac923a36b2"}'
 [ "$gate" = now ] || read -r _ <"$gate"

@@ -1,7 +1,17 @@
 // Whole-process medians, each beside `node -e 0` timed in the same loop, in an empty environment. Linux only.
 import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import {
+  appendFileSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { cpus, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -19,7 +29,11 @@ const [runs, fileCount, historyCount] = [settings.runs, settings.files, settings
 const bundle = fileURLToPath(new URL('../dist/subagent-cli.cjs', import.meta.url));
 const root = mkdtempSync(join(tmpdir(), 'subagent-bench-'));
 const [cwd, bin, home] = ['repository', 'bin', 'state'].map((name) => join(root, name));
-const options = { cwd, env: { PATH: `${bin}:/usr/bin:/bin`, HOME: root, SUBAGENT_HOME: home }, encoding: 'utf8' };
+const options = {
+  cwd,
+  env: { PATH: `${bin}:/usr/bin:/bin`, HOME: root, SUBAGENT_HOME: home, ANTHROPIC_API_KEY: 'sk-bench-0123456789' },
+  encoding: 'utf8',
+};
 
 function cli(...args) {
   const { stdout, status } = spawnSync(process.execPath, [bundle, ...args], options);
@@ -64,7 +78,10 @@ async function finish(...tasks) {
 function prepare() {
   for (const folder of [cwd, bin, home]) mkdirSync(folder);
   symlinkSync(fileURLToPath(new URL('agent.sh', import.meta.url)), join(bin, 'claude'));
-  writeFileSync(join(home, 'config.yaml'), 'max_parallel: 8\n');
+  for (const name of ['codex', 'opencode', 'codebuddy', 'gemini', 'qwen', 'copilot'])
+    symlinkSync(join(bin, 'claude'), join(bin, name));
+  const profile = '{ extends: claude, model: big, env: { ANTHROPIC_BASE_URL: "http://127.0.0.1:9" } }';
+  writeFileSync(join(home, 'config.yaml'), `max_parallel: 8\nagents:\n  other: ${profile}\n`);
   for (let file = 0; file < fileCount; file++) {
     mkdirSync(join(cwd, `d${file >> 6}`), { recursive: true });
     writeFileSync(join(cwd, `d${file >> 6}`, `f${file}.txt`), `${file}\n`);
@@ -85,6 +102,8 @@ async function measureCommands() {
   await compare('`status ID`', 1.6, () => elapsed(() => cli('status', 'done')));
   await compare('`result ID`', 1.6, () => elapsed(() => cli('result', 'done')));
   await compare('`status`', 1.6, () => elapsed(() => cli('status')));
+  cli('agents');
+  await compare('`agents`, versions cached', 3, () => elapsed(() => cli('agents')));
   const running = startGated();
   await sleep(500);
   await compare('`status ID`, running', 1.6, () => elapsed(() => cli('status', running.task_id)));
@@ -133,10 +152,53 @@ async function measureFootprint() {
   await finish(...tasks);
 }
 
+/** The agent is held while the log is written for it, so that only the reading is timed. */
+async function measureLog() {
+  const task = startGated();
+  await sleep(500);
+  const call = {
+    type: 'assistant',
+    message: { id: 'm', content: [{ type: 'tool_use', id: 'c', name: 'Read', input: { file_path: '/a' } }] },
+  };
+  const output = {
+    type: 'user',
+    message: { content: [{ type: 'tool_result', tool_use_id: 'c', content: 'const a = "é";\n'.repeat(200) }] },
+  };
+  const delta = {
+    type: 'stream_event',
+    event: { type: 'content_block_delta', index: 0, delta: { type: 'text_delta', text: 'a few words ' } },
+    session_id: task.task_id.repeat(9),
+  };
+  const text = {
+    type: 'assistant',
+    message: { id: 'n', content: [{ type: 'text', text: 'a few words '.repeat(10) }] },
+  };
+  const turn = [...Array(10).fill(delta), text, call, output].map((event) => `${JSON.stringify(event)}\n`).join('');
+  const log = Buffer.from(turn.repeat(200e6 / Buffer.byteLength(turn)));
+  process.kill(task.pid, 'SIGSTOP');
+  appendFileSync(join(home, 'tasks', task.task_id, 'attempt-1', 'stdout'), log);
+  task.release();
+  const start = performance.now();
+  process.kill(task.pid, 'SIGCONT');
+  let peak = 0;
+  for (let now = 1; now; await sleep(5)) {
+    now = existsSync(`/proc/${task.pid}`) && Number(/^VmHWM:\s+(\d+)/m.exec(proc(task.pid, 'status'))?.[1]);
+    peak = Math.max(peak, now || 0);
+  }
+  const speed = log.length / 1000 / (performance.now() - start);
+  cli('wait', task.task_id);
+  row(
+    'Reading a 200 MB log',
+    `${speed.toFixed(0)} MB/s, in ${((peak * 1024) / 1e6).toFixed(0)} MB (peak RSS)`,
+    '100 MB/s, 150 MB',
+  );
+}
+
 try {
   prepare();
   await measureCommands();
   await measureFootprint();
+  await measureLog();
   console.log(`Node ${process.version}, ${cpus().length} x ${cpus()[0].model}`);
   console.log(`Medians of ${runs}; ${fileCount} files in the repository, ${historyCount} old tasks\n`);
   console.log(['| | Measured | Target |', '|---|---|---|', ...rows].join('\n'));

@@ -23,6 +23,7 @@ export function parseConfig(path: string, bytes: Buffer, base: string): Config {
 
 export function parsePersona(path: string, bytes: Buffer, base: string): Persona {
   const text = decode(path, bytes).replace(/\r\n?/g, '\n');
+  if (text.trim() === '') throw invalidAt(path, 1, 'the file is empty');
   const [head = '', lead = '', frontMatter = ''] = /^(\s*---[ \t]*\n)(.*?)(?<=\n)---[ \t]*(?:\n|$)/s.exec(text) ?? [];
   if (!head && /^\s*---[ \t]*\n/.test(text)) throw invalidAt(path, 1, 'the front matter has no closing ---');
   // The opening line becomes a blank one, so that line numbers hold.
