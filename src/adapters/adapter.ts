@@ -14,6 +14,8 @@ export interface Surroundings {
   inRepository: boolean;
   exists(path: string): boolean;
   read(path: string): string | undefined;
+  /** The names in a folder; none if it cannot be read. */
+  list(folder: string): string[];
 }
 
 /** One start of a CLI. */
@@ -37,6 +39,8 @@ export interface Invocation {
   env: Record<string, string>;
   /** By path within `scratch`. They are stored, so they hold no secret. */
   files?: Record<string, string>;
+  /** Links to folders, by path within `scratch`. A folder that is missing is made. */
+  links?: Record<string, string>;
   /** Text for the prompt, where the CLI has no better place for it. */
   beforePrompt?: string;
   afterPrompt?: string;

@@ -1,4 +1,4 @@
-import { statSync, writeFileSync } from 'node:fs';
+import { rmSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Adapter } from '../adapters/adapter.js';
 import { paragraphs } from '../adapters/arguments.js';
@@ -26,6 +26,12 @@ export function launchAttempt(
   for (const [name, content] of Object.entries(command.files ?? {})) {
     makeFolder(dirname(join(scratch, name)));
     writeFileSync(join(scratch, name), content, { mode: PRIVATE_FILE });
+  }
+  for (const [name, target] of Object.entries(command.links ?? {})) {
+    for (const folder of [target, dirname(join(scratch, name))]) makeFolder(folder);
+    // An attempt that was held at the gate is prepared again. Windows makes a junction without privileges.
+    rmSync(join(scratch, name), { force: true });
+    symlinkSync(target, join(scratch, name), 'junction');
   }
   const input = paragraphs(command.beforePrompt, inputFor(task, session), command.afterPrompt) ?? '';
   writeFileSync(promptFile, adapter.promptPrefix(input.slice(0, 16)) + input, { mode: PRIVATE_FILE });

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { basename, dirname } from 'node:path';
 import type { Surroundings } from '../adapters/adapter.js';
@@ -18,6 +18,7 @@ export function surroundingsOf(cwd: string, env: NodeJS.ProcessEnv): Surrounding
     projectFolders: [...new Set(folders)],
     inRepository: repository !== undefined,
     exists: existsSync,
+    list: (folder) => bestEffort(() => readdirSync(folder)) ?? [],
     // A repository could make its settings a link to a device that never ends.
     read: (path) => bestEffort(() => (statSync(path).isFile() ? readFileSync(path, 'utf8') : undefined)),
   };
