@@ -59,9 +59,13 @@ class Follower {
 
   private async open(task: Task, emit: (event: object) => void): Promise<AttemptLog> {
     const { raw, stderr } = this.options;
+    let hasStarted = false;
     this.log ??= await AttemptLog.open(task, this.attempt, {
       onLine: (line, stream) => (raw || stderr) && stream === (stderr ? 'stderr' : 'stdout') && this.write(line),
       onEvent: (event) => {
+        // A CLI that tells its session id last has a second `started`.
+        if (event.type === 'started' && hasStarted) return;
+        hasStarted ||= event.type === 'started';
         const shown = publicEvent(event, task.attempts[this.attempt - 1]?.agent ?? task.request.agent, this.attempt);
         if (shown) emit(shown);
       },
