@@ -1,1 +1,43 @@
-export { adapter } from '../codex/index.js';
+import type { Adapter, Surroundings } from '../adapter.js';
+import { isImage, splitRules } from '../arguments.js';
+import { modeSwitch } from '../own-switch.js';
+import { invokeCopilot, MODES, PROVIDER_KEYS } from './command.js';
+import { GITHUB_TOKENS, readOwnFile } from './own-home.js';
+import { isHarmless } from './tools.js';
+
+export const adapter: Adapter = {
+  executable: 'copilot',
+  testedVersion: '1.0.102',
+  install: 'npm install -g @github/copilot',
+  login: 'Run `copilot login`, or set a valid COPILOT_GITHUB_TOKEN (for another provider, COPILOT_PROVIDER_API_KEY)',
+  credentials: () => [...GITHUB_TOKENS, ...PROVIDER_KEYS],
+  meteredKeys: PROVIDER_KEYS,
+  endpointVariables: ['COPILOT_PROVIDER_BASE_URL'],
+  credentialSource,
+  models: { aliases: ['auto'] },
+  wideningArgs:
+    /^(-[a-z]*C|--(allow-[\w-]+|yolo|trust-folder|add-dir|config-dir|worktree|available-tools|assisted-approval|plugin-dir|additional-mcp-config|mcp-github-auth|(enable|add)-[\w-]*mcp[\w-]*|extension-sdk-path|share(-gist)?|log-dir|usage-output-file|remote|connect|acp)(=|$))/,
+  unsupported: {
+    fallback_model: 'Use --fallback with another agent or profile',
+    system_prompt: 'Use --append-system-prompt or --persona',
+    fork_session: 'Continue the session itself, or start a new task',
+    sandbox: 'Use --access',
+  },
+  capsTurns: false,
+  needsSessionId: true,
+  ownSwitch: (options) => modeSwitch(options, 'permission_mode', MODES),
+  writingGrant: ({ allowed_tools = [], tools = [] }) =>
+    splitRules([...allowed_tools, ...tools]).find((rule) => !isHarmless(rule)),
+  attaches: isImage,
+  invoke: invokeCopilot,
+  promptPrefix: () => '',
+};
+
+function credentialSource(surroundings: Surroundings): string | undefined {
+  const { env } = surroundings;
+  const isSet = (name: string): boolean => Boolean(env[name]);
+  // A local provider needs no key.
+  if (env.COPILOT_PROVIDER_BASE_URL) return PROVIDER_KEYS.find(isSet) ?? 'COPILOT_PROVIDER_BASE_URL';
+  const config = readOwnFile('config.json', surroundings);
+  return GITHUB_TOKENS.find(isSet) ?? ((config.lastLoggedInUser ?? config.last_logged_in_user) ? 'login' : undefined);
+}

@@ -1,1 +1,51 @@
-export { adapter } from '../codex/index.js';
+import { join } from 'node:path';
+import type { Adapter, Surroundings } from '../adapter.js';
+import { isImage, splitRules } from '../arguments.js';
+import { objectOf } from '../json.js';
+import { modeSwitch } from '../own-switch.js';
+import { APPROVAL_MODES, invokeGemini, refuseComma } from './command.js';
+import { ownFolder, readSettings } from './own-rules.js';
+import { isHarmless } from './tools.js';
+
+const METERED_KEYS = ['GEMINI_API_KEY', 'GOOGLE_API_KEY'];
+
+export const adapter: Adapter = {
+  executable: 'gemini',
+  testedVersion: '0.72.0',
+  install: 'npm install -g @google/gemini-cli',
+  login: 'Run `gemini` in a terminal and sign in (/auth), or set a valid GEMINI_API_KEY',
+  credentials: () => [...METERED_KEYS, 'GOOGLE_CLOUD_ACCESS_TOKEN'],
+  meteredKeys: METERED_KEYS,
+  endpointVariables: ['GOOGLE_GEMINI_BASE_URL', 'GOOGLE_VERTEX_BASE_URL', 'CODE_ASSIST_ENDPOINT'],
+  credentialSource,
+  models: { aliases: ['auto', 'pro', 'flash', 'flash-lite'] },
+  // Its parser also takes flags in camel case, and short ones run together.
+  wideningArgs:
+    /^(-[a-z]*[ysw]|--(yolo|sandbox|worktree|approval-?mode|(admin-?)?policy|allowed-?(tools|mcp-?server-?names)|include-?directories|(experimental-?)?acp)([=.]|$))/i,
+  unsupported: {
+    fallback_model: 'Use --fallback with another agent or profile',
+    effort: "Choose a model with --model, or set a thinking budget under modelConfigs in Gemini's settings",
+    own_agent: 'Use --persona',
+    fork_session: 'Continue the session itself, or start a new task',
+    sandbox: "Use --access or --permission-mode; for Gemini's container, --access full --arg=--sandbox",
+  },
+  capsTurns: false,
+  ownSwitch: (options) => modeSwitch(options, 'permission_mode', APPROVAL_MODES),
+  writingGrant: ({ allowed_tools = [], tools = [] }) =>
+    splitRules([...allowed_tools, ...tools]).find((rule) => !isHarmless(rule)),
+  attaches: (path) => isImage(path) || /\.pdf$/i.test(path),
+  check: ({ options }) => options.add_dir?.forEach(refuseComma),
+  invoke: invokeGemini,
+  // Without it, "/clear the cache" would be taken for a command.
+  promptPrefix: (start) => (start.startsWith('/') ? ' ' : ''),
+};
+
+function credentialSource(surroundings: Surroundings): string | undefined {
+  const { env, exists } = surroundings;
+  const folder = ownFolder(surroundings);
+  const { selectedType } = objectOf(objectOf(readSettings(folder, surroundings).security).auth);
+  const login = ['oauth_creds.json', 'google_accounts.json'].some((name) => exists(join(folder, name)));
+  const key = selectedType === 'oauth-personal' ? undefined : METERED_KEYS.find((name) => env[name]);
+  const isVertex = selectedType === 'vertex-ai' || env.GOOGLE_GENAI_USE_VERTEXAI === 'true';
+  return key ?? (isVertex ? 'Google Cloud credentials' : login ? 'login' : undefined);
+}

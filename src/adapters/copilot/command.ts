@@ -1,0 +1,101 @@
+import { join } from 'node:path';
+import type { Access } from '../../model/access.js';
+import { type Invocation, REPORT_FILE, type Start } from '../adapter.js';
+import { flag, splitRules, toolOf } from '../arguments.js';
+import { commandGate } from './command-gate.js';
+import { GITHUB_TOKENS, privateHome, usersHome } from './own-home.js';
+import { READING_TOOLS } from './tools.js';
+
+export const MODES = new Map<string, Access[]>([
+  ['plan', ['read']],
+  ['interactive', ['edit', 'read', 'full']],
+  ['autopilot', ['edit', 'full']],
+]);
+
+export const PROVIDER_KEYS = ['COPILOT_PROVIDER_BEARER_TOKEN', 'COPILOT_PROVIDER_API_KEY'];
+
+/** Each of these would approve calls, or run the programs that a repository names. */
+const APPROVING_VARIABLES = [
+  ...['COPILOT_ALLOW_ALL', 'COPILOT_ASSISTED_APPROVAL', 'GITHUB_COPILOT_PROMPT_MODE_EXTENSIONS'],
+  ...['GITHUB_COPILOT_PROMPT_MODE_REPO_HOOKS', 'GITHUB_COPILOT_PROMPT_MODE_WORKSPACE_MCP'],
+];
+
+export function invokeCopilot(start: Start): Invocation {
+  const { request, session, instructions, attachments, scratch, surroundings } = start;
+  const { model, effort, own_agent, permission_mode, add_dir = [], arg = [] } = request.options;
+  const access = request.access === 'full' ? unconfined(start) : confined(start);
+  const args = [
+    ...['--output-format', 'json', '--no-ask-user', '--usage-output-file', join(scratch, REPORT_FILE)],
+    ...access.args,
+    ...each('--add-dir', add_dir),
+    ...each('--attachment', attachments),
+    ...flag('--mode', permission_mode),
+    ...flag('--model', model),
+    ...flag('--reasoning-effort', effort),
+    ...flag('--agent', own_agent),
+    ...(session ? [`${session.mode === 'new' ? '--session-id' : '--resume'}=${session.id}`] : []),
+    ...arg,
+  ];
+  if (!instructions) return { ...access, args };
+  // The variable is a list with commas.
+  if (scratch.includes(',')) return { ...access, args, beforePrompt: instructions };
+  const folders = [surroundings.env.COPILOT_CUSTOM_INSTRUCTIONS_DIRS, join(scratch, 'instructions')];
+  return {
+    args,
+    env: { ...access.env, COPILOT_CUSTOM_INSTRUCTIONS_DIRS: folders.filter(Boolean).join(',') },
+    files: { ...access.files, 'instructions/task.instructions.md': instructions },
+    links: access.links,
+  };
+}
+
+function unconfined({ request: { options } }: Start): Invocation {
+  return { args: ['--allow-all', ...each('--available-tools', splitRules(options.tools))], env: {} };
+}
+
+function confined(start: Start): Invocation {
+  const home = privateHome(start);
+  const grants = splitRules(start.request.options.allowed_tools);
+  const { args, files } = start.request.access === 'read' ? reading(start, grants) : editing(start, grants);
+  return {
+    args: [
+      // GitHub's MCP server acts with the user's token, which commands must not get either.
+      '--disable-builtin-mcps',
+      `--secret-env-vars=${[...GITHUB_TOKENS, ...PROVIDER_KEYS].join(',')}`,
+      ...each('--allow-tool', [...new Set(grants.map((rule) => (rule === 'web_fetch' ? 'url' : rule)))]),
+      ...args,
+    ],
+    env: { ...home.env, ...Object.fromEntries(APPROVING_VARIABLES.map((name) => [name, 'false'])) },
+    files: { ...home.files, ...files },
+    links: home.links,
+  };
+}
+
+type Limits = Pick<Invocation, 'args' | 'files'>;
+
+/** Plan mode lets some commands write, so `read` rests on there being no tool that does. */
+function reading({ request: { options } }: Start, grants: string[]): Limits {
+  const granted = grants.map((rule) => (toolOf(rule) === 'url' ? 'web_fetch' : rule));
+  const tools = new Set([...(options.tools ? splitRules(options.tools) : READING_TOOLS), ...granted]);
+  return { args: [...each('--available-tools', [...tools]), ...each('--deny-tool', ['write', 'shell'])] };
+}
+
+function editing({ request: { cwd, options }, scratch, surroundings }: Start, grants: string[]): Limits {
+  const { tools, allow_command: commands = [], add_dir = [] } = options;
+  const hasOwnRules = grants.some((rule) => toolOf(rule) === 'shell');
+  const runsCommands = hasOwnRules || commands.length > 0;
+  const guarded = [scratch, ...[cwd, ...add_dir].map((folder) => join(folder, '.git'))];
+  const servers = join(usersHome(surroundings), 'mcp-config.json');
+  const args = [
+    '--allow-tool=write',
+    ...each('--deny-tool', ['write(.git)', ...guarded.map((folder) => `write(${join(folder, '**')})`)]),
+    ...(runsCommands ? [] : ['--deny-tool=shell']),
+    ...each('--available-tools', splitRules(tools)),
+    ...(surroundings.exists(servers) ? [`--additional-mcp-config=@${servers}`] : []),
+  ];
+  return { args, files: runsCommands && !grants.includes('shell') ? commandGate(commands, hasOwnRules, scratch) : {} };
+}
+
+/** With `=`, since most of these flags would also take the arguments that follow. */
+function each(name: string, values: string[]): string[] {
+  return values.map((value) => `${name}=${value}`);
+}
