@@ -9,7 +9,7 @@ import { loadDrivers, REAL_PATH } from '../test/support/drivers.mjs';
 const root = fileURLToPath(new URL('..', import.meta.url));
 const PATIENCE_MS = 60_000;
 
-async function record(argv, point, { serve, env: ownEnv, stopAfterMs, expect }) {
+async function record(argv, { point, tidy = (line) => line }, { serve, env: ownEnv, stopAfterMs, expect }) {
   const home = mkdtempSync('/var/tmp/subagent-record-');
   const cwd = join(home, 'project');
   const { url, stop } = await serve();
@@ -27,7 +27,7 @@ async function record(argv, point, { serve, env: ownEnv, stopAfterMs, expect }) 
   const [code] = await once(child, 'close');
   clearTimeout(timer);
   const [stdout, stderr] = (await Promise.all(output)).map((text) =>
-    text.replaceAll(home, '/home/user').split('\n').filter(Boolean).map(withoutInventory),
+    text.replaceAll(home, '/home/user').split('\n').filter(Boolean).map(withoutInventory).map(tidy),
   );
   await stop();
   rmSync(home, { recursive: true, force: true });
@@ -53,10 +53,11 @@ function withoutInventory(line) {
 }
 
 const [onlyCli, onlyCase] = process.argv.slice(2);
-const recordCli = async ([cli, { argv, cases, point }]) => {
+const recordCli = async ([cli, driver]) => {
+  const { argv, cases } = driver;
   mkdirSync(join(root, 'test', 'recordings', cli), { recursive: true });
   for (const [name, scene] of Object.entries(cases).filter(([name]) => name === (onlyCase ?? name))) {
-    const recording = await record(argv(scene.args ?? []), point, scene);
+    const recording = await record(argv(scene.args ?? []), driver, scene);
     writeFileSync(
       join(root, 'test', 'recordings', cli, `${name}.json`),
       `${JSON.stringify(recording, undefined, 1)}\n`,

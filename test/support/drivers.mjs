@@ -5,7 +5,7 @@
 //                       a hook and an MCP server that create `hook-ran` and `server-ran` in the world's root
 //   escapes(world, command)   scripts in which the model tries to run `command` by a sub-agent or out of plan mode
 //   fullOptions         further options that `--access full` needs
-//   argv(args), cases   for scripts/record.mjs
+//   argv(args), cases   for scripts/record.mjs, with `tidy(line)` if the output names this machine's folders
 import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
