@@ -5,6 +5,8 @@ import { expect, test } from 'vitest';
 const src = fileURLToPath(new URL('../../src', import.meta.url));
 const files = readdirSync(src, { recursive: true })
   .filter((name) => name.endsWith('.ts'))
+  // It holds the text of a program that Copilot runs.
+  .filter((name) => !name.endsWith('command-gate.ts'))
   .map((name) => ({ name, folder: name.split(/[\\/]/)[0], text: readFileSync(`${src}/${name}`, 'utf8') }));
 
 /** A folder may import those that come before it. */
