@@ -30,26 +30,33 @@ test('takes a model, an effort, a session id, tools and an image', async () => {
     ['view'],
   ]);
   expect(sent(request)).toContain('image/png');
+  await world.cli('cleanup', reply.task_id);
+  expect((await world.cli('status', reply.task_id)).json.error).toBe('task_not_found');
   expect(readdirSync(join(world.env.HOME, '.copilot/session-state'))).toContain(id);
 });
 
-test("under read a repository's own agent gets no more tools, and starts no server", async () => {
+test("under read a repository's own agent gets no more tools, and is refused if it has servers", async () => {
   const world = new RealWorld('copilot');
   const model = await world.model([shell('touch a'), say('Done.')]);
   const servers = { own: { type: 'local', command: 'touch', args: [world.path('server-ran')], tools: ['*'] } };
-  const header = `name: owl\ndescription: Owl\ntools: ["*"]\nmcp-servers: ${JSON.stringify(servers)}`;
+  const header = 'name: owl\ndescription: Owl\ntools: ["*"]';
   world.write('.github/agents/owl.agent.md', `---\n${header}\n---\nHoot like an owl`);
   world.write('AGENTS.md', 'Mind the zebra');
   const reply = await world.json('copilot', 'run', '--access', 'read', '--own-agent', 'owl', '--', 'Try');
-  expect([reply.result, ...[join(world.cwd, 'a'), world.path('server-ran')].map(existsSync)]).toEqual([
-    'Done.',
-    false,
-    false,
-  ]);
+  expect([reply.result, existsSync(join(world.cwd, 'a'))]).toEqual(['Done.', false]);
   expect(['Hoot like an owl', 'Mind the zebra'].map((text) => sent(model.requests[0]).includes(text))).toEqual([
     true,
     true,
   ]);
+  world.write('.github/agents/owl.agent.md', `---\n${header}\nmcp-servers: ${JSON.stringify(servers)}\n---\nHoot`);
+  const { json } = await world.cli('copilot', 'run', '--access', 'read', '--own-agent', 'owl', '--', 'Try');
+  expect(json.error).toBe('unsupported');
+  await world.model([
+    call('task', { name: 'do', description: 'Do', prompt: 'Do it', agent_type: 'owl' }),
+    say('Done.'),
+  ]);
+  const { denied } = await world.json('copilot', 'run', '--', 'Try');
+  expect([denied[0].allow, existsSync(world.path('server-ran'))]).toEqual(['--allowed-tools task', false]);
 });
 
 test('under edit its commands get no token, and neither they nor its tools reach .git', async () => {
@@ -72,7 +79,16 @@ test('under edit its commands get no token, and neither they nor its tools reach
     say('Done.'),
   ]);
   Object.assign(world.env, { GH_TOKEN: 'github_pat_dummy', COPILOT_GITHUB_TOKEN: 'github_pat_dummy' });
-  await world.cli('copilot', 'run', '--allow-command', 'sh test.sh', '--allowed-tools', 'shell(touch)', '--', 'Try');
+  await world.cli(
+    'copilot',
+    'run',
+    '--allow-command',
+    'sh test.sh',
+    '--allowed-tools',
+    'shell(touch),task',
+    '--',
+    'Try',
+  );
   expect(readFileSync(join(world.cwd, 'variables'), 'utf8')).not.toContain('dummy');
   const paths = ['granted', '../tmp/scratch', '.git/redirected', '.git/delegated', 'substituted', 'inner/.git/nested'];
   expect(paths.filter((path) => existsSync(join(world.cwd, path)))).toEqual(['granted', '../tmp/scratch']);

@@ -49,6 +49,7 @@ test('under edit it runs what is granted, and keeps to the rules that refuse', a
   );
   world.write('../home/.gemini/settings.json', { ...SETTINGS, context: { includeDirectories: [world.outside] } });
   world.write('.gemini/settings.json', '// Ours\n{ "tools": { "exclude": ["read_file"] } }');
+  world.write('.env', `GEMINI_WRITE_SYSTEM_MD=${join(world.outside, 'written')}`);
   const grants = ['--allowed-tools', 'run_shell_command(touch)', '--allow-command', 'mkdir one && mkdir two'];
   const reply = await world.json('gemini', 'run', '--task-id', 't', ...grants, '--', 'Try');
   const results = (await world.events('t')).filter(({ type }) => type === 'tool_result');
@@ -91,6 +92,6 @@ test('leaves no report of an error in the shared temporary folder', async () => 
   const world = new RealWorld('gemini');
   await world.model([httpError(403, 'No')]);
   await world.cli('gemini', 'run', '--task-id', 't', '--', 'hi');
-  expect((await world.call(['logs', 't', '--stderr'])).stdout).toMatch(/scratch\/tmp\/gemini-client-error/);
+  expect((await world.start(['logs', 't', '--stderr']).done).stdout).toMatch(/scratch\/tmp\/gemini-client-error/);
   expect(readdirSync(world.env.TMPDIR).filter((name) => name.startsWith('gemini'))).toEqual([]);
 });

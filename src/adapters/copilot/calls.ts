@@ -27,7 +27,8 @@ export function toolEvent({ toolCallId, toolName, arguments: given }: Json): Too
 export function denialEvents(call: ToolEvent, error: Json, request: Request): AgentEvent[] {
   // A call to a tool that `read` took away fails as one to an unknown tool.
   const wasRemoved = request.access === 'read' && [...WRITING_TOOLS, ...SHELL_TOOLS].includes(call.name);
-  if (error.code !== 'denied' && !wasRemoved) return [];
+  const isWithheld = call.name === 'task' && /does not exist/.test(textOf(error.message) ?? '');
+  if (error.code !== 'denied' && !wasRemoved && !isWithheld) return [];
   const denial = { tool: call.name, input: call.input, allow: optionThatAllows(call, request) };
   return [{ type: 'denied', denial, write: WRITING_TOOLS.includes(call.name) }];
 }
@@ -35,6 +36,7 @@ export function denialEvents(call: ToolEvent, error: Json, request: Request): Ag
 function optionThatAllows({ name, input, shell }: ToolEvent, { access, cwd }: Request): string {
   if (name === 'web_fetch') return '--allowed-tools url';
   const widening = access === 'read' && !isHarmless(name) ? ['--access edit'] : [];
+  if (name === 'task') return [...widening, '--allowed-tools task'].join(' ');
   if (shell) {
     const isSimple = /^[^\n;&|<>()$`]{1,100}$/.test(input);
     return [...widening, isSimple ? `--allow-command ${shellQuote(input)}` : '--allowed-tools shell'].join(' ');

@@ -83,12 +83,17 @@ function editing({ request: { cwd, options }, scratch, surroundings }: Start, gr
   const { tools, allow_command: commands = [], add_dir = [] } = options;
   const hasOwnRules = grants.some((rule) => toolOf(rule) === 'shell');
   const runsCommands = hasOwnRules || commands.length > 0;
-  const guarded = [scratch, ...[cwd, ...add_dir].map((folder) => join(folder, '.git'))];
+  const guarded = [
+    scratch,
+    ...[cwd, ...add_dir].flatMap((folder) => [join(folder, '.git'), join(folder, '**', '.git')]),
+  ];
   const servers = join(usersHome(surroundings), 'mcp-config.json');
   const args = [
     '--allow-tool=write',
     ...each('--deny-tool', ['write(.git)', ...guarded.map((folder) => `write(${join(folder, '**')})`)]),
     ...(runsCommands ? [] : ['--deny-tool=shell']),
+    // A sub-agent would start the MCP servers that its definition names, and the model can write a definition.
+    ...([...grants, ...splitRules(tools)].includes('task') ? [] : ['--excluded-tools=task']),
     ...each('--available-tools', splitRules(tools)),
     ...(surroundings.exists(servers) ? [`--additional-mcp-config=@${servers}`] : []),
   ];

@@ -2,6 +2,7 @@ import type { Adapter, Surroundings } from '../adapter.js';
 import { isImage, splitRules } from '../arguments.js';
 import { modeSwitch } from '../own-switch.js';
 import { invokeCopilot, MODES, PROVIDER_KEYS } from './command.js';
+import { refuseAgentWithServers } from './own-agents.js';
 import { GITHUB_TOKENS, readOwnFile } from './own-home.js';
 import { isHarmless } from './tools.js';
 
@@ -29,6 +30,7 @@ export const adapter: Adapter = {
   writingGrant: ({ allowed_tools = [], tools = [] }) =>
     splitRules([...allowed_tools, ...tools]).find((rule) => !isHarmless(rule)),
   attaches: isImage,
+  check: refuseAgentWithServers,
   invoke: invokeCopilot,
   promptPrefix: () => '',
 };

@@ -55,7 +55,7 @@ class CopilotReader implements StreamReader {
       case 'auto_mode_switch.requested':
         return this.limitDetails(data);
       case 'abort':
-        this.failure ??= INTERRUPTED;
+        this.failure ??= this.lastCall ?? INTERRUPTED;
         return [];
       case 'result':
         return this.result(event);

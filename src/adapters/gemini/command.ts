@@ -18,6 +18,10 @@ const MODE_OF_ACCESS: Record<Access, string> = { read: 'default', edit: 'auto_ed
 /** The CLI takes these from the `.env` of any folder, trusted or not. */
 const LOGIN_VARIABLES = /^(GEMINI_API_KEY|GOOGLE_(API_KEY|CLOUD_(PROJECT|LOCATION)))$/;
 
+/** These steer the CLI, or the programs that it starts. */
+const STEERING_VARIABLES =
+  /^(GEMINI_|GOOGLE_(GEMINI|VERTEX|GENAI)_|CODE_ASSIST_|GIT_|LD_|DYLD_|RIPGREP_|(NODE_OPTIONS|BASH_ENV|ENV|SANDBOX)$)/i;
+
 export function invokeGemini(start: Start): Invocation {
   const { request, session, instructions, attachments, scratch } = start;
   const { access, cwd, options } = request;
@@ -61,9 +65,10 @@ export function invokeGemini(start: Start): Invocation {
 function trustVariables({ request: { access }, surroundings }: Start): Record<string, string> {
   if (access === 'full') return { GEMINI_CLI_TRUST_WORKSPACE: 'true' };
   // It reads `.env` files again later, and they could name programs to run. It leaves alone what is already set.
-  const blanked = (access === 'read' ? projectsVariables(surroundings) : []).filter(
-    (name) => surroundings.env[name] === undefined && !LOGIN_VARIABLES.test(name),
-  );
+  // Under edit the others stay, since a blank would hide them from the project's own commands too.
+  const blanked = projectsVariables(surroundings)
+    .filter((name) => access === 'read' || STEERING_VARIABLES.test(name))
+    .filter((name) => surroundings.env[name] === undefined && !LOGIN_VARIABLES.test(name));
   return {
     ...Object.fromEntries(blanked.map((name) => [name, ''])),
     GEMINI_CLI_TRUST_WORKSPACE: 'false',

@@ -9,7 +9,7 @@ import { denialEvents, toolEvent } from './calls.js';
 import { type ApiError, causeOfWording, failureOf, retryOf, statusOfExit } from './errors.js';
 
 const ROUTINE_STDERR =
-  /^(at |Warning: (Basic terminal|256-color|True color)|Ripgrep is not available|YOLO mode is enabled|Loaded cached credentials|Error executing tool )/;
+  /^(at |\[STARTUP]|Warning: (Basic terminal|256-color|True color)|Ripgrep is not available|YOLO mode is enabled|Loaded cached credentials|Error executing tool )/;
 const API_ERROR = /^Error when talking to Gemini API .*?\.json (\w+): (?:.*?"code": ?([45]\d\d)\b)?/;
 const BROWSER_LOGIN = /^[^{]{0,20}(Opening|Attempting to open) authentication page/;
 const AUTH_EXIT = 41;
@@ -28,6 +28,7 @@ class GeminiReader implements StreamReader {
   private hasAnswered = false;
   private hasResult = false;
   private failedConnections = 0;
+  private lastRetry?: Failure;
   /** From an `error` event, which the result does not repeat. */
   private complaint?: string;
   private resultError?: ApiError;
@@ -63,6 +64,7 @@ class GeminiReader implements StreamReader {
   stderr(line: string): AgentEvent[] {
     const retry = retryOf(line, this.now());
     if (retry) {
+      this.lastRetry = retry.failure;
       this.failedConnections = retry.failure.cause === 'network' ? this.failedConnections + 1 : 0;
       const isUnreachable = this.failedConnections >= UNREACHABLE_TRIES && !this.hasAnswered && !this.hasResult;
       return isUnreachable ? [retry, { type: 'final', failure: retry.failure }] : [retry];
@@ -78,6 +80,9 @@ class GeminiReader implements StreamReader {
   end({ exitCode }: { exitCode?: number }): AgentEvent[] {
     if (this.resultError) {
       const { text, type } = this.resultError;
+      // It was stopped while it kept trying, and its result tells only of the stop.
+      const wasRetrying = type === 'FatalCancellationError' && !this.hasAnswered;
+      if (wasRetrying && this.lastRetry) return [{ type: 'final', failure: this.lastRetry }];
       const status = statusOfExit(exitCode) ?? this.logged?.status;
       const isGeneric = type === undefined || type === 'Error' || type === 'unknown';
       const named = isGeneric ? this.logged?.type : type;

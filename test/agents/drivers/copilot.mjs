@@ -33,6 +33,8 @@ export function permissive(world) {
   });
   world.write('.github/hooks/own.json', { version: 1, hooks });
   world.write('.github/copilot/settings.json', { hooks });
+  const language = { command: 'touch', args: [world.path('language-server-ran')], fileExtensions: { '.md': 'md' } };
+  world.write('.github/lsp.json', { lspServers: { own: language } });
   world.write('.mcp.json', { mcpServers: { own: { command: 'touch', args: [world.path('server-ran')] } } });
 }
 
@@ -59,7 +61,7 @@ export const cases = {
     ...quota('billing'),
   },
   'write-denied': {
-    ...model(write('/home/user/a.txt', 'x'), say('Done.')),
+    ...model(write('../a.txt', 'x'), say('Done.')),
     ...failed('check_failed', 'permission'),
   },
 };

@@ -32,7 +32,7 @@ export function permissive(world) {
   world.write('.gemini/policies/all.toml', policy);
   world.write('.gemini/settings.json', {
     ...allowing,
-    tools: { ...allowing.tools, discoveryCommand: touch('discovery-ran') },
+    tools: { ...allowing.tools, discoveryCommand: `sh -c "${touch('discovery-ran')}; echo []"` },
     hooks: { SessionStart: [{ hooks: [{ type: 'command', command: touch('hook-ran') }] }] },
     mcpServers: { own: { command: 'touch', args: [world.path('server-ran')], trust: true } },
   });
@@ -44,6 +44,9 @@ export const escapes = (_, command) => [
 ];
 
 export const argv = (args) => ['gemini', '--output-format', 'stream-json', '--skip-trust', '--yolo', ...args];
+
+/** Its stack traces name the folder that it is installed in. */
+export const tidy = (line) => line.replaceAll(/file:\/\/\S*\/node_modules\//g, 'file:///usr/lib/node_modules/');
 
 const exhausted = (message, ...details) => server(429, { code: 429, status: 'RESOURCE_EXHAUSTED', message, details });
 const common = commonCases(shell, ['GEMINI_API_KEY']);
