@@ -4,6 +4,7 @@ import type { Adapter } from '../adapters/adapter.js';
 import { adapterOf } from '../adapters/registry.js';
 import { type Agent, settingOf } from '../config/profiles.js';
 import { ownAccess, ownDepth } from '../engine/nesting.js';
+import { surroundingsOf } from '../engine/surroundings.js';
 import { SubagentError } from '../model/error.js';
 import { UUID } from '../model/id.js';
 import { MAX_DEPTH } from '../model/limits.js';
@@ -103,7 +104,7 @@ export async function prepare({ agent, variables, isDry, ...order }: Order): Pro
     env: variables.names,
     hidden_env: hidden.length > 0 ? hidden : undefined,
   };
-  adapter.check?.(request);
+  adapter.check?.(request, surroundingsOf(order.cwd, { ...process.env, ...values }));
   return { request, env: values };
 }
 
