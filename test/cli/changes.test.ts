@@ -115,6 +115,6 @@ test('a denied command is reported with the option that allows it', async () => 
   const { json } = await new StandInWorld().run('t', [denial('Bash', { command: 'npm test' })]);
   expect(json).toMatchObject({
     status: 'completed',
-    denied: [{ tool: 'Bash', input: 'npm test', allow: "--allowed-tools 'Bash(npm test)'" }],
+    denied: [{ tool: 'Bash', input: 'npm test', allow: "--allow-command 'npm test'" }],
   });
 });

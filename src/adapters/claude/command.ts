@@ -6,7 +6,7 @@ import { flag, paragraphs, splitRules, toolOf } from '../arguments.js';
 import { wantsBypass } from '../own-switch.js';
 import { pointToInstructions } from '../project-notes.js';
 import { readOwnSettings } from './settings.js';
-import { READING_TOOLS } from './tools.js';
+import { TOOLS } from './tools.js';
 
 export const PERMISSION_MODES = new Map<string, Access[]>([
   ['plan', ['read']],
@@ -79,7 +79,7 @@ function accessArgs(start: Start): string[] {
   const commands = (options.allow_command ?? []).flatMap((command) => [`Bash(${command})`, `Bash(${command} *)`]);
   const grants = [...splitRules(options.allowed_tools), ...commands];
   const offered = options.tools && splitRules(options.tools);
-  const tools = access === 'read' ? [...new Set([...(offered ?? READING_TOOLS), ...grants.map(toolOf)])] : offered;
+  const tools = access === 'read' ? [...new Set([...(offered ?? TOOLS.reading), ...grants.map(toolOf)])] : offered;
   return [
     ...modeArgs(start, grants),
     ...flag('--tools', tools?.join(',')),

@@ -1,9 +1,10 @@
 import { join } from 'node:path';
 import type { Adapter, Surroundings } from '../adapter.js';
 import { isImage, splitRules } from '../arguments.js';
+import { isHarmless } from '../messages/tools.js';
 import { modeSwitch } from '../own-switch.js';
 import { invokeClaude, PERMISSION_MODES } from './command.js';
-import { isHarmless } from './tools.js';
+import { TOOLS } from './tools.js';
 
 /** In the order in which the CLI prefers them. */
 const METERED_KEYS = ['ANTHROPIC_AUTH_TOKEN', 'ANTHROPIC_API_KEY'];
@@ -29,7 +30,7 @@ export const adapter: Adapter = {
   capsTurns: true,
   ownSwitch: (options) => modeSwitch(options, 'permission_mode', PERMISSION_MODES),
   writingGrant: ({ allowed_tools = [], tools = [] }) =>
-    splitRules([...allowed_tools, ...tools]).find((rule) => !isHarmless(rule)),
+    splitRules([...allowed_tools, ...tools]).find((rule) => !isHarmless(rule, TOOLS)),
   attaches: isImage,
   invoke: invokeClaude,
   // Without the space, "/clear the cache" would run /clear and report success.

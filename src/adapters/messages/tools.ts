@@ -1,0 +1,15 @@
+import { toolOf } from '../arguments.js';
+
+/** What a CLI calls its tools. */
+export interface ToolNames {
+  reading: string[];
+  writing: string[];
+  /** The first is the one that `--allow-command` grants. */
+  shell: string[];
+  /** Those that neither read nor change a file. */
+  harmless: string[];
+}
+
+export function isHarmless(rule: string, { reading, harmless }: ToolNames): boolean {
+  return [...reading, ...harmless].includes(toolOf(rule));
+}
