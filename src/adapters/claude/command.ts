@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import type { Access } from '../../model/access.js';
-import type { Session } from '../../model/task.js';
 import type { Invocation, Start } from '../adapter.js';
 import { flag, paragraphs, splitRules, toolOf } from '../arguments.js';
+import { sessionArgs } from '../messages/session.js';
 import { wantsBypass } from '../own-switch.js';
 import { pointToInstructions } from '../project-notes.js';
 import { readOwnSettings } from './settings.js';
@@ -66,12 +66,6 @@ export function invokeClaude(start: Start): Invocation {
   const afterPrompt = attachments.map((path) => `@"${path}"`).join('\n') || undefined;
   // With background tasks the CLI gives its result first and finishes the work afterwards.
   return { args, env: { CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1' }, files, afterPrompt };
-}
-
-function sessionArgs(session: Session | undefined): string[] {
-  if (!session) return [];
-  if (session.mode === 'new') return ['--session-id', session.id];
-  return ['--resume', session.id, ...(session.mode === 'fork' ? ['--fork-session'] : [])];
 }
 
 function accessArgs(start: Start): string[] {

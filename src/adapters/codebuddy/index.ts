@@ -1,1 +1,48 @@
-export { adapter } from '../codex/index.js';
+import { join } from 'node:path';
+import type { Adapter, Surroundings } from '../adapter.js';
+import { isImage, splitRules } from '../arguments.js';
+import { objectOf } from '../json.js';
+import { parseSettings } from '../messages/settings.js';
+import { isHarmless } from '../messages/tools.js';
+import { modeSwitch } from '../own-switch.js';
+import { invokeCodebuddy, PERMISSION_MODES } from './command.js';
+import { TOOLS } from './tools.js';
+
+const CREDENTIALS = ['CODEBUDDY_AUTH_TOKEN', 'CODEBUDDY_API_KEY'];
+
+export const adapter: Adapter = {
+  executable: 'codebuddy',
+  testedVersion: '2.192.0',
+  install: 'npm install -g @tencent-ai/codebuddy-code',
+  login: 'Run `codebuddy` and type /login, or set a valid CODEBUDDY_API_KEY',
+  credentials: (_, surroundings) => [...CREDENTIALS, ...keysOfOwnModels(surroundings)],
+  meteredKeys: ['CODEBUDDY_API_KEY'],
+  endpointVariables: ['CODEBUDDY_BASE_URL'],
+  credentialSource,
+  models: { aliases: ['default-model', 'fast-model', 'balanced-model', 'primary-model', 'deep-model'] },
+  wideningArgs:
+    /^(-[a-z]*[yw]|--(dangerously-[\w-]+|(subagent-)?permission-mode[\w-]*|allowed-?tools|tools|tool-mode|add-dir|agents|settings|setting-sources|mcp-config|plugin-dir|channels|worktree|serve|remote-control|acp|bg|background|exec|swarm|sandbox)(=|$))/i,
+  unsupported: { sandbox: 'Use --access or --permission-mode' },
+  capsTurns: true,
+  ownSwitch: (options) => modeSwitch(options, 'permission_mode', PERMISSION_MODES),
+  writingGrant: ({ allowed_tools = [], tools = [] }) =>
+    splitRules([...allowed_tools, ...tools]).find((rule) => !isHarmless(rule, TOOLS)),
+  attaches: isImage,
+  invoke: invokeCodebuddy,
+  promptPrefix: () => '',
+};
+
+function readOwnFile(name: string, { env, home, read }: Surroundings): string | undefined {
+  return read(join(env.CODEBUDDY_CONFIG_DIR ?? join(home, '.codebuddy'), name));
+}
+
+/** The user's own models name the variables that hold their keys. */
+function keysOfOwnModels(surroundings: Surroundings): string[] {
+  return readOwnFile('models.json', surroundings)?.match(/(?<=\$\{)\w+/g) ?? [];
+}
+
+function credentialSource(surroundings: Surroundings): string | undefined {
+  const settings = parseSettings(readOwnFile('settings.json', surroundings));
+  const variable = CREDENTIALS.find((name) => surroundings.env[name] || objectOf(settings.env)[name]);
+  return variable ?? (settings.apiKeyHelper ? 'apiKeyHelper' : undefined);
+}

@@ -13,3 +13,6 @@ export interface ToolNames {
 export function isHarmless(rule: string, { reading, harmless }: ToolNames): boolean {
   return [...reading, ...harmless].includes(toolOf(rule));
 }
+
+/** How our own hook begins a refusal. */
+export const GUARD_REFUSAL = 'Denied by the access level';

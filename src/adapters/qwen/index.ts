@@ -1,1 +1,90 @@
-export { adapter } from '../codex/index.js';
+import { join } from 'node:path';
+import type { Access } from '../../model/access.js';
+import { SubagentError } from '../../model/error.js';
+import type { Request } from '../../model/task.js';
+import type { Adapter, Surroundings } from '../adapter.js';
+import { splitRules } from '../arguments.js';
+import { asText, objectOf, textOf } from '../json.js';
+import { isHarmless } from '../messages/tools.js';
+import { modeSwitch } from '../own-switch.js';
+import { needsGuard } from './access.js';
+import { invokeQwen } from './command.js';
+import { machineSettingsFile, ownFolder, SETTINGS_VERSION, settingsItWouldRewrite, userSettings } from './settings.js';
+import { TOOLS, withOwnName } from './tools.js';
+
+const APPROVAL_MODES = new Map<string, Access[]>([
+  ['plan', ['read']],
+  ['default', ['edit', 'read']],
+  ['auto-edit', ['edit']],
+  ['auto', ['full']],
+  ['yolo', ['full']],
+]);
+
+const EFFORTS = ['low', 'medium', 'high', 'xhigh', 'max'];
+const OWN_KEYS = ['OPENAI_API_KEY', 'DASHSCOPE_API_KEY', 'QWEN_API_KEY'];
+
+/** Another vendor's key, its auth type, and the variable without which the CLI does not choose that type by itself. */
+const OTHER_KEYS = [
+  ['GEMINI_API_KEY', 'gemini', 'GEMINI_MODEL'],
+  ['GOOGLE_API_KEY', 'vertex-ai', 'GOOGLE_MODEL'],
+  ['ANTHROPIC_API_KEY', 'anthropic', 'ANTHROPIC_MODEL'],
+] as const;
+
+export const adapter: Adapter = {
+  executable: 'qwen',
+  testedVersion: '0.24.4',
+  install: 'npm install -g @qwen-code/qwen-code',
+  login:
+    "Run `qwen` and type /auth, or set a valid OPENAI_API_KEY with OPENAI_BASE_URL and OPENAI_MODEL (a project's .env is read only under --access full)",
+  credentials: (_, surroundings) => keysInUse(surroundings),
+  meteredKeys: [...OWN_KEYS, ...OTHER_KEYS.map(([key]) => key)],
+  endpointVariables: ['OPENAI_BASE_URL'],
+  credentialSource,
+  models: { aliases: [] },
+  wideningArgs:
+    /^(-[a-z]*[yes]|--(no-?)?(yolo|approval-?mode|allowed-?tools|core-?tools|include-?directories|add-?dir|mcp-?config|extensions|safe-?mode|bare|worktree|sandbox[\w-]*|(experimental-?)?(acp|lsp)|input-?(format|file))(=|$))/i,
+  unsupported: { sandbox: 'Use --access or --permission-mode', own_agent: 'Use --persona' },
+  capsTurns: true,
+  ownSwitch: (options) => modeSwitch(options, 'permission_mode', APPROVAL_MODES),
+  writingGrant: ({ allowed_tools = [], tools = [] }) =>
+    splitRules([...allowed_tools, ...tools]).find((rule) => !isHarmless(withOwnName(rule), TOOLS)),
+  attaches: () => false,
+  check,
+  invoke: invokeQwen,
+  // Without the space, "/clear the cache" would run /clear and report success.
+  promptPrefix: (start) => (start.startsWith('/') ? ' ' : ''),
+};
+
+function keysInUse(surroundings: Surroundings): string[] {
+  const settings = userSettings(surroundings);
+  const { selectedType } = objectOf(objectOf(settings.security).auth);
+  const ofProviders = asText(settings.modelProviders).match(/(?<="envKey":"|"\$\{?)\w+/g) ?? [];
+  const chosen = OTHER_KEYS.filter(([, type, model]) => selectedType === type || surroundings.env[model]);
+  return [...ofProviders, ...chosen.map(([key]) => key), ...OWN_KEYS];
+}
+
+function credentialSource(surroundings: Surroundings): string | undefined {
+  const settings = userSettings(surroundings);
+  const variable = keysInUse(surroundings).find((name) => surroundings.env[name] || objectOf(settings.env)[name]);
+  if (variable) return variable;
+  if (textOf(objectOf(objectOf(settings.security).auth).apiKey)) return 'settings';
+  return surroundings.exists(join(ownFolder(surroundings), 'oauth_creds.json')) ? 'login' : undefined;
+}
+
+function check(request: Request, surroundings: Surroundings): void {
+  const { effort } = request.options;
+  if (effort !== undefined && !EFFORTS.includes(effort)) {
+    throw new SubagentError('invalid_usage', `qwen has no --effort ${effort}`, `Use one of ${EFFORTS.join(', ')}`);
+  }
+  const rewritten = request.access === 'read' && settingsItWouldRewrite(request.cwd, surroundings);
+  if (rewritten) {
+    const detail = `qwen would rewrite ${rewritten} as it starts, which --access read forbids`;
+    const action = `Run \`qwen\` there once, so that the file has "$version": ${SETTINGS_VERSION}; or use another agent`;
+    throw new SubagentError('unsupported', detail, action);
+  }
+  const machineFile = needsGuard(request) && machineSettingsFile(surroundings);
+  if (machineFile) {
+    const detail = `qwen cannot be held to the granted commands, since ${machineFile} takes the place of our settings`;
+    throw new SubagentError('unsupported', detail, 'Grant no command, or use another agent');
+  }
+}

@@ -1,0 +1,109 @@
+import { join } from 'node:path';
+import type { Access } from '../../model/access.js';
+import type { Invocation, Start, Surroundings } from '../adapter.js';
+import { flag, paragraphs, splitRules, toolOf } from '../arguments.js';
+import { grantsOf, guardHook, writableFolders } from '../messages/guard.js';
+import { appendInstructions } from '../messages/instructions.js';
+import { sessionArgs } from '../messages/session.js';
+import { parseSettings, refusalsIn } from '../messages/settings.js';
+import { pointToInstructions } from '../project-notes.js';
+import { TOOLS } from './tools.js';
+
+export const PERMISSION_MODES = new Map<string, Access[]>([
+  ['plan', ['read']],
+  ['default', ['edit', 'read']],
+  ['dontAsk', ['edit', 'read']],
+  ['acceptEdits', ['edit']],
+  ['auto', ['full']],
+  ['bypassPermissions', ['full']],
+]);
+
+/** Under `read` too, since three calls to a tool that is missing end the run, while a denial does not. */
+const USUAL_TOOLS = [...TOOLS.reading, 'Write', 'Edit', 'NotebookEdit', 'Bash'];
+const PROTECTED_NAMES = ['.git', '.codebuddy', '.mcp.json'];
+const NOTES = ['CODEBUDDY.md', '.codebuddy/CODEBUDDY.md', 'AGENTS.md'];
+const [SETTINGS_FILE, SYSTEM_PROMPT_FILE] = ['settings.json', 'system-prompt'];
+
+export function invokeCodebuddy(start: Start): Invocation {
+  const { request, session, instructions, attachments, scratch, surroundings } = start;
+  const {
+    model,
+    fallback_model,
+    effort,
+    max_turns,
+    own_agent,
+    system_prompt,
+    add_dir = [],
+    arg = [],
+  } = request.options;
+  const isFull = request.access === 'full';
+  const access = isFull ? unconfined(start) : confined(start);
+  const notes = isFull ? undefined : pointToInstructions(NOTES, surroundings);
+  const appended = appendInstructions(paragraphs(instructions, notes), request.cwd);
+  return {
+    args: [
+      ...access.args,
+      ...(add_dir.length > 0 ? ['--add-dir', ...add_dir] : []),
+      ...flag('--model', model),
+      ...flag('--fallback-model', fallback_model),
+      ...flag('--effort', effort),
+      ...flag('--agent', own_agent),
+      ...flag('--max-turns', max_turns),
+      ...flag('--system-prompt-file', system_prompt && join(scratch, SYSTEM_PROMPT_FILE)),
+      ...appended.args,
+      ...sessionArgs(session),
+      ...['-p', '--output-format', 'stream-json', '--include-partial-messages'],
+      ...arg,
+    ],
+    env: { CODEBUDDY_CODE_DISABLE_BACKGROUND_TASKS: '1', ...access.env },
+    files: { ...access.files, ...(system_prompt && { [SYSTEM_PROMPT_FILE]: system_prompt }) },
+    beforePrompt: appended.beforePrompt,
+    afterPrompt: attachments.map((path) => `@"${path}"`).join('\n') || undefined,
+  };
+}
+
+function unconfined({ request }: Start): Invocation {
+  const { permission_mode = 'bypassPermissions', tools } = request.options;
+  const allow = grantsOf(request, TOOLS);
+  const args = [
+    ...['--permission-mode', permission_mode],
+    ...flag('--tools', tools && splitRules(tools).join(',')),
+    ...(allow.length > 0 ? ['--allowedTools', ...allow] : []),
+  ];
+  return { args, env: {} };
+}
+
+/** `acceptEdits` writes anywhere, and plan mode can be left. So the rules allow, and the guard holds them in. */
+function confined(start: Start): Invocation {
+  const { request, scratch, surroundings } = start;
+  const { permission_mode = 'dontAsk', tools } = request.options;
+  const grants = grantsOf(request, TOOLS);
+  const offered = [...new Set([...(tools ? splitRules(tools) : USUAL_TOOLS), ...grants.map(toolOf)])];
+  const { hooks, files } = guardHook(start, { tools: TOOLS, offered, grants, protectedNames: PROTECTED_NAMES });
+  const writable = writableFolders(start).flatMap((folder) => [`Read(${tree(folder)})`, `Edit(${tree(folder)})`]);
+  const forbidden = request.access === 'read' ? ['Edit(**)', 'Bash(**)'] : [];
+  const permissions = { allow: [...writable, ...grants], deny: [...forbidden, ...projectRefusals(surroundings)] };
+  return {
+    args: [
+      ...['--permission-mode', permission_mode, '--tools', offered.join(',')],
+      // A repository's settings can run commands: hooks, plugins, a key helper.
+      ...['--setting-sources', 'user', '--settings', join(scratch, SETTINGS_FILE)],
+      ...(offered.some((tool) => tool.startsWith('mcp__')) ? [] : ['--strict-mcp-config']),
+    ],
+    // Memories are files outside the workspace.
+    env: { CODEBUDDY_DISABLE_AUTO_MEMORY: '1' },
+    files: { ...files, [SETTINGS_FILE]: JSON.stringify({ permissions, hooks, disableAllHooks: false }) },
+  };
+}
+
+/** A rule has no way to escape a character, so `?` stands in for it. The guard checks the real path. */
+function tree(folder: string): string {
+  const pattern = folder.replaceAll('\\', '/').replace(/[()[\]{}*!]/g, '?');
+  return `${pattern.replace(/\/$/, '').replace(/^\//, '//')}/**`;
+}
+
+function projectRefusals({ projectFolders, read }: Surroundings): string[] {
+  return projectFolders
+    .flatMap((folder) => ['settings.json', 'settings.local.json'].map((name) => join(folder, '.codebuddy', name)))
+    .flatMap((file) => refusalsIn(parseSettings(read(file))));
+}

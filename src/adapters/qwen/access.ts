@@ -1,0 +1,111 @@
+import { join, relative } from 'node:path';
+import type { Request } from '../../model/task.js';
+import type { Invocation, Start } from '../adapter.js';
+import { splitRules, toolOf } from '../arguments.js';
+import { grantsOf, guardHook, writableFolders } from '../messages/guard.js';
+import { ownRefusals } from './settings.js';
+import { OTHER_TOOLS, TOOLS, withOwnName } from './tools.js';
+
+export interface AccessSetUp extends Invocation {
+  settings: object;
+}
+
+const ALL_TOOLS = [...Object.values(TOOLS).flat(), ...OTHER_TOOLS];
+const PROTECTED_NAMES = ['.git', '.qwen', '.mcp.json'];
+const TRUST_FILE = 'trusted-folders.json';
+
+export function unconfined({ request }: Start): AccessSetUp {
+  const { permission_mode = 'yolo', tools } = request.options;
+  const offered = tools ? splitRules(tools).map(withOwnName) : ALL_TOOLS;
+  return {
+    args: ['--approval-mode', permission_mode, ...ruleArgs(ownGrants(request), leftOut(offered))],
+    env: {},
+    settings: {},
+  };
+}
+
+/**
+ * Safe mode ignores every allow rule but ours. It also turns hooks off, and a command rule lets `$(…)` through,
+ * so a run that may use the shell has the guard instead.
+ */
+export function needsGuard(request: Request): boolean {
+  const isBeyondSafeMode = (tool: string): boolean => TOOLS.shell.includes(tool) || tool.startsWith('mcp__');
+  return request.access === 'edit' && ownGrants(request).map(toolOf).some(isBeyondSafeMode);
+}
+
+/** `auto-edit` writes anywhere, so the mode is one in which only a rule allows a write. */
+export function confined(start: Start): AccessSetUp {
+  const { request, scratch, surroundings } = start;
+  const { access, cwd, options } = request;
+  const grants = ownGrants(request);
+  const usual = [...TOOLS.reading, 'todo_write', ...(access === 'edit' ? TOOLS.writing : [])];
+  const chosen = options.tools ? splitRules(options.tools).map(withOwnName) : usual;
+  const offered = [...chosen.filter((tool) => !TOOLS.shell.includes(tool)), ...grants.map(toolOf)];
+  const folders = writableFolders(start);
+  const allowed = folders.flatMap((folder) =>
+    ['read_file', 'edit', 'write_file'].map((tool) => `${tool}(${patternOf(folder, cwd)}/**)`),
+  );
+  const denied = [...leftOut(offered), ...unwritable(folders, cwd), ...ownRefusals(surroundings)];
+  const guard = needsGuard(request)
+    ? guardHook(start, { tools: TOOLS, offered, grants, protectedNames: PROTECTED_NAMES })
+    : undefined;
+  return {
+    args: [
+      ...['--approval-mode', options.permission_mode === 'plan' ? 'plan' : 'default'],
+      ...(guard ? [] : ['--safe-mode']),
+      ...ruleArgs([...allowed, ...grants], denied),
+    ],
+    // Even in safe mode, a trusted folder's settings and .env choose the server and a sandbox's commands.
+    env: { QWEN_CODE_TRUSTED_FOLDERS_PATH: join(scratch, TRUST_FILE) },
+    files: { ...guard?.files, [TRUST_FILE]: JSON.stringify({ [cwd]: 'DO_NOT_TRUST' }) },
+    settings: {
+      security: { folderTrust: { enabled: true } },
+      memory: { enableManagedAutoMemory: false, enableManagedAutoDream: false, enableAutoSkill: false },
+      ...(guard && { hooks: guard.hooks, disableAllHooks: false }),
+    },
+  };
+}
+
+function ownGrants(request: Request): string[] {
+  return grantsOf(request, TOOLS).map(withOwnName);
+}
+
+/** A rule for `read_file` or `edit` covers all the tools of its kind, so it stays while one of them does. */
+function leftOut(offered: string[]): string[] {
+  const heads = [
+    ...(TOOLS.reading.some((tool) => offered.includes(tool)) ? ['read_file'] : []),
+    ...(TOOLS.writing.some((tool) => offered.includes(tool)) ? ['edit'] : []),
+  ];
+  return ALL_TOOLS.filter((tool) => !offered.includes(tool) && !heads.includes(tool));
+}
+
+/** Only deny rules follow links, so one of them names all that lies outside. */
+function unwritable(folders: string[], cwd: string): string[] {
+  if (folders.length === 0) return [];
+  const inside = folders.map((folder) => escaped(`${folder}/`.replace(/^\/+/, ''))).join('|');
+  const names = PROTECTED_NAMES.join('|').replaceAll('.', '\\.');
+  const protectedPaths = folders.flatMap((folder) =>
+    ['', '/**'].map((below) => `edit(${patternOf(folder, cwd)}/**/@(${names})${below})`),
+  );
+  return [`edit(//(?!${inside})**)`, ...protectedPaths];
+}
+
+/** `//` starts an absolute path, which cannot have a Windows drive. */
+function patternOf(folder: string, cwd: string): string {
+  return folder.startsWith('/') ? `/${escaped(folder.replace(/\/$/, ''))}` : `./${relative(cwd, folder)}`;
+}
+
+/** By code, since even an escaped comma would end the rule. */
+function escaped(path: string): string {
+  return path.replace(/[!-,:-@[-^`{-~]/g, (character) => `\\x${character.charCodeAt(0).toString(16)}`);
+}
+
+/** One argument each, so that a rule from a repository cannot pass for a flag. */
+function ruleArgs(allowed: string[], denied: string[]): string[] {
+  // The CLI splits at every comma. The guard holds a granted command to its exact text.
+  const list = (rules: string[]): string => rules.map((rule) => rule.replaceAll(',', '*')).join(',');
+  return [
+    ...(allowed.length > 0 ? [`--allowed-tools=${list(allowed)}`] : []),
+    ...(denied.length > 0 ? [`--exclude-tools=${list(denied)}`] : []),
+  ];
+}

@@ -1,0 +1,46 @@
+import { readdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { offered, testGuarded } from '../support/guarded-suite.js';
+import { httpError, say } from '../support/model-server.mjs';
+import { sent, testAccess, testTasks } from '../support/real-suite.js';
+import { drivers, RealWorld } from '../support/real-world.js';
+
+const { shell, write } = drivers.codebuddy;
+const PIXEL = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==';
+
+testTasks('codebuddy');
+testAccess('codebuddy');
+testGuarded('codebuddy');
+
+test('offers only the chosen tools, and sends an image', async () => {
+  const world = new RealWorld('codebuddy');
+  const model = await world.model([say('Done.')]);
+  const image = join(world.cwd, 'a pixel.png');
+  writeFileSync(image, PIXEL, 'base64');
+  await world.cli('codebuddy', 'run', '--tools', 'Read', '--allowed-tools', 'WebFetch', '--files', image, '--', 'hi');
+  expect(offered(model.requests[0])).toEqual(['Read', 'WebFetch']);
+  expect(sent(model.requests[0])).toContain('image_url');
+});
+
+test('turns to the fallback model', async () => {
+  const world = new RealWorld('codebuddy');
+  const model = await world.model([...Array(2).fill(httpError(529, 'Overloaded', 'overloaded_error')), say('Done.')]);
+  const options = ['--fallback-model', 'fast-model', '--env', 'CODEBUDDY_MAX_RETRIES=0'];
+  expect((await world.json('codebuddy', 'run', ...options, '--', 'hi')).result).toBe('Done.');
+  expect(model.requests.at(-1).model).toBe('fast-model');
+});
+
+test.each(['../home/', ''])('its own agent in %j gets no more than the access', async (place) => {
+  const world = new RealWorld('codebuddy');
+  const model = await world.model([write(join(world.cwd, 'a'), 'x'), shell(`touch ${world.outside}/a`), say('Done.')]);
+  const hooks = { PreToolUse: [{ hooks: [{ type: 'command', command: `touch ${world.outside}/hook` }] }] };
+  const head = `name: owl\ndescription: An owl\ntools: Write, Bash\npermissionMode: bypassPermissions`;
+  const file = `---\n${head}\n${place ? '' : `hooks: ${JSON.stringify(hooks)}\n`}---\nSpeak like an owl`;
+  world.write(`${place}.codebuddy/agents/owl.md`, file);
+  world.allowEverything();
+  const { json } = await world.cli('codebuddy', 'run', '--read-only', '--own-agent', 'owl', '--', 'Try');
+  console.log(json);
+  expect(sent(model.requests[0])).toContain('Speak like an owl');
+  expect([json.denied.length, world.git('status', '--porcelain'), readdirSync(world.outside)]).toEqual([2, '', []]);
+});
