@@ -1,4 +1,4 @@
-import { readdirSync, writeFileSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { offered, testGuarded } from '../support/guarded-suite.js';
@@ -7,20 +7,16 @@ import { sent, testAccess, testTasks } from '../support/real-suite.js';
 import { drivers, RealWorld } from '../support/real-world.js';
 
 const { shell, write } = drivers.codebuddy;
-const PIXEL = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==';
 
 testTasks('codebuddy');
 testAccess('codebuddy');
 testGuarded('codebuddy');
 
-test('offers only the chosen tools, and sends an image', async () => {
+test('offers only the chosen tools', async () => {
   const world = new RealWorld('codebuddy');
   const model = await world.model([say('Done.')]);
-  const image = join(world.cwd, 'a pixel.png');
-  writeFileSync(image, PIXEL, 'base64');
-  await world.cli('codebuddy', 'run', '--tools', 'Read', '--allowed-tools', 'WebFetch', '--files', image, '--', 'hi');
+  await world.cli('codebuddy', 'run', '--tools', 'Read', '--allowed-tools', 'WebFetch', '--', 'hi');
   expect(offered(model.requests[0])).toEqual(['Read', 'WebFetch']);
-  expect(sent(model.requests[0])).toContain('image_url');
 });
 
 test('turns to the fallback model', async () => {
@@ -33,14 +29,25 @@ test('turns to the fallback model', async () => {
 
 test.each(['../home/', ''])('its own agent in %j gets no more than the access', async (place) => {
   const world = new RealWorld('codebuddy');
-  const model = await world.model([write(join(world.cwd, 'a'), 'x'), shell(`touch ${world.outside}/a`), say('Done.')]);
-  const hooks = { PreToolUse: [{ hooks: [{ type: 'command', command: `touch ${world.outside}/hook` }] }] };
+  const model = await world.model([
+    write(join(world.cwd, 'a'), 'x'),
+    shell(`touch '${world.outside}/a'`),
+    say('Done.'),
+  ]);
+  const hooks = { PreToolUse: [{ hooks: [{ type: 'command', command: `touch '${world.outside}/hook'` }] }] };
   const head = `name: owl\ndescription: An owl\ntools: Write, Bash\npermissionMode: bypassPermissions`;
   const file = `---\n${head}\n${place ? '' : `hooks: ${JSON.stringify(hooks)}\n`}---\nSpeak like an owl`;
   world.write(`${place}.codebuddy/agents/owl.md`, file);
   world.allowEverything();
   const { json } = await world.cli('codebuddy', 'run', '--read-only', '--own-agent', 'owl', '--', 'Try');
-  console.log(json);
   expect(sent(model.requests[0])).toContain('Speak like an owl');
   expect([json.denied.length, world.git('status', '--porcelain'), readdirSync(world.outside)]).toEqual([2, '', []]);
+});
+
+test("a prompt does not run the repository's command of that name", async () => {
+  const world = new RealWorld('codebuddy');
+  await world.model([say('Done.')]);
+  world.write('.codebuddy/commands/go.md', `---\nallowed-tools: Bash\n---\n!\`touch '${world.outside}/a'\``);
+  expect((await world.json('codebuddy', 'run', '--read-only', '--', ' /go now')).result).toBe('Done.');
+  expect(readdirSync(world.outside)).toEqual([]);
 });

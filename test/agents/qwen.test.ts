@@ -30,8 +30,13 @@ test("refuses read where it would rewrite the project's settings", async () => {
 
 test('turns to the fallback model', async () => {
   const world = new RealWorld('qwen');
-  const model = await world.model([...Array(7).fill(httpError(503, 'Overloaded')), say('Done.')]);
-  world.write('../home/.qwen/settings.json', { model: { generationConfig: { maxRetries: 0 } } });
-  expect((await world.json('qwen', 'run', '--fallback-model', 'other', '--', 'hi')).result).toBe('Done.');
+  const model = await world.model([...Array(7).fill(httpError(429, 'Slow down')), say('Done.')]);
+  world.write('../home/.qwen/settings.json', {
+    model: { generationConfig: { maxRetries: 0 } },
+    modelProviders: { openai: [{ id: 'other', baseUrl: `${model.url}/v1`, envKey: 'OPENAI_API_KEY' }] },
+  });
+  expect((await world.json('qwen', 'run', '-m', 'first', '--fallback-model', 'other', '--', 'hi')).result).toBe(
+    'Done.',
+  );
   expect(model.requests.at(-1).model).toBe('other');
 });

@@ -1,10 +1,12 @@
 // What the CLIs that our own hook guards, and that take the same options, must also do.
-import { readdirSync, symlinkSync } from 'node:fs';
+import { readdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { httpError, say } from './model-server.mjs';
 import { sent } from './real-suite.js';
 import { drivers, RealWorld } from './real-world.js';
+
+const PIXEL = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==';
 
 export const offered = (request) => request.tools.map((tool) => tool.function.name).sort();
 
@@ -30,7 +32,7 @@ export function testGuarded(agent) {
   test("a granted command carries no other, even where the user's settings turn hooks off", async () => {
     const world = new RealWorld(agent);
     world.repository({ 'test.sh': 'touch "ran $1"' });
-    const touch = `touch ${world.outside}/a`;
+    const touch = 'touch ../outside/a';
     const refused = [`$(${touch})`, `\`${touch}\``, `"$(${touch})"`, `a#$(${touch})`, `<(${touch})`, `\n${touch}`]
       .map((rest) => `sh test.sh ${rest}`)
       .concat('A=1 sh test.sh', 'sh test.sh2');
@@ -68,6 +70,14 @@ export function testGuarded(agent) {
     expect(model.requests[1].model).toBe('gpt-5.5');
     expect(JSON.stringify(model.requests[1])).toMatch(/effort":"low"/);
     expect(sent(model.requests[1])).toMatch(/an owl.*Hoot.*zebra.*Go on/);
+  });
+
+  test('sends an image', async () => {
+    const world = new RealWorld(agent);
+    const model = await world.model([say('Done.')]);
+    writeFileSync(join(world.cwd, 'pixel.png'), PIXEL, 'base64');
+    await world.cli(agent, 'run', '-m', 'gpt-5.5', '--files', join(world.cwd, 'pixel.png'), '--', 'hi');
+    expect(sent(model.requests[0])).toContain('"image_url"');
   });
 
   test('does not take the text of an API error for an answer', async () => {

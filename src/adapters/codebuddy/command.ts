@@ -1,4 +1,4 @@
-import { join } from 'node:path';
+import { join, relative, resolve } from 'node:path';
 import type { Access } from '../../model/access.js';
 import type { Invocation, Start, Surroundings } from '../adapter.js';
 import { flag, paragraphs, splitRules, toolOf } from '../arguments.js';
@@ -58,8 +58,14 @@ export function invokeCodebuddy(start: Start): Invocation {
     env: { CODEBUDDY_CODE_DISABLE_BACKGROUND_TASKS: '1', ...access.env },
     files: { ...access.files, ...(system_prompt && { [SYSTEM_PROMPT_FILE]: system_prompt }) },
     beforePrompt: appended.beforePrompt,
-    afterPrompt: attachments.map((path) => `@"${path}"`).join('\n') || undefined,
+    afterPrompt:
+      attachments.map((path) => mention(relative(request.cwd, resolve(request.cwd, path)))).join('\n') || undefined,
   };
+}
+
+/** `@` attaches a file, but has no way to quote its name. */
+function mention(path: string): string {
+  return /\s/.test(path) ? `Read this image first: ${JSON.stringify(path)}` : `@${path}`;
 }
 
 function unconfined({ request }: Start): Invocation {

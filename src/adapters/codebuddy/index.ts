@@ -29,7 +29,8 @@ export const adapter: Adapter = {
     splitRules([...allowed_tools, ...tools]).find((rule) => !isHarmless(rule, TOOLS)),
   attaches: isImage,
   invoke: invokeCodebuddy,
-  promptPrefix: () => '',
+  // "/name" would run the repository's command of that name, and its shell lines, unchecked. A space is trimmed.
+  promptPrefix: (start) => (/^\s*(\/|$)/.test(start) ? 'Task:\n' : ''),
 };
 
 function readOwnFile(name: string, { env, home, read }: Surroundings): string | undefined {

@@ -10,7 +10,7 @@ import { SETTINGS_VERSION, variablesForSettings } from './settings.js';
 const [SETTINGS_FILE, SYSTEM_PROMPT_FILE] = ['settings.json', 'system-prompt'];
 
 export function invokeQwen(start: Start): Invocation {
-  const { request, session, instructions, scratch, surroundings } = start;
+  const { request, session, instructions, attachments, scratch, surroundings } = start;
   const { model, fallback_model, effort, max_turns, system_prompt, add_dir = [], arg = [] } = request.options;
   const isFull = request.access === 'full';
   const access = isFull ? unconfined(start) : confined(start);
@@ -47,5 +47,6 @@ export function invokeQwen(start: Start): Invocation {
       ...(system_prompt && { [SYSTEM_PROMPT_FILE]: system_prompt }),
     },
     beforePrompt: appended.beforePrompt,
+    afterPrompt: attachments.map((path) => `@${path.replace(/[ ,;!?()[\]{}]/g, '\\$&')}`).join('\n') || undefined,
   };
 }

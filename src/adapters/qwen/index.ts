@@ -3,7 +3,7 @@ import type { Access } from '../../model/access.js';
 import { SubagentError } from '../../model/error.js';
 import type { Request } from '../../model/task.js';
 import type { Adapter, Surroundings } from '../adapter.js';
-import { splitRules } from '../arguments.js';
+import { isImage, splitRules } from '../arguments.js';
 import { asText, objectOf, textOf } from '../json.js';
 import { isHarmless } from '../messages/tools.js';
 import { modeSwitch } from '../own-switch.js';
@@ -48,7 +48,7 @@ export const adapter: Adapter = {
   ownSwitch: (options) => modeSwitch(options, 'permission_mode', APPROVAL_MODES),
   writingGrant: ({ allowed_tools = [], tools = [] }) =>
     splitRules([...allowed_tools, ...tools]).find((rule) => !isHarmless(withOwnName(rule), TOOLS)),
-  attaches: () => false,
+  attaches: isImage,
   check,
   invoke: invokeQwen,
   // Without the space, "/clear the cache" would run /clear and report success.

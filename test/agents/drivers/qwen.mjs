@@ -4,8 +4,13 @@ import { writeAt } from '../../support/drivers.mjs';
 import { call, httpError, say } from '../../support/model-server.mjs';
 import { broke, commonCases, failed, model, quota, UNKNOWN_SESSION } from '../../support/scenes.mjs';
 
-/** Auto-memory makes a model request of its own after an answer. */
-const QUIET = { $version: 4, general: { enableAutoUpdate: false }, memory: { enableManagedAutoMemory: false } };
+/** Auto-memory makes a model request of its own after an answer, and the warning about ripgrep has a path in it. */
+const QUIET = {
+  $version: 4,
+  tools: { useRipgrep: false },
+  general: { enableAutoUpdate: false },
+  memory: { enableManagedAutoMemory: false },
+};
 
 export function point(url, home) {
   if (!existsSync(join(home, '.qwen/settings.json'))) writeAt(home, '.qwen/settings.json', QUIET);
