@@ -16,7 +16,7 @@ function mutate(line, target, value) {
       ? node.map(walk)
       : Object.fromEntries(Object.entries(node).map(([key, inner]) => [key, walk(inner)]));
   };
-  return JSON.stringify(walk(JSON.parse(line)));
+  return line.startsWith('{') ? JSON.stringify(walk(JSON.parse(line))) : line;
 }
 
 test('no line makes an adapter throw', () => {
