@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { offered, testGuarded } from '../support/guarded-suite.js';
-import { httpError, say } from '../support/model-server.mjs';
+import { httpError, say, scriptedModel } from '../support/model-server.mjs';
 import { testAccess, testTasks } from '../support/real-suite.js';
 import { RealWorld } from '../support/real-world.js';
 
@@ -39,4 +39,15 @@ test('turns to the fallback model', async () => {
     'Done.',
   );
   expect(model.requests.at(-1).model).toBe('other');
+});
+
+// It gives up by itself on a port that `fetch` forbids, but retries one that refuses for minutes.
+test('is stopped when its server has gone', async () => {
+  const world = new RealWorld('qwen');
+  const model = await scriptedModel([say('Done.')]);
+  world.use(model.url);
+  await model.stop();
+  const { json } = await world.cli('qwen', 'run', '--', 'hi');
+  console.log(`qwen: a closed port was reported ${json.duration_ms} ms after its launch`);
+  expect(json).toMatchObject({ cause: 'network', detail: expect.stringContaining('no HTTP status') });
 });

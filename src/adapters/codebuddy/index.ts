@@ -9,6 +9,8 @@ import { invokeCodebuddy, PERMISSION_MODES } from './command.js';
 import { TOOLS } from './tools.js';
 
 const CREDENTIALS = ['CODEBUDDY_AUTH_TOKEN', 'CODEBUDDY_API_KEY'];
+const DATA_FOLDERS = ['.local/share', 'Library/Application Support', 'AppData/Local'];
+const LOGIN_FILE = 'CodeBuddyExtension/Data/Public/auth/Tencent-Cloud.coding-copilot.info';
 
 export const adapter: Adapter = {
   executable: 'codebuddy',
@@ -45,5 +47,6 @@ function keysOfOwnModels(surroundings: Surroundings): string[] {
 function credentialSource(surroundings: Surroundings): string | undefined {
   const settings = parseSettings(readOwnFile('settings.json', surroundings));
   const variable = CREDENTIALS.find((name) => surroundings.env[name] || objectOf(settings.env)[name]);
-  return variable ?? (settings.apiKeyHelper ? 'apiKeyHelper' : undefined);
+  const isLoggedIn = DATA_FOLDERS.some((folder) => surroundings.exists(join(surroundings.home, folder, LOGIN_FILE)));
+  return variable ?? (settings.apiKeyHelper ? 'apiKeyHelper' : isLoggedIn ? 'login' : undefined);
 }

@@ -37,7 +37,7 @@ export function invokeQwen(start: Start): Invocation {
       // It retries for minutes without a word. Only the log of the vendor's SDK shows that.
       OPENAI_LOG: 'info',
       ANTHROPIC_LOG: 'info',
-      ...variablesForSettings(join(scratch, SETTINGS_FILE), surroundings),
+      ...(isFull && !effort ? {} : variablesForSettings(join(scratch, SETTINGS_FILE), surroundings)),
       ...(system_prompt && { QWEN_SYSTEM_MD: join(scratch, SYSTEM_PROMPT_FILE) }),
       ...access.env,
     },
