@@ -1,12 +1,12 @@
 import { join } from 'node:path';
 import type { Access } from '../../model/access.js';
-import type { Session } from '../../model/task.js';
 import type { Invocation, Start } from '../adapter.js';
 import { flag, paragraphs, splitRules, toolOf } from '../arguments.js';
+import { sessionArgs } from '../messages/session.js';
 import { wantsBypass } from '../own-switch.js';
 import { pointToInstructions } from '../project-notes.js';
 import { readOwnSettings } from './settings.js';
-import { READING_TOOLS } from './tools.js';
+import { TOOLS } from './tools.js';
 
 export const PERMISSION_MODES = new Map<string, Access[]>([
   ['plan', ['read']],
@@ -80,18 +80,12 @@ export function invokeClaude(start: Start): Invocation {
   return { args, env, files, afterPrompt };
 }
 
-function sessionArgs(session: Session | undefined): string[] {
-  if (!session) return [];
-  if (session.mode === 'new') return ['--session-id', session.id];
-  return ['--resume', session.id, ...(session.mode === 'fork' ? ['--fork-session'] : [])];
-}
-
 function accessArgs(start: Start): string[] {
   const { access, options } = start.request;
   const commands = (options.allow_command ?? []).flatMap((command) => [`Bash(${command})`, `Bash(${command} *)`]);
   const grants = [...splitRules(options.allowed_tools), ...commands];
   const offered = options.tools && splitRules(options.tools);
-  const tools = access === 'read' ? [...new Set([...(offered ?? READING_TOOLS), ...grants.map(toolOf)])] : offered;
+  const tools = access === 'read' ? [...new Set([...(offered ?? TOOLS.reading), ...grants.map(toolOf)])] : offered;
   return [
     ...modeArgs(start, grants),
     ...flag('--tools', tools?.join(',')),
