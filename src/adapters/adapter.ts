@@ -93,7 +93,7 @@ export interface Adapter {
   /** Whether it takes this file of `--files` by itself. */
   attaches(path: string): boolean;
   /** Throws a refusal for a request whose access it cannot enforce. */
-  check?(request: Request): void;
+  check?(request: Request, surroundings: Surroundings): void;
   invoke(start: Start): Invocation;
   /** What to put before a prompt that starts like this, so that the CLI passes it to the model. */
   promptPrefix(start: string): string;

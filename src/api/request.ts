@@ -2,6 +2,7 @@ import { realpathSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { BUILT_INS, isBuiltIn, loadAdapter } from '../adapters/registry.js';
 import { ownAccess, ownDepth } from '../engine/nesting.js';
+import { surroundingsOf } from '../engine/surroundings.js';
 import { SubagentError } from '../model/error.js';
 import { MAX_DEPTH } from '../model/limits.js';
 import { flagOf } from '../model/option.js';
@@ -73,6 +74,6 @@ export async function buildRequest(
   const held = ownAccess() === 'full' ? options : { ...options, access };
   const turn_cap = adapter.capsTurns ? undefined : options.max_turns;
   const request = { agent: name, cli: name, executable, cwd, access, options: held, turn_cap, env: variables.names };
-  adapter.check?.(request);
+  adapter.check?.(request, surroundingsOf(cwd, { ...process.env, ...variables.values }));
   return request;
 }
