@@ -69,7 +69,10 @@ function isHopeless(retries: Retries, answered: boolean, now: number): boolean {
   if (last.cause === 'network' && !answered) {
     // Back-off has jitter: a try that is due at 8 s may come a little early.
     if (sameCause.lastAt - sameCause.firstAt >= UNREACHABLE_MS - 1000) return true;
-    if (sameCause.count >= UNREACHABLE_TRIES && now - sameCause.firstAt >= UNREACHABLE_MS) return true;
+    // A try that is announced for later than that is not waited for.
+    const isNextLate = sameCause.lastAt + (retries.delay_ms ?? 0) - sameCause.firstAt > UNREACHABLE_MS;
+    const tries = sameCause.count + Number(isNextLate);
+    if (tries >= UNREACHABLE_TRIES && now - sameCause.firstAt >= UNREACHABLE_MS) return true;
   }
   if ((retries.delay_ms ?? 0) >= OUTAGE_MS) return true;
   return now - retries.firstAt >= OUTAGE_MS && (retries.count >= OUTAGE_TRIES || last.cause === 'rate_limit');

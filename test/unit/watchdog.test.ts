@@ -24,6 +24,12 @@ test.each([
   ['connection errors, then output', [...retries('network', 0, 1, 2, 4), ...delta(7)], 400, undefined],
   ['a short outage after an answer', [...answer(0), ...retries('network', 1, 5, 20, 200)], 299, undefined],
   ['a long outage after an answer', [...answer(0), ...retries('network', 1, 5, 20, 200)], 301, 'network'],
+  [
+    'three refusals, and a fourth try announced for much later',
+    [0, 2, 6].map((at) => [at, { type: 'retry', failure: { cause: 'network' }, delay_ms: 8000 }]),
+    8,
+    'network',
+  ],
   ['500s for five minutes', retries('server', 0, 10, 290), 300, 'server'],
   ['one 429 and a long wait', retries('rate_limit', 0), 300, 'rate_limit'],
   [
