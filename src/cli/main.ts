@@ -1,3 +1,4 @@
+import { ACP_BRIDGE } from '../adapters/acp/spec.js';
 import { EXIT } from '../api/response.js';
 import { messageOf, SubagentError } from '../model/error.js';
 import { SUPERVISE } from '../model/process.js';
@@ -6,6 +7,7 @@ import { printJson } from './output.js';
 
 async function main(args: string[]): Promise<number> {
   if (args[0] === SUPERVISE) return (await import('./supervise.js')).runSupervisor(args.slice(1));
+  if (args[0] === ACP_BRIDGE) return (await import('./acp.js')).runAcpBridge(args.slice(1));
   process.on('uncaughtException', (error) => process.exit(refuse(error)));
   try {
     return await (await import('./program.js')).runProgram(args);

@@ -8,7 +8,7 @@ const files = readdirSync(src, { recursive: true })
   .map((name) => ({ name, folder: name.split(/[\\/]/)[0], text: readFileSync(`${src}/${name}`, 'utf8') }));
 
 /** A folder may import those that come before it. */
-const LAYERS = ['model', 'os', 'adapters', 'store', 'config', 'workspace', 'engine', 'api', 'cli'];
+const LAYERS = ['model', 'os', 'adapters', 'acp', 'store', 'config', 'workspace', 'engine', 'api', 'cli'];
 
 test('imports run one way', () => {
   expect(new Set(files.map(({ folder }) => folder))).toEqual(new Set(LAYERS));
@@ -28,7 +28,7 @@ test.each([
   [
     'reaches the machine',
     /'node:(fs|child_process|os)'/,
-    ['api', 'cli', 'config', 'engine', 'os', 'store', 'workspace'],
+    ['acp', 'api', 'cli', 'config', 'engine', 'os', 'store', 'workspace'],
   ],
 ])('what %s is in its place', (_, pattern, folders) => {
   expect([...new Set(files.filter(({ text }) => pattern.test(text)).map(({ folder }) => folder))].sort()).toEqual(
