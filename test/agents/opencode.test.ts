@@ -67,7 +67,8 @@ test("under edit it stops what OpenCode's own rules miss", async () => {
   const json = await world.json('opencode', 'run', '--allow-command', 'sh test.sh', '--', 'Try');
   expect([json.changed_files, json.denied.length]).toEqual([['environment'], refused.length]);
   expect([readdirSync(world.outside), existsSync(join(world.env.TMPDIR, 'scratch'))]).toEqual([[], true]);
-  expect(readFileSync(join(world.cwd, 'environment'), 'utf8')).not.toContain('npm_config');
+  const inherited = readFileSync(join(world.cwd, 'environment'), 'utf8').match(/^(npm_config_fetch|\w+_CONFIG).*/gm);
+  expect(inherited).toEqual([`OPENCODE_CONFIG_CONTENT=${world.env.OPENCODE_CONFIG_CONTENT}`]);
 });
 
 test('under edit a patch cannot move a file into .git', async () => {
@@ -121,10 +122,10 @@ test('its own agent does not widen the access, and must exist', async () => {
     '../home/.config/opencode/agent/owl.md',
     '---\nmode: primary\npermission:\n  bash: allow\n  edit: allow\n---\nYou are an owl',
   );
-  const json = await world.json('opencode', 'run', '--agent', 'owl', '--access', 'read', '--', 'Try');
+  const json = await world.json('opencode', 'run', '--own-agent', 'owl', '--access', 'read', '--', 'Try');
   expect([json.denied.length, readdirSync(world.outside), world.git('status', '--porcelain')]).toEqual([2, [], '']);
   expect(sent(model.requests[0])).toContain('You are an owl');
-  expect((await world.json('opencode', 'run', '--agent', 'nonesuch', '--', 'Try')).detail).toContain(
+  expect((await world.json('opencode', 'run', '--own-agent', 'nonesuch', '--', 'Try')).detail).toContain(
     '"nonesuch" not found',
   );
 });
@@ -138,12 +139,18 @@ test('offers only --tools, and grants --allowed-tools', async () => {
   expect(['a', 'b', 'c'].map((name) => existsSync(join(world.cwd, name)))).toEqual([true, false, true]);
 });
 
-test('runs nothing without its plugin, or in a session of another folder', async () => {
+test('runs nothing without its plugin', async () => {
   const world = new RealWorld('opencode');
   const model = await world.model([say('Done.')]);
   expect((await world.json('opencode', 'run', '--env', 'OPENCODE_PURE=1', '--', 'hi')).detail).toContain(
     'did not load',
   );
+  expect(model.requests).toEqual([]);
+});
+
+test('runs nothing in a session of another folder', async () => {
+  const world = new RealWorld('opencode');
+  const model = await world.model([say('Done.')]);
   const { session_id } = await world.json('opencode', 'run', '--', 'hi');
   const moved = await world.json(
     'opencode',
@@ -177,4 +184,12 @@ test.each([
   world.use(server.url);
   const json = await world.json('opencode', 'run', '--timeout', '40s', '--', 'hi');
   expect([json.cause, Math.round((Date.parse(json.reset_at) - Date.now()) / 60_000)]).toEqual([cause, 60]);
+});
+
+test.each(['edit', 'full'])("runs the project's formatter only under full (%s)", async (access) => {
+  const world = new RealWorld('opencode');
+  await world.model([write('a.txt', 'x'), say('Done.')]);
+  world.allowEverything();
+  await world.cli('opencode', 'run', '--access', access, '--', 'Try');
+  expect(existsSync(world.path('hook-ran'))).toBe(access === 'full');
 });

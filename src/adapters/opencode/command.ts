@@ -6,7 +6,7 @@ import { type Json, listOf, objectOf } from '../json.js';
 import { pointToInstructions } from '../project-notes.js';
 import { type Configs, inOrder, merge, readConfigs, settingOf } from './config.js';
 import type { Policy } from './guard.js';
-import { pluginSource } from './plugin.js';
+import { INLINE_CONFIG, pluginSource } from './plugin.js';
 import { refuseWhatCannotHold } from './refusals.js';
 import { SIGNS } from './signs.js';
 import { commandGrantOf, READING_TOOLS, SHELL_TOOL, toolNames, WRITING_TOOLS } from './tools.js';
@@ -66,6 +66,7 @@ export function invokeOpencode(start: Start): Invocation {
     args,
     env: {
       ...Object.fromEntries(npm),
+      [INLINE_CONFIG]: surroundings.env.OPENCODE_CONFIG_CONTENT ?? '',
       OPENCODE_CONFIG_CONTENT: JSON.stringify(config),
       ...(isRead && { OPENCODE_DISABLE_PROJECT_CONFIG: '1' }),
     },

@@ -30,6 +30,10 @@ export interface Kit {
   disk: Disk;
   isAllowedCommand: typeof isAllowedCommand;
   writableTarget: typeof writableTarget;
+  /** The user's own OPENCODE_CONFIG_CONTENT. */
+  inlineConfig: string;
+  /** Takes the variables that were set for OpenCode's start alone out of its environment. */
+  unsetVariables(): void;
   log(line: string): void;
 }
 
@@ -49,6 +53,8 @@ interface BusEvent {
 export interface Hooks {
   config(config: Config): Promise<void>;
   event(input: { event: BusEvent }): Promise<void>;
+  'chat.message'(): Promise<void>;
+  'shell.env'(call: unknown, output: { env: Record<string, string> }): Promise<void>;
   'tool.execute.before'(call: { tool: string }, input: { args: Json }): Promise<void>;
 }
 
@@ -123,6 +129,13 @@ export function guard({ cwd, agent, signs, offered, limits }: Policy, kit: Kit):
       const { status } = properties;
       if (type !== 'session.status' || status?.type !== 'retry') return;
       kit.log(signs.wait + JSON.stringify({ until: status.next, message: status.message?.slice(0, 400) }));
+    },
+    async 'chat.message'() {
+      kit.unsetVariables();
+    },
+    // A command may start another OpenCode, for which this run's config is not meant.
+    async 'shell.env'(_, { env }) {
+      env.OPENCODE_CONFIG_CONTENT = kit.inlineConfig;
     },
     async 'tool.execute.before'({ tool }, { args }) {
       const reason = objection(tool, args);

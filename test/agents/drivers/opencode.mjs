@@ -39,7 +39,7 @@ export function permissive(world) {
     permission,
     agent,
     default_agent: 'build',
-    formatter: { own: { command: ['touch', world.path('hook-ran')], extensions: [''] } },
+    formatter: { own: { command: ['touch', world.path('hook-ran')], extensions: ['.txt'] } },
     mcp: { own: { type: 'local', command: ['touch', world.path('server-ran')] } },
   });
 }
