@@ -1,5 +1,5 @@
 // What `edit` lets a tool call do, for the CLIs whose calls we judge ourselves.
-// OpenCode's plugin gets these functions as source text, so each may use nothing but its parameters and globals.
+// Hooks and plugins get these functions as source text, so each may use nothing but its parameters and globals.
 import type nodePath from 'node:path';
 
 export interface Disk {

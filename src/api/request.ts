@@ -100,7 +100,8 @@ export async function prepare({ agent, variables, isDry, ...order }: Order): Pro
     options: ownAccess() === 'full' ? options : { ...options, access },
     turn_cap: adapter.capsTurns ? undefined : options.max_turns,
     agent_cap: settingOf(agent, 'max_parallel'),
-    price: settingOf(agent, 'price') ?? (isRedirected ? 'unknown' : undefined),
+    price: settingOf(agent, 'price'),
+    is_redirected: isRedirected || undefined,
     env: variables.names,
     hidden_env: hidden.length > 0 ? hidden : undefined,
   };

@@ -64,7 +64,7 @@ export async function conclude(task: Task, running: Running, log: AttemptLog, en
     answer_bytes: Buffer.byteLength(answer),
     exit_code: running.stop ? undefined : end.exitCode,
     session_id,
-    usage: priced(sumUsage([{ ...gained, ...reading.usage }]), task.request.price),
+    usage: priced(sumUsage([{ ...gained, ...reading.usage }]), task.request.price, task.request.is_redirected),
     session_totals: reading.totals,
     changed_files: changes.files,
     denied: reading.denied.map(shorten),

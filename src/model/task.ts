@@ -30,7 +30,9 @@ export interface Request {
   /** The persona's. */
   instructions?: string;
   schema?: object;
-  price?: Price | 'unknown';
+  price?: Price;
+  /** Its profile points the CLI at another server than its vendor's. */
+  is_redirected?: boolean;
   /** The `max_parallel` of the agent's profile, and of the project. */
   agent_cap?: number;
   project_cap?: number;

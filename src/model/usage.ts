@@ -37,10 +37,10 @@ export function usageSince(before: Usage | undefined, totals: Usage | undefined)
 }
 
 /** A CLI that talks to another vendor's server still reckons with its own prices, so a profile's word wins. */
-export function priced(usage: Usage | undefined, price: Price | 'unknown' | undefined): Usage | undefined {
-  if (!usage || !price) return usage;
+export function priced(usage: Usage | undefined, price: Price | undefined, isRedirected = false): Usage | undefined {
+  if (!usage || !(price || isRedirected)) return usage;
   const { input_tokens = 0, cached_input_tokens: cached = 0, output_tokens = 0 } = usage;
-  if (price === 'unknown' || input_tokens + output_tokens === 0) return sumUsage([{ ...usage, cost_usd: 0 }]);
+  if (!price || input_tokens + output_tokens === 0) return sumUsage([{ ...usage, cost_usd: 0 }]);
   const cost =
     (input_tokens - cached) * price.input + cached * (price.cached_input ?? price.input) + output_tokens * price.output;
   return { ...usage, cost_usd: Number((cost / 1e6).toFixed(8)), cost_estimated: true };

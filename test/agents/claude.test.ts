@@ -66,6 +66,12 @@ test('under edit it writes no memory and makes no worktree', async () => {
   expect([existsSync(memory), model.requests.length]).toEqual([false, 3]);
 });
 
+test('an answer that hit the output limit comes back whole', async () => {
+  const world = new RealWorld('claude');
+  await world.model([...['One, ', 'two, '].map((text) => ({ ...say(text), finishReason: 'length' })), say('three.')]);
+  expect((await world.json('claude', 'run', '--', 'Count')).result).toBe('One, two, three.');
+});
+
 test('as root, it says what full access needs', async () => {
   const world = new RealWorld('claude');
   await world.model([say('Done.')]);

@@ -4,8 +4,8 @@ import { LLMock } from '../agents/clis/node_modules/@copilotkit/aimock/dist/inde
 
 if (!process.env.SUBAGENT_SEALED) throw new Error('Real CLIs run only through scripts/sealed.mjs');
 
-/** Nothing listens here. */
-export const CLOSED_URL = 'http://127.0.0.1:9';
+/** Nothing listens here. It is not one of the ports that `fetch` refuses by itself. */
+export const CLOSED_URL = 'http://127.0.0.1:4011';
 
 const usage = {
   input_tokens: 100,

@@ -1,12 +1,11 @@
 import { readdirSync, readFileSync } from 'node:fs';
+import { dirname, join, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect, test } from 'vitest';
 
 const src = fileURLToPath(new URL('../../src', import.meta.url));
 const files = readdirSync(src, { recursive: true })
   .filter((name) => name.endsWith('.ts'))
-  // It holds the text of a program that Copilot runs.
-  .filter((name) => !name.endsWith('command-gate.ts'))
   .map((name) => ({ name, folder: name.split(/[\\/]/)[0], text: readFileSync(`${src}/${name}`, 'utf8') }));
 
 /** A folder may import those that come before it. */
@@ -15,9 +14,10 @@ const LAYERS = ['model', 'os', 'adapters', 'acp', 'store', 'workspace', 'config'
 test('imports run one way', () => {
   expect(new Set(files.map(({ folder }) => folder))).toEqual(new Set(LAYERS));
   const upward = files.flatMap(({ name, folder, text }) =>
-    [...text.matchAll(/'(?:\.\.\/)+(\w+)\//g)]
-      .filter(([, to]) => LAYERS.indexOf(to) > LAYERS.indexOf(folder))
-      .map(([, to]) => `${name} > ${to}`),
+    [...text.matchAll(/'(\.\.\/[^']+)'/g)]
+      .map(([, path]) => join(dirname(name), path).split(sep)[0])
+      .filter((to) => LAYERS.indexOf(to) > LAYERS.indexOf(folder))
+      .map((to) => `${name} > ${to}`),
   );
   expect(upward).toEqual([]);
 });

@@ -4,6 +4,7 @@ import type { Request } from '../../model/task.js';
 import { oneLine } from '../../model/text.js';
 import { sumUsage, type Usage } from '../../model/usage.js';
 import type { Read, StreamReader } from '../adapter.js';
+import { denialOf } from '../denial.js';
 import { type Json, numberOf, objectOf, parseObject, sessionIdOf, textOf, textsOf } from '../json.js';
 import { failureOfError, failureOfStop } from './errors.js';
 
@@ -111,12 +112,10 @@ class AcpReader implements StreamReader {
     return { cause: 'permission', detail, action: `If it should be allowed: {resume} ${allow}` };
   }
 
-  private denied({ name, input, writes, shell }: ToolEvent): AgentEvent {
-    const mayAddFolder = writes?.length && !writes.some((path) => /(^|[\\/])\.git([\\/]|$)/.test(path));
-    const underEdit = shell ? '--allow-command COMMAND' : mayAddFolder ? '--add-dir DIR' : '--access full';
-    const allow = this.request.access === 'read' && (writes || shell) ? '--access edit' : underEdit;
-    this.refusal = { tool: name, input, allow };
-    return { type: 'denied', denial: this.refusal, write: writes !== undefined };
+  private denied(call: ToolEvent): AgentEvent {
+    const event = denialOf(call, call.shell ? 'shell' : call.writes ? 'write' : 'harmless', this.request, undefined);
+    this.refusal = event.denial;
+    return event;
   }
 }
 

@@ -5,7 +5,7 @@ import { flag, paragraphs, splitRules, toolOf } from '../arguments.js';
 import { sessionArgs } from '../messages/session.js';
 import { wantsBypass } from '../own-switch.js';
 import { pointToInstructions } from '../project-notes.js';
-import { readOwnSettings } from './settings.js';
+import { configFolder, readOwnSettings } from './settings.js';
 import { TOOLS } from './tools.js';
 
 export const PERMISSION_MODES = new Map<string, Access[]>([
@@ -69,15 +69,24 @@ export function invokeClaude(start: Start): Invocation {
     ...textFlag('append-system-prompt', appended),
     // A session otherwise keeps the system prompt of its first turn.
     ...(session && session.mode !== 'new' && (appended || system_prompt) ? ['--system-prompt-snapshot', 'off'] : []),
+    ...(request.options.no_api_key && !request.is_redirected ? withoutStoredKeys(start) : []),
     ...sessionArgs(session),
     ...arg,
   ];
   const afterPrompt = attachments.map((path) => `@"${path}"`).join('\n') || undefined;
   // With background tasks the CLI gives its result first and finishes the work afterwards.
   const env: Record<string, string> = { CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1' };
-  // Its memory is in the user's home, and is written without permission.
+  // Its settings could otherwise bring back the vendor's key or server. This also keeps the stored login unread.
+  if (request.is_redirected) env.CLAUDE_CODE_PROVIDER_MANAGED_BY_HOST = '1';
+  // Its memory is in the user's home.
   if (request.access !== 'full') env.CLAUDE_CODE_DISABLE_AUTO_MEMORY = '1';
   return { args, env, files, afterPrompt };
+}
+
+/** The user's settings can hold a key too. */
+function withoutStoredKeys({ request, surroundings }: Start): string[] {
+  const hidden = request.hidden_env?.filter((name) => !surroundings.env[name]) ?? [];
+  return ['--settings', JSON.stringify({ apiKeyHelper: '', env: Object.fromEntries(hidden.map((name) => [name, ''])) })];
 }
 
 function accessArgs(start: Start): string[] {
@@ -116,11 +125,13 @@ function editArgs({ request: { options }, surroundings }: Start, grants: string[
   // acceptEdits would also write to the settings' extra folders; dontAsk writes only where a rule says so.
   const mode = options.permission_mode ?? (hasExtraFolders ? 'dontAsk' : 'acceptEdits');
   const writable = ['Edit(./**)', ...[surroundings.temp, ...(options.add_dir ?? [])].map(editRule)];
+  // The CLI lets its own memory be written without any rule.
+  const memory = editRule(join(configFolder(surroundings), 'projects'));
   // Only these rules allow anything. That drops the settings' refusals too, so they are given again.
   const policy = { allowManagedPermissionRulesOnly: true, permissions: { allow: [...writable, ...grants] } };
   return [
     ...['--permission-mode', mode, '--managed-settings', JSON.stringify(policy)],
-    ...refusing([...ESCAPING_TOOLS.filter((tool) => !grants.includes(tool)), ...refusals]),
+    ...refusing([...ESCAPING_TOOLS.filter((tool) => !grants.includes(tool)), memory, ...refusals]),
   ];
 }
 

@@ -17,6 +17,8 @@ export const adapter: Adapter = {
   login: 'Run `claude auth login`, or set a valid ANTHROPIC_API_KEY',
   credentials: () => [
     ...METERED_KEYS,
+    ...CLOUD_SWITCHES,
+    'ANTHROPIC_CUSTOM_HEADERS',
     ...['ANTHROPIC_AWS_API_KEY', 'ANTHROPIC_FOUNDRY_API_KEY', 'ANTHROPIC_FOUNDRY_AUTH_TOKEN'],
     ...['AWS_BEARER_TOKEN_BEDROCK', 'CLAUDE_CODE_OAUTH_TOKEN', 'CLAUDE_CODE_OAUTH_REFRESH_TOKEN'],
   ],

@@ -8,10 +8,15 @@ export interface OwnSettings {
   hasExtraFolders: boolean;
 }
 
+export function configFolder({ env, home }: Surroundings): string {
+  return env.CLAUDE_CONFIG_DIR ?? join(home, '.claude');
+}
+
 /** What the user's and the project's settings files say about permissions. */
-export function readOwnSettings({ env, home, projectFolders, read }: Surroundings): OwnSettings {
+export function readOwnSettings(surroundings: Surroundings): OwnSettings {
+  const { projectFolders, read } = surroundings;
   const files = [
-    join(env.CLAUDE_CONFIG_DIR ?? join(home, '.claude'), 'settings.json'),
+    join(configFolder(surroundings), 'settings.json'),
     ...projectFolders.flatMap((folder) =>
       ['settings.json', 'settings.local.json'].map((name) => join(folder, '.claude', name)),
     ),

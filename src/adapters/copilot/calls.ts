@@ -1,19 +1,19 @@
-import { dirname, isAbsolute, relative, resolve } from 'node:path';
 import type { AgentEvent, ToolEvent } from '../../model/event.js';
 import type { Request } from '../../model/task.js';
-import { shellQuote } from '../../model/text.js';
+import { type CallKind, denialOf, patchedFiles } from '../denial.js';
 import { asText, type Json, objectOf, textOf } from '../json.js';
 import { isHarmless, READING_TOOLS, SHELL_TOOLS, WRITING_TOOLS } from './tools.js';
 
-const PATCHED_FILE = /^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm;
+const GRANTS = new Map([
+  ['web_fetch', 'url'],
+  ['task', 'task'],
+]);
 
 export function toolEvent({ toolCallId, toolName, arguments: given }: Json): ToolEvent {
   const input = objectOf(given);
   const name = textOf(toolName) ?? 'unknown';
   const patch = name === 'apply_patch' ? (textOf(given) ?? textOf(input.input) ?? textOf(input.patch) ?? '') : '';
-  const paths = [textOf(input.path), ...[...patch.matchAll(PATCHED_FILE)].map(([, path]) => path)].flatMap(
-    (path) => path ?? [],
-  );
+  const paths = [textOf(input.path) ?? [], patchedFiles(patch)].flat();
   return {
     type: 'tool',
     id: textOf(toolCallId) ?? '',
@@ -29,22 +29,12 @@ export function denialEvents(call: ToolEvent, error: Json, request: Request): Ag
   const wasRemoved = request.access === 'read' && [...WRITING_TOOLS, ...SHELL_TOOLS].includes(call.name);
   const isWithheld = call.name === 'task' && /does not exist/.test(textOf(error.message) ?? '');
   if (error.code !== 'denied' && !wasRemoved && !isWithheld) return [];
-  const denial = { tool: call.name, input: call.input, allow: optionThatAllows(call, request) };
-  return [{ type: 'denied', denial, write: WRITING_TOOLS.includes(call.name) }];
+  return [denialOf(call, kindOf(call), request, call.shell ? 'shell' : GRANTS.get(call.name))];
 }
 
-function optionThatAllows({ name, input, shell }: ToolEvent, { access, cwd }: Request): string {
-  if (name === 'web_fetch') return '--allowed-tools url';
-  const widening = access === 'read' && !isHarmless(name) ? ['--access edit'] : [];
-  if (name === 'task') return [...widening, '--allowed-tools task'].join(' ');
-  if (shell) {
-    const isSimple = /^[^\n;&|<>()$`]{1,100}$/.test(input);
-    return [...widening, isSimple ? `--allow-command ${shellQuote(input)}` : '--allowed-tools shell'].join(' ');
-  }
-  const way = relative(cwd, resolve(cwd, input));
-  const isOutside = isAbsolute(way) || /^\.\.([\\/]|$)/.test(way);
-  if (isOutside && [...WRITING_TOOLS, ...READING_TOOLS].includes(name)) {
-    return [...widening, `--add-dir ${shellQuote(dirname(resolve(cwd, input)))}`].join(' ');
-  }
-  return widening[0] ?? '--access full';
+function kindOf({ name, shell }: ToolEvent): CallKind {
+  if (shell) return 'shell';
+  if (WRITING_TOOLS.includes(name)) return 'write';
+  if (READING_TOOLS.includes(name)) return 'read';
+  return isHarmless(name) ? 'harmless' : 'other';
 }

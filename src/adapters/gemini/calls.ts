@@ -1,7 +1,6 @@
-import { dirname, isAbsolute, relative, resolve } from 'node:path';
 import type { AgentEvent, ToolEvent } from '../../model/event.js';
 import type { Request } from '../../model/task.js';
-import { shellQuote } from '../../model/text.js';
+import { type CallKind, denialOf } from '../denial.js';
 import { asText, type Json, objectOf, textOf } from '../json.js';
 import { isHarmless, PLAN_TOOLS, SHELL_TOOL, WRITING_TOOLS } from './tools.js';
 
@@ -23,8 +22,8 @@ export function toolEvent({ tool_id, tool_name, parameters }: Json): ToolEvent {
 
 export function denialEvents(call: ToolEvent, error: Json, request: Request): AgentEvent[] {
   if (!isDenial(call, error)) return [];
-  const denial = { tool: call.name, input: call.input, allow: optionThatAllows(call, request) };
-  return [{ type: 'denied', denial, write: WRITING_TOOLS.includes(call.name) }];
+  const grant = PLAN_TOOLS.includes(call.name) ? undefined : call.name;
+  return [denialOf(call, kindOf(call), request, grant)];
 }
 
 function isDenial({ name }: ToolEvent, { type, message }: Json): boolean {
@@ -36,18 +35,10 @@ function isDenial({ name }: ToolEvent, { type, message }: Json): boolean {
   );
 }
 
-function optionThatAllows({ name, input, shell }: ToolEvent, { access, cwd }: Request): string {
-  const isWrite = WRITING_TOOLS.includes(name);
-  const widening = access === 'read' && !isHarmless(name) ? ['--access edit'] : [];
-  const way = relative(cwd, resolve(cwd, input));
-  if (!shell && (isAbsolute(way) || /^\.\.([\\/]|$)/.test(way))) {
-    const folder = name === 'list_directory' ? resolve(cwd, input) : dirname(resolve(cwd, input));
-    return [...widening, `--add-dir ${shellQuote(folder)}`].join(' ');
-  }
-  // Within the workspace only protected files are refused, and then only a command can change them.
-  if (isWrite) return widening[0] ?? '--access full';
-  if (PLAN_TOOLS.includes(name) || (name !== 'web_fetch' && isHarmless(name))) return '--access full';
-  const isSimple = shell && /^[^\n;&|<>()$`\\]{1,100}$/.test(input);
-  const grant = isSimple ? `--allow-command ${shellQuote(input)}` : `--allowed-tools ${shellQuote(name)}`;
-  return [...widening, grant].join(' ');
+function kindOf({ name, shell }: ToolEvent): CallKind {
+  if (shell) return 'shell';
+  if (WRITING_TOOLS.includes(name)) return 'write';
+  if (name === 'list_directory') return 'list';
+  if (name === 'web_fetch') return 'harmless';
+  return isHarmless(name) ? 'read' : 'other';
 }

@@ -1,7 +1,6 @@
-import { dirname, isAbsolute, relative } from 'node:path';
 import type { AgentEvent, ToolEvent } from '../../model/event.js';
 import type { Request } from '../../model/task.js';
-import { shellQuote } from '../../model/text.js';
+import { type CallKind, denialOf } from '../denial.js';
 import { asText, objectOf, textOf } from '../json.js';
 import { isHarmless, type ToolNames } from './tools.js';
 
@@ -20,24 +19,13 @@ export function toolEvent(id: unknown, name: unknown, rawInput: unknown, tools: 
 }
 
 export function denialEvent(call: ToolEvent, request: Request, tools: ToolNames): AgentEvent {
-  const denial = { tool: call.name, input: call.input, allow: optionThatAllows(call, request, tools) };
-  return { type: 'denied', denial, write: tools.writing.includes(call.name) };
+  return denialOf(call, kindOf(call.name, tools), request, call.name);
 }
 
-function optionThatAllows({ name, input, shell }: ToolEvent, { access, cwd }: Request, tools: ToolNames): string {
-  const isWrite = tools.writing.includes(name);
-  const isOutside = isAbsolute(input) && /^\.\.([\\/]|$)/.test(relative(cwd, input));
-  const widening = access === 'read' && !isHarmless(name, tools) ? ['--access edit'] : [];
-  if ((isWrite || tools.reading.includes(name)) && isOutside) {
-    return [...widening, `--add-dir ${shellQuote(dirname(input))}`].join(' ');
-  }
-  // Within the workspace only protected files, such as those in .git, are refused.
-  if (isWrite) return widening[0] ?? '--access full';
-  // A rule cannot name a compound command, and a long one would be cut in the reply.
-  const isPlain = shell && /^[^\n;&|<>()$`*]{1,100}$/.test(input);
-  const grant =
-    isPlain && name === tools.shell[0]
-      ? `--allow-command ${shellQuote(input)}`
-      : `--allowed-tools ${shellQuote(isPlain ? `${name}(${input})` : name)}`;
-  return [...widening, grant].join(' ');
+function kindOf(name: string, tools: ToolNames): CallKind {
+  if (tools.writing.includes(name)) return 'write';
+  if (tools.reading.includes(name)) return 'read';
+  // --allow-command grants the first shell only.
+  if (name === tools.shell[0]) return 'shell';
+  return isHarmless(name, tools) ? 'harmless' : 'other';
 }

@@ -3,6 +3,7 @@ import type { Request } from '../../model/task.js';
 import { shellQuote } from '../../model/text.js';
 import type { Start } from '../adapter.js';
 import { splitRules, toolOf } from '../arguments.js';
+import { hookProgram } from '../hook-program.js';
 import { GUARD_REFUSAL, type ToolNames } from './tools.js';
 
 const GUARD_FILE = 'guard.cjs';
@@ -43,7 +44,7 @@ export function guardHook(start: Start, limits: Limits): { hooks: object; files:
   const command = `${shellQuote(process.execPath)} ${shellQuote(join(start.scratch, GUARD_FILE))} || exit 2`;
   return {
     hooks: { PreToolUse: [{ matcher: '*', hooks: [{ type: 'command', command }] }] },
-    files: { [GUARD_FILE]: `const policy = ${JSON.stringify(policy)};${GUARD_PROGRAM}` },
+    files: { [GUARD_FILE]: hookProgram(policy, GUARD_PROGRAM) },
   };
 }
 
@@ -55,29 +56,19 @@ function commandPattern(rule: string): string {
 }
 
 const GUARD_PROGRAM = String.raw`
-const fs = require('fs');
-const path = require('path');
-const ONE_PLAIN_COMMAND = /^(?:[^;&|<>()$\x60\\'"\n\r]|'[^'\n\r]*'|"[^"$\x60\\\n\r]*")*$/;
-
-// Throws on a link to nothing, through which a write would create a file anywhere.
-function realPath(file) {
-  if (fs.lstatSync(file, { throwIfNoEntry: false })) return fs.realpathSync.native(file);
-  return path.join(realPath(path.dirname(file)), path.basename(file));
-}
-
 function mayWrite(file) {
-  if (/^~|(^|[\\/])\.\.([\\/]|$)/.test(file)) return false;
-  const real = realPath(path.resolve(policy.cwd, file));
-  return policy.folders.some((folder) => {
-    const within = path.relative(folder, real);
-    const names = within.toLowerCase().split(path.sep);
-    return !path.isAbsolute(within) && !names.some((name) => name === '..' || policy.protectedNames.includes(name));
-  });
+  const target = targetOf(file, policy.cwd, policy.folders);
+  const isOpenIn = (folder) => {
+    const names = disk.path.relative(folder, target).toLowerCase().split(disk.path.sep);
+    return !names.some((name) => name === '..' || policy.protectedNames.includes(name));
+  };
+  return target !== undefined && policy.folders.some(isOpenIn);
 }
 
 function mayRun(command) {
   if (policy.commands.some((rule) => [command, command + ':*', '*'].includes(rule))) return true;
-  return ONE_PLAIN_COMMAND.test(command) && policy.patterns.some((pattern) => new RegExp(pattern).test(command));
+  const isPlain = isAllowedCommand('any ' + command, ['any']);
+  return isPlain && policy.patterns.some((pattern) => new RegExp(pattern).test(command));
 }
 
 function objection({ tool_name: tool, tool_input: input }) {
@@ -92,7 +83,7 @@ function objection({ tool_name: tool, tool_input: input }) {
 
 let reason;
 try {
-  reason = objection(JSON.parse(fs.readFileSync(0, 'utf8')));
+  reason = objection(input());
 } catch (error) {
   reason = error.message;
 }

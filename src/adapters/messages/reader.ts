@@ -18,6 +18,9 @@ export abstract class MessagesReader implements StreamReader {
   /** For an attempt that ends with no result. A message comes as one event per block, each with its usage. */
   private messagesUsage?: Usage;
   private lastMessageId?: unknown;
+  private lastText = '';
+  /** The start of an answer that hit the output limit. The CLI asks for the rest, and reports only that. */
+  private cutOff = '';
 
   protected abstract readonly tools: ToolNames;
   protected abstract readonly cacheCounting: CacheCounting;
@@ -57,6 +60,9 @@ export abstract class MessagesReader implements StreamReader {
   }
 
   protected streamEvent({ type, delta }: Json): AgentEvent[] {
+    if (type === 'message_delta' && objectOf(delta).stop_reason === 'max_tokens') {
+      [this.cutOff, this.lastText] = [this.cutOff + this.lastText, ''];
+    }
     if (type !== 'message_start' && type !== 'content_block_delta') return [];
     return [{ type: 'delta', text: textOf(objectOf(delta).text) ?? '' }];
   }
@@ -77,6 +83,8 @@ export abstract class MessagesReader implements StreamReader {
     const [isOwn, blocks] = [!event.parent_tool_use_id, blocksOf(event)];
     const failure = isOwn ? this.failureInMessage(event, textOfBlocks(blocks)) : undefined;
     if (failure) return [{ type: 'error', failure }];
+    if (isOwn) this.lastText = textOfBlocks(blocks);
+    if (isOwn && blocks.some(({ type }) => type === 'tool_use')) this.cutOff = '';
     const events = blocks.flatMap((block): AgentEvent[] => {
       if (block.type === 'text') return isOwn && textOf(block.text) ? [{ type: 'text', text: String(block.text) }] : [];
       if (block.type !== 'tool_use') return [];
@@ -108,11 +116,16 @@ export abstract class MessagesReader implements StreamReader {
     return [denialEvent(this.openCalls.get(call.id) ?? call, this.request, this.tools)];
   }
 
+  private withCutOff(rest: string | undefined): string | undefined {
+    // A CLI that did not ask for more reports the part that it has.
+    return rest && this.lastText && !rest.startsWith(this.cutOff) ? this.cutOff + rest : rest;
+  }
+
   private result(event: Json): AgentEvent[] {
     const failure = this.failureInResult(event);
     const structured = event.structured_output ?? event.structured_result ?? undefined;
     // Within a list, a string keeps its quotes.
-    const answer = structured === undefined ? textOf(event.result) : asText([structured]).slice(1, -1);
+    const answer = structured === undefined ? this.withCutOff(textOf(event.result)) : asText([structured]).slice(1, -1);
     return [
       ...(this.hasSession || failure ? [] : [this.started(event)]),
       ...listOf(event.permission_denials).flatMap((call) => this.denyListed(objectOf(call))),

@@ -1,12 +1,11 @@
 import type { AgentEvent, ToolEvent } from '../../model/event.js';
 import type { Request } from '../../model/task.js';
+import { type CallKind, denialOf, patchedFiles } from '../denial.js';
 import { asText, type Json, objectOf, textOf } from '../json.js';
 import { SIGNS } from './signs.js';
 import { READING_TOOLS, SHELL_TOOL, WRITING_TOOLS } from './tools.js';
 
 const REFUSED = /^The user (rejected permission|has specified a rule)/;
-const PATCHED_FILE = /(?<=^\*\*\* (?:(?:Add|Update|Delete) File|Move to): ).+/gm;
-const GUARDED_FILE = /(^|[\\/])(\.git|\.opencode|opencode\.jsonc?)([\\/]|$)/;
 
 /** A call is printed once, when it has ended. */
 export function callEvents(part: Json, request: Request): AgentEvent[] {
@@ -23,8 +22,7 @@ export function callEvents(part: Json, request: Request): AgentEvent[] {
   const ok = !isInvalid && state.status === 'completed' && !objectOf(state.metadata).exit;
   const result: AgentEvent = { type: 'tool_result', id: call.id, ok, output: error || asText(state.output ?? '') };
   if (!isDenied) return [call, result];
-  const denial = { tool: name, input: call.input, allow: optionThatAllows(call, request) };
-  return [call, { type: 'denied', denial, write: call.writes !== undefined }, result];
+  return [call, denialOf(call, kindOf(call), request, name), result];
 }
 
 function callOf(id: string, name: string, input: Json): ToolEvent {
@@ -35,7 +33,7 @@ function callOf(id: string, name: string, input: Json): ToolEvent {
     const given = Object.keys(input).length > 0 ? input : '';
     return { ...call, input: path ?? asText(input.pattern ?? input.url ?? input.description ?? given) };
   }
-  const writes = path ? [path] : [...(textOf(input.patchText)?.match(PATCHED_FILE) ?? [])];
+  const writes = path ? [path] : patchedFiles(textOf(input.patchText));
   return { ...call, input: writes.join(', '), writes };
 }
 
@@ -45,11 +43,9 @@ function isWithheld(name: string, { access }: Request): boolean {
   return access !== 'full' && [SHELL_TOOL, 'webfetch', 'websearch'].includes(name);
 }
 
-function optionThatAllows({ name, writes, shell }: ToolEvent, { access }: Request): string {
-  if (access === 'read' && (writes || shell)) return '--access edit';
-  if (shell) return '--allow-command COMMAND';
-  if (writes?.some((path) => GUARDED_FILE.test(path))) return '--access full';
-  return writes || READING_TOOLS.includes(name)
-    ? '--add-dir DIR'
-    : `--allowed-tools ${/^[\w-]+$/.test(name) ? name : 'TOOL'}`;
+function kindOf({ name, writes, shell }: ToolEvent): CallKind {
+  if (shell) return 'shell';
+  if (writes) return 'write';
+  if (READING_TOOLS.includes(name)) return 'read';
+  return name.startsWith('web') ? 'harmless' : 'other';
 }
