@@ -4,6 +4,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { call, failingServer, say } from '../support/model-server.mjs';
 import { sent, testAccess, testTasks } from '../support/real-suite.js';
 import { drivers, RealWorld } from '../support/real-world.js';
+import { HANG, StandInWorld } from '../support/world.js';
 
 const { read, write, shell } = drivers.opencode;
 const offered = (request) => request.tools.map((tool) => tool.function.name).sort();
@@ -145,7 +146,31 @@ test('runs nothing without its plugin', async () => {
   expect((await world.json('opencode', 'run', '--env', 'OPENCODE_PURE=1', '--', 'hi')).detail).toContain(
     'did not load',
   );
+  expect(
+    (await world.json('opencode', 'run', '--agent', 'build', '--env', 'OPENCODE_PURE=1', '--', 'hi')).detail,
+  ).toContain('did not load');
   expect(model.requests).toEqual([]);
+});
+
+test('tells when it is done, so that one that then hangs is not waited for', async () => {
+  const world = new RealWorld('opencode');
+  await world.model([say('Done.')]);
+  const { task_id } = await world.json('opencode', 'run', '--agent', 'build', '--', 'hi');
+  const [stdout, stderr] = await Promise.all(
+    ['--raw', '--stderr'].map(async (flag) =>
+      (await world.start(['logs', task_id, flag]).done).stdout.trim().split('\n'),
+    ),
+  );
+  const steps = [
+    { silent: true },
+    ...stderr.map((line) => ({ stderr: line })),
+    ...stdout.map((line) => ({ line })),
+    HANG,
+  ];
+  expect((await new StandInWorld().run('t', steps, '--agent', 'opencode')).json).toMatchObject({
+    status: 'completed',
+    result: 'Done.',
+  });
 });
 
 test('runs nothing in a session of another folder', async () => {

@@ -86,7 +86,10 @@ export function invokeClaude(start: Start): Invocation {
 /** The user's settings can hold a key too. */
 function withoutStoredKeys({ request, surroundings }: Start): string[] {
   const hidden = request.hidden_env?.filter((name) => !surroundings.env[name]) ?? [];
-  return ['--settings', JSON.stringify({ apiKeyHelper: '', env: Object.fromEntries(hidden.map((name) => [name, ''])) })];
+  return [
+    '--settings',
+    JSON.stringify({ apiKeyHelper: '', env: Object.fromEntries(hidden.map((name) => [name, ''])) }),
+  ];
 }
 
 function accessArgs(start: Start): string[] {

@@ -38,14 +38,19 @@ export function invokeOpencode(start: Start): Invocation {
   );
   // The user's own may hold keys, so it stays in the environment.
   const { inline } = configs;
+  const agentSettings = {
+    ...(system_prompt && { prompt: `{file:${join(scratch, SYSTEM_PROMPT)}}` }),
+    // Until the plugin turns it on, --agent falls back to the default agent.
+    ...(own_agent && { disable: true }),
+  };
   const ours = {
     // The plugin puts the agent in its place, so that without the plugin nothing runs.
-    default_agent: policy.limits || policy.offered ? SIGNS.unguarded : agent,
+    default_agent: policy.limits || policy.offered || own_agent ? SIGNS.unguarded : agent,
     plugin: [...listOf(inline.plugin), pathToFileURL(join(scratch, PLUGIN)).href],
     instructions: [...listOf(inline.instructions), ...(instructions ? [join(scratch, INSTRUCTIONS)] : [])],
     permission: hiddenTools(policy),
     experimental: { continue_loop_on_deny: true },
-    ...(system_prompt && { agent: { [agent]: { prompt: `{file:${join(scratch, SYSTEM_PROMPT)}}` } } }),
+    ...((system_prompt || own_agent) && { agent: { [agent]: agentSettings } }),
     // Formatters and language servers run the repository's code.
     ...(policy.limits && { formatter: false, lsp: false }),
   };
@@ -55,6 +60,7 @@ export function invokeOpencode(start: Start): Invocation {
     // Without a title it asks the model for one. Only its log tells of retries.
     ...['run', '--format', 'json', '--title', 'subagent-cli', '--print-logs', '--log-level', 'ERROR'],
     ...(request.access === 'full' ? ['--auto'] : []),
+    ...flag('--agent', own_agent),
     ...flag('--model', model),
     ...flag('--variant', effort),
     ...flag('--session', session?.id),

@@ -42,12 +42,12 @@ type Permission = Record<string, string | Record<string, string>>;
 interface Config {
   default_agent?: string;
   permission?: Permission;
-  agent?: Record<string, { permission?: Permission }>;
+  agent?: Record<string, { permission?: Permission; disable?: boolean }>;
 }
 
 interface BusEvent {
   type: string;
-  properties: { status?: { type: string; message?: string; next?: number } };
+  properties: { sessionID?: string; status?: { type: string; message?: string; next?: number } };
 }
 
 export interface Hooks {
@@ -113,6 +113,15 @@ export function guard({ cwd, agent, signs, offered, limits }: Policy, kit: Kit):
 
   return {
     async config(config) {
+      // OpenCode would go on in the session's own folder, print nothing and never exit.
+      const isHere = kit.disk.realpath(kit.directory) === kit.disk.realpath(cwd);
+      config.default_agent = isHere ? agent : signs.elsewhere;
+      const { disable, ...own } = config.agent?.[agent] ?? {};
+      if (disable && isHere && config.agent) {
+        config.agent[agent] = own;
+        // An empty entry would make an agent of a name that is unknown.
+        if (Object.values(own).every((value) => JSON.stringify(value) === '{}')) delete config.agent[agent];
+      }
       if (limits) {
         for (const holder of [config, ...Object.values(config.agent ?? {})]) {
           const permission = withoutQuestions(holder.permission ?? {}, limits.granted);
@@ -122,11 +131,10 @@ export function guard({ cwd, agent, signs, offered, limits }: Policy, kit: Kit):
           holder.permission = permission;
         }
       }
-      // OpenCode would go on in the session's own folder, print nothing and never exit.
-      config.default_agent = kit.disk.realpath(kit.directory) === kit.disk.realpath(cwd) ? agent : signs.elsewhere;
     },
     async event({ event: { type, properties } }) {
-      const { status } = properties;
+      const { status, sessionID } = properties;
+      if (type === 'session.idle') kit.log(signs.idle + sessionID);
       if (type !== 'session.status' || status?.type !== 'retry') return;
       kit.log(signs.wait + JSON.stringify({ until: status.next, message: status.message?.slice(0, 400) }));
     },

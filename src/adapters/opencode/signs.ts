@@ -8,4 +8,6 @@ export const SIGNS = {
   /** Agents that do not exist. As the default agent, each stops the run before the model is called. */
   unguarded: 'subagent-cli-plugin-not-loaded',
   elsewhere: 'subagent-cli-session-of-another-folder',
+  /** On stderr, before the id of a session that has no more to do. */
+  idle: 'subagent-cli: idle ',
 };

@@ -18,6 +18,7 @@ export const read: Read = (request, now) => new OpencodeReader(request, now);
 
 class OpencodeReader implements StreamReader {
   private session?: string;
+  private idleSession?: string;
   private usage?: Usage;
   private step = { text: '', calledTools: false, reason: undefined as string | undefined };
   /** When the model last got something through, on the CLI's clock. */
@@ -43,6 +44,10 @@ class OpencodeReader implements StreamReader {
 
   stderr(line: string): AgentEvent[] {
     if (line.startsWith(SIGNS.wait)) return this.waiting(parseObject(line.slice(SIGNS.wait.length)));
+    if (line.startsWith(SIGNS.idle)) {
+      this.idleSession = line.slice(SIGNS.idle.length);
+      return this.answerIfIdle();
+    }
     const fields = parseLogLine(line);
     if (fields) return this.logged(fields);
     // It answers an unknown flag with its help, and no word on why.
@@ -62,6 +67,11 @@ class OpencodeReader implements StreamReader {
     }
     const cutShort: AgentEvent = { type: 'warning', message: "The answer was cut short at the model's output limit" };
     return [...(reason === 'length' ? [cutShort] : []), { type: 'final', answer: text }];
+  }
+
+  /** Our plugin tells when the work is over, so that a CLI which then hangs is not waited for. */
+  private answerIfIdle(): AgentEvent[] {
+    return this.session && this.session === this.idleSession ? this.end({}).filter(({ type }) => type === 'final') : [];
   }
 
   private started(id: unknown): AgentEvent[] {
@@ -87,7 +97,7 @@ class OpencodeReader implements StreamReader {
       case 'step_finish':
         this.step.reason = textOf(part.reason) ?? 'stop';
         this.usage = sumUsage([this.usage, usageOf(part)]);
-        return [{ type: 'usage', usage: this.usage }];
+        return [{ type: 'usage', usage: this.usage }, ...this.answerIfIdle()];
       case 'error':
         return [this.failed(textOf(event.error) ? { message: event.error } : objectOf(event.error ?? event))];
       default:
