@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { offered, testGuarded } from '../support/guarded-suite.js';
-import { httpError, say, scriptedModel } from '../support/model-server.mjs';
+import { httpError, say } from '../support/model-server.mjs';
 import { testAccess, testTasks } from '../support/real-suite.js';
 import { RealWorld } from '../support/real-world.js';
 
