@@ -22,18 +22,19 @@ export const TELLING_RULES: Rule[] = [
   { cause: 'exit', pattern: /database (table )?is locked|SQLITE_BUSY/i, sample: 'database is locked', transient: true },
   {
     cause: 'rate_limit',
-    pattern: /not your usage limit|rate quota|\bper[ -](second|minute|min)\b|PerMinute|\b[RT]PM\b/i,
+    pattern: /not your usage limit|rate quota|concurren(t|cy)|\bper[ -](second|minute|min)\b|PerMinute|\b[RT]PM\b/i,
     sample: 'Server is temporarily limiting requests (not your usage limit)',
   },
   {
     cause: 'billing',
-    pattern: /spend(ing)? (cap|limit)|out of (extra usage|(usage )?credits)|credit balance|upgrade to plus to use/i,
+    pattern:
+      /spend(ing)? (cap|limit)|out of (extra usage|(usage )?credits)|credit balance|no credits|balance is (insufficient|too low)|budget (has been )?exceeded|key limit exceeded|upgrade to plus to use/i,
     sample: "You've hit your monthly spend limit",
   },
   {
     cause: 'usage_limit',
     pattern:
-      /(hit|reached) your (?!rate).{0,40}limit|usage[ _]?limit|(session|daily|weekly|monthly|\d+-hour) limit (reached|exceeded|exhausted)/i,
+      /(hit|reached|exceeded) your (?!rate).{0,40}limit|\bper[ -]day\b|\b[RT]PD\b|usage[ _]?limit|(session|daily|weekly|monthly|\d+-hour) limit (reached|exceeded|exhausted)/i,
     sample: 'You’ve hit your usage limit. Upgrade to Pro, purchase more credits or try again at 2:42 PM.',
   },
   {
@@ -57,7 +58,7 @@ export const TELLING_RULES: Rule[] = [
   {
     cause: 'model',
     pattern:
-      /model[ _]?not[ _]?found|(unknown|invalid|unsupported|unrecognized)[ _]model|\bmodel\b.{0,100}(does not exist|not exist|not found|is not (supported|available))|access to model/i,
+      /model[ _]?not[ _]?found|(unknown|invalid|unsupported|unrecognized)[ _]model|\bmodel\b.{0,100}(does not exist|not exist|not found|is not available)|(?<!(this|the) )model is not supported|access to model/i,
     sample: 'The model `nope-1` does not exist or you do not have access to it.',
   },
   {
@@ -91,7 +92,7 @@ export const FALLBACK_RULES: Rule[] = [
 ];
 
 const STATUS_IN_TEXT =
-  /\b(?:status(?: code)?|HTTP(?: error)?|API Error):? \(?([45]\d\d)\b|\b([45]\d\d) (?:Unauthorized|Forbidden)/i;
+  /\b(?:status(?: code)?|HTTP(?: error)?|API Error|failed):? \(?([45]\d\d)\b|\b([45]\d\d) (?:Unauthorized|Forbidden)/i;
 
 function causeOfStatus(status: number | undefined): Cause | undefined {
   if (status === undefined) return undefined;

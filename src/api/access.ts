@@ -3,13 +3,18 @@ import { ownAccess } from '../engine/nesting.js';
 import { type Access, isWider } from '../model/access.js';
 import { SubagentError } from '../model/error.js';
 import type { AgentOptions } from '../model/options.js';
+import type { Request } from '../model/task.js';
 
 function refuse(detail: string, action: string): never {
   throw new SubagentError('invalid_usage', detail, action);
 }
 
 /** The level in force, once every option that bears on it agrees. */
-export function decideAccess(adapter: Adapter, options: AgentOptions, isCustom: boolean): Access {
+export function decideAccess(
+  adapter: Adapter,
+  options: AgentOptions,
+  { custom, leading_args = [] }: Pick<Request, 'custom' | 'leading_args'>,
+): Access {
   const own = adapter.ownSwitch(options);
   if (own && options.access && !own.levels.includes(options.access)) {
     refuse(`${own.typed} contradicts --access ${options.access}`, 'Give only one of them');
@@ -25,15 +30,15 @@ export function decideAccess(adapter: Adapter, options: AgentOptions, isCustom: 
   }
   if (access === 'read' && options.allow_command)
     refuse('--allow-command could change files, which --access read forbids', 'Leave it out, or use --access edit');
-  if (isCustom && ceiling !== 'full')
+  if (custom && ceiling !== 'full')
     refuse(
       `This is a worker with ${ceiling} access, and a custom command cannot be held to that`,
       'Use a built-in agent',
     );
-  const widening = options.arg?.find((arg) => adapter.wideningArgs.test(arg));
+  const widening = [...leading_args, ...(options.arg ?? [])].find((arg) => adapter.wideningArgs.test(arg));
   if (access !== 'full' && widening) {
     refuse(
-      `--arg=${widening} could widen --access ${access}`,
+      `The argument ${widening} could widen --access ${access}`,
       "Use subagent-cli's own option for that, or --access full",
     );
   }

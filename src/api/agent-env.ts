@@ -1,6 +1,7 @@
 import type { Adapter } from '../adapters/adapter.js';
 import { isModelKey } from '../adapters/environment.js';
 import { type Agent, invalidIn, type Layer } from '../config/profiles.js';
+import type { Profile } from '../config/schema.js';
 import { surroundingsOf } from '../engine/surroundings.js';
 import { without } from '../model/merge.js';
 import type { AgentOptions } from '../model/options.js';
@@ -8,12 +9,13 @@ import { expand } from '../model/variables.js';
 
 /** A CLI with no key would send its stored login instead. */
 const NO_KEY = 'none';
+const ENDPOINT_ENDING = /_(BASE_URL|API_BASE|ENDPOINT)$/;
 
 export interface AgentEnv {
   values: Record<string, string>;
   /** Inherited variables that the CLI must not see. */
   hidden: string[];
-  /** It talks to another server than its vendor's, so its own idea of cost is wrong. */
+  /** It talks to another server than its vendor's. */
   isRedirected: boolean;
 }
 
@@ -25,25 +27,50 @@ export function environmentOf(
   given: Record<string, string>,
   cwd: string,
 ): AgentEnv {
-  const ownKeys = (): string[] => adapter.credentials(options, surroundingsOf(cwd, process.env));
+  const keysIn = (env: NodeJS.ProcessEnv): string[] => [
+    ...adapter.credentials(options, surroundingsOf(cwd, { ...process.env, ...env })),
+    ...Object.keys(env).filter(isModelKey),
+  ];
   let values: Record<string, string> = {};
   let isRedirected = false;
   for (const layer of agent.layers) {
-    const { env = {}, command = [], arg = [] } = layer.profile;
+    const { env = {}, command = [] } = layer.profile;
     for (const word of command) expandIn(layer, 'command', word);
-    const redirects =
-      adapter.endpointVariables.some((name) => name in env) || arg.some((word) => /base.?url/i.test(word));
-    // A key that was meant for one server is never sent to another.
-    if (redirects) values = without(values, ownKeys());
-    isRedirected ||= redirects;
+    if (redirects(layer.profile, adapter)) {
+      // A key that was meant for one server is never sent to another.
+      values = without(values, keysIn(values));
+      isRedirected = true;
+    }
     for (const [name, value] of Object.entries(env)) values[name] = expandIn(layer, `env.${name}`, value);
   }
   Object.assign(values, given);
-  const [firstKey] = adapter.meteredKeys;
-  if (isRedirected && firstKey && !ownKeys().some((name) => values[name])) values[firstKey] = NO_KEY;
-  const metered = agent.builtIn ? adapter.meteredKeys : Object.keys(process.env).filter(isModelKey);
-  if (options.no_api_key && !isRedirected) values = { ...without(values, metered), ...given };
-  return { values, hidden: isRedirected ? ownKeys() : options.no_api_key ? metered : [], isRedirected };
+  if (isRedirected) {
+    const hidden = [...new Set(keysIn({ ...process.env, ...values }))];
+    return { values: { ...dummyKey(adapter, values, hidden), ...values }, hidden, isRedirected };
+  }
+  if (!options.no_api_key) return { values, hidden: [], isRedirected };
+  const hidden = agent.builtIn ? adapter.meteredKeys : Object.keys({ ...process.env, ...values }).filter(isModelKey);
+  return { values: { ...without(values, hidden), ...given }, hidden, isRedirected };
+}
+
+/** By a variable, in an argument, or inside config that a variable holds. */
+function redirects({ env = {}, command = [], arg = [] }: Profile, adapter: Adapter): boolean {
+  const isEndpoint = (name: string): boolean =>
+    adapter.endpointVariables.includes(name) ||
+    (ENDPOINT_ENDING.test(name) && isModelKey(name.replace(ENDPOINT_ENDING, '_KEY')));
+  return (
+    Object.keys(env).some(isEndpoint) ||
+    [...command.slice(1), ...arg, ...Object.values(env)].some((text) => /base.?url/i.test(text))
+  );
+}
+
+function dummyKey({ meteredKeys }: Adapter, values: Record<string, string>, keys: string[]): Record<string, string> {
+  if (keys.some((name) => values[name])) return {};
+  const vendors = Object.keys(values)
+    .filter((name) => ENDPOINT_ENDING.test(name))
+    .map((name) => name.split('_')[0]);
+  const key = meteredKeys.find((name) => vendors.includes(name.split('_')[0])) ?? meteredKeys[0];
+  return key ? { [key]: NO_KEY } : {};
 }
 
 function expandIn(layer: Layer, key: string, text: string): string {

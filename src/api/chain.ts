@@ -43,9 +43,20 @@ export async function planChain(
     access: chain[0].request.access,
   });
   for (const next of options.fallback?.flatMap((list) => list.split(',')) ?? []) {
-    const fallback = await choose(setup, next, { ...carried, persona });
+    const own = await choose(setup, next, {});
+    // An agent that is set up for reading stays so, unless the access was typed.
+    const staysRead = !given.access && (own.options.access === 'read' || own.options.read_only);
+    const asked: DefaultableOptions = { ...carried, persona: own.options.persona ?? persona };
+    const fallback = await choose(setup, next, staysRead ? mergeOptions(asked, { access: 'read' }) : asked);
     if (chain.some(({ request }) => request.agent === fallback.agent.name)) continue;
-    chain.push(await prepare({ ...common, agent: fallback.agent, options: agentOptionsOf(fallback.options) }));
+    chain.push(
+      await prepare({
+        ...common,
+        instructions: fallback.instructions,
+        agent: fallback.agent,
+        options: agentOptionsOf(fallback.options),
+      }),
+    );
   }
   return chain;
 }

@@ -41,6 +41,13 @@ export interface Choice {
 export async function choose(setup: Setup, name: string | undefined, given: DefaultableOptions): Promise<Choice> {
   const isAgent = name === undefined || agentNames(setup).includes(name.trim().toLowerCase());
   const namesake = isAgent ? undefined : await findPersona(setup, name);
+  if (namesake && given.persona !== undefined && given.persona.toLowerCase() !== namesake.name) {
+    throw new SubagentError(
+      'invalid_usage',
+      `${name} is a persona, and so is ${given.persona}`,
+      'Give one persona, and an agent for it',
+    );
+  }
   const asked = namesake ?? (given.persona === undefined ? undefined : await requirePersona(setup, given.persona));
   const chosen = findAgent(
     setup,

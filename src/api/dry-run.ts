@@ -37,7 +37,13 @@ async function planOf({ request, env }: Prepared): Promise<Plan> {
     promptFile: attemptFile('TASK', 1, 'prompt'),
   };
   const { command, setNames } = buildCommand(await adapterOf(request), request, place, env);
-  const secrets = [process.env, env].flatMap(findSecrets);
+  const words = [...(request.custom?.args ?? []), ...(request.leading_args ?? [])];
+  const filledIn =
+    words
+      .join()
+      .match(/(?<=\$\{)\w+(?=\})/g)
+      ?.flatMap((name) => process.env[name] ?? []) ?? [];
+  const secrets = [...filledIn, ...[process.env, env].flatMap(findSecrets)];
   const access = request.custom && request.access !== 'full' ? 'unenforced' : request.access;
   return {
     agent: request.agent,

@@ -85,7 +85,7 @@ export async function prepare({ agent, variables, isDry, ...order }: Order): Pro
   const adapter = await adapterOf(kind);
   const options = withModelAliases(order.options, agent);
   checkSupport(agent.name, adapter, options);
-  const access = decideAccess(adapter, options, kind.custom !== undefined);
+  const access = decideAccess(adapter, options, kind);
   const { values, hidden, isRedirected } = environmentOf(agent, adapter, options, variables.values, order.cwd);
   const executable = locate(program, values) ?? (isDry ? program : undefined);
   if (!executable) throw new SubagentError('agent_not_found', `\`${program}\` is not on PATH`, adapter.install);

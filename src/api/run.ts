@@ -1,5 +1,5 @@
 import { freezeCache } from '../config/cache.js';
-import { loadSetup, maxParallelOf } from '../config/load.js';
+import { loadSetup, maxParallelOf, warningsOf } from '../config/load.js';
 import { SubagentError } from '../model/error.js';
 import { without } from '../model/merge.js';
 import type { RunOptions } from '../model/options.js';
@@ -32,7 +32,11 @@ export async function run(
   const context = { setup, root, variables: readVariables(options.env), isDry: options.dry_run };
   const chains: Chain[] = [];
   for (const name of options.agent?.split(',') ?? [undefined])
-    chains.push(await planChain(name, without(options, ['env']), context));
+    chains.push(
+      await planChain(name, without(options, ['env']), context).catch(async (error) => {
+        throw (await import('./blame.js')).blameConfig(error, setup, name, options);
+      }),
+    );
   checkSeveral(chains);
   if (options.dry_run) return { reply: await (await import('./dry-run.js')).dryRun(chains), exitCode: EXIT.done };
 
@@ -49,11 +53,11 @@ export async function run(
     maxParallel: maxParallelOf(setup),
   });
   const response = await accepted(selection, options.bg === true, options.max_chars, attendance);
-  const ignored = setup.untrusted && [
-    `${setup.untrusted.folder} is not trusted, and was ignored; see \`subagent-cli trust\``,
-  ];
-  const warnings = ignored ? [...ignored, ...(response.reply.warnings ?? [])] : response.reply.warnings;
-  return { ...response, reply: { ...response.reply, warnings, previous_task_id: previous } };
+  const warnings = [...warningsOf(setup), ...(response.reply.warnings ?? [])];
+  return {
+    ...response,
+    reply: { ...response.reply, warnings: warnings.length > 0 ? warnings : undefined, previous_task_id: previous },
+  };
 }
 
 function checkSeveral(chains: Chain[]): void {

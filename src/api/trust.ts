@@ -69,7 +69,8 @@ function scriptsOf(profiles: Profile[], root: string): string[] {
   ]);
   const paths = words
     .flatMap((word) => [word, ...word.split(/[\s=;&|'"]+/)])
-    .filter((word) => /[./]/.test(word))
+    // Node finds a script without its ending.
+    .flatMap((word) => [word, `${word}.js`])
     .map((word) => resolve(root, word));
   return paths.filter((path) => path !== root && isWithin(root, path));
 }
@@ -80,7 +81,7 @@ function shown(profiles: Record<string, Profile>): Record<string, Profile> | und
     const secrets = findSecrets(profile.env ?? {}).filter((value) => !value.includes('${'));
     const env =
       profile.env && Object.fromEntries(Object.entries(profile.env).map(([key, value]) => [key, mask(value, secrets)]));
-    return [name, { ...profile, env, line: undefined }];
+    return [name, { ...profile, env }];
   });
   return entries.length > 0 ? Object.fromEntries(entries) : undefined;
 }

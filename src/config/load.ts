@@ -26,7 +26,7 @@ export interface Setup {
 
 export async function loadSource(folder: string, base: string): Promise<Source> {
   const file = join(folder, 'config.yaml');
-  return { folder, base, file, config: (await loadParsed('parseConfig', file, base)) ?? { agents: {} } };
+  return { folder, base, file, config: (await loadParsed('parseConfig', file, base)) ?? { agents: {}, lines: {} } };
 }
 
 /** `root` is the project's: its checkout, else the folder where the command is typed. */
@@ -46,6 +46,16 @@ export async function loadMaxParallel(): Promise<number> {
 
 export function maxParallelOf({ sources: [user] }: Setup): number {
   return user?.config.max_parallel ?? DEFAULT_MAX_PARALLEL;
+}
+
+/** What is configured, and has no effect. */
+export function warningsOf({ sources, untrusted }: Setup): string[] {
+  const idle = sources.flatMap(({ file, config }) =>
+    (config.idle_keys ?? []).map((key) => `${key} in ${file} has no effect in this version`),
+  );
+  return untrusted
+    ? [...idle, `${untrusted.folder} is not trusted, and was ignored; see \`subagent-cli trust\``]
+    : idle;
 }
 
 export function refuseUntrusted(folder: string, what: string): never {

@@ -1,22 +1,29 @@
+import { statSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { resolve } from 'node:path';
-import { type Document, isMap, isScalar, isSeq, LineCounter, type Node, parseDocument, visit } from 'yaml';
+import { join, resolve } from 'node:path';
+import { type Document, isMap, isPair, isScalar, isSeq, LineCounter, type Node, parseDocument, visit } from 'yaml';
 import type * as z from 'zod/mini';
 import { SubagentError } from '../model/error.js';
 import { isText } from '../model/text.js';
+import { bestEffort } from '../os/files.js';
 import { invalidAt } from './place.js';
 import { type Config, configSchema, KNOWN_KEYS, type Persona, type Profile, personaSchema } from './schema.js';
+
+const TEXT_KEYS = ['env', 'command', 'resume_args', 'arg', 'model', 'models'];
 
 /** `base` is the folder that relative paths start from. */
 export function parseConfig(path: string, bytes: Buffer, base: string): Config {
   const yaml = new Yaml(path, decode(path, bytes));
-  const { agents, ...rest } = yaml.check(configSchema);
-  const config: Config = { ...rest, agents: {} };
+  const { agents, hooks, worktree, ...rest } = yaml.check(configSchema);
+  const idle_keys = Object.entries({ hooks, worktree }).flatMap(([key, value]) => (value ? [key] : []));
+  const config: Config = { ...rest, idle_keys, agents: {}, lines: { default_agent: yaml.lineOf(['default_agent']) } };
   for (const [name, profile] of Object.entries(agents ?? {})) {
     const at = ['agents', name];
     if (Object.hasOwn(config.agents, name.toLowerCase()))
       throw yaml.invalid(at, 'is there twice, in another letter case');
-    config.agents[name.toLowerCase()] = { ...settle(yaml, at, profile, base), line: yaml.lineOf(at) };
+    config.agents[name.toLowerCase()] = settle(yaml, at, profile, base);
+    for (const keys of [at, ...Object.keys(profile).map((key) => [...at, key])])
+      config.lines[keys.join('.').toLowerCase()] = yaml.lineOf(keys);
   }
   return config;
 }
@@ -54,11 +61,23 @@ function settle(yaml: Yaml, at: string[], profile: Profile, base: string): Profi
     if (/\$\{\w+\}/.test(String(profile[key])))
       throw yaml.invalid([...at, key], 'cannot hold a variable; only env and command can');
   }
+  const texts = [...(profile.command ?? []), ...Object.values(profile.env ?? {})];
+  const wrong = texts.map((text) => /\$\{(?![A-Za-z_]\w*\})[^}]*\}|(?<!\$)\{prompt\}/.exec(text)?.[0]).find(Boolean);
+  if (wrong) {
+    const key = profile.command?.some((word) => word.includes(wrong)) ? 'command' : 'env';
+    throw yaml.invalid([...at, key], `has ${wrong}; only \${NAME}, {prompt_file}, {model} and {session} are filled in`);
+  }
+  for (const key of ['output', 'resume_args'] as const) {
+    if (profile[key] && !profile.command) throw yaml.invalid([...at, key], 'needs a `command` beside it');
+  }
   const absolute = (path: string): string => resolve(base, path.replace(/^~(?=$|[\\/])/, homedir));
+  // The agent runs in any folder, and a script must be the one that was trusted.
+  const anchored = (word: string): string =>
+    bestEffort(() => statSync(join(base, word)).isFile()) ? join(base, word) : word;
   const [program = '', ...args] = profile.command ?? [];
   const settled: Profile = {
     ...profile,
-    command: profile.command && [/^[^$].*[\\/]/.test(program) ? absolute(program) : program, ...args],
+    command: profile.command && [/^[^$].*[\\/]/.test(program) ? absolute(program) : program, ...args.map(anchored)],
     add_dir: profile.add_dir?.map(absolute),
     files: profile.files?.flatMap((list) => list.split(',')).map(absolute),
     schema: profile.schema && absolute(profile.schema),
@@ -85,6 +104,11 @@ class Yaml {
     const [error] = document.errors;
     if (error) throw invalidAt(path, this.lines.linePos(error.pos[0]).line, error.message);
     visit(document, {
+      // As typed: 007 and 1.10 are not numbers in a variable or on a command line.
+      Scalar: (_, scalar, above) => {
+        const isText = above.some((node) => isPair(node) && TEXT_KEYS.includes(String(node.key)));
+        if (isText && typeof scalar.value === 'number') scalar.value = scalar.source;
+      },
       Alias: (_, alias) => {
         if (alias.resolve(document)) return;
         throw invalidAt(

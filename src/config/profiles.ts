@@ -35,9 +35,9 @@ export function defaultAgentOf({ sources, untrusted }: Setup): string | undefine
 export function findAgent(setup: Setup, typed: string, trail: Layer[] = []): Agent {
   const name = typed.trim().toLowerCase();
   if (setup.untrusted?.agents.includes(name)) refuseUntrusted(setup.untrusted.folder, `The agent ${name}`);
-  const layers = setup.sources.flatMap(({ file, config: { agents } }) => {
+  const layers = setup.sources.flatMap(({ file, config: { agents, lines } }) => {
     const profile = Object.hasOwn(agents, name) ? agents[name] : undefined;
-    return profile ? [{ profile, name, file, line: profile.line }] : [];
+    return profile ? [{ profile, name, file, line: lines[`agents.${name}`] ?? 1 }] : [];
   });
   const heir = layers.findLast(({ profile }) => profile.extends && profile.extends.toLowerCase() !== name);
   if (heir?.profile.extends) {

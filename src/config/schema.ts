@@ -55,6 +55,8 @@ export const configSchema = z.strictObject(
   {
     default_agent: z.optional(field(text('agent'))),
     max_parallel: z.optional(field(wholeNumber(1))),
+    worktree: z.optional(z.unknown()),
+    hooks: z.optional(z.unknown()),
     agents: z.nullish(
       z.record(z.string().check(z.regex(ID_PATTERN)), profileSchema, 'takes names, each with its keys below it'),
     ),
@@ -69,8 +71,12 @@ export type Profile = z.infer<typeof profileSchema>;
 export interface Config {
   default_agent?: string;
   max_parallel?: number;
-  /** By lower-case name. `line` is for errors that show only when it is used. */
-  agents: Record<string, Profile & { line: number }>;
+  /** By lower-case name. */
+  agents: Record<string, Profile>;
+  /** By dotted key, for errors that show only when a value is used. */
+  lines: Record<string, number>;
+  /** Keys of the config format that nothing here acts on. */
+  idle_keys?: string[];
 }
 
 export interface Persona extends Profile {

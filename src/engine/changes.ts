@@ -28,7 +28,7 @@ function snapshotFolder(task: Task): string {
 }
 
 function checkoutOf({ request }: Task): ReturnType<typeof findRepository> {
-  return request.access === 'read' ? undefined : findRepository(request.cwd);
+  return request.access === 'read' && !request.custom ? undefined : findRepository(request.cwd);
 }
 
 /** Call before the agent starts. A repository that git cannot read does not stop the task; this returns why. */

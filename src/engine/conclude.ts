@@ -10,7 +10,7 @@ import { jsonIn } from '../model/structured.js';
 import type { Attempt, Outcome, Running, Task } from '../model/task.js';
 import { oneLine } from '../model/text.js';
 import { priced, sumUsage, usageSince } from '../model/usage.js';
-import { LOG_TOO_LARGE, tooManyTurns } from '../model/watchdog.js';
+import { breachOf, LOG_TOO_LARGE } from '../model/watchdog.js';
 import { isDiskFull } from '../os/files.js';
 import { stateHome } from '../store/paths.js';
 import type { AttemptLog } from './attempt-log.js';
@@ -43,7 +43,7 @@ export async function conclude(task: Task, running: Running, log: AttemptLog, en
   let outcome: Outcome = stop && stop.phase !== 'lingering' ? stop : verdictOf(reading, end);
   const blocked =
     outcome.phase === 'completed' &&
-    (tooManyTurns(reading, task.request) ??
+    (breachOf(reading, task.request) ??
       blockedWrite(task, reading, changes.files) ??
       (await schemaMismatch(task, answer)));
   if (blocked) outcome = { phase: 'failed', failure: blocked };
@@ -99,6 +99,9 @@ async function explain({ request }: Task, failure: Failure, { watched }: End): P
   if (['lost', 'no_result', 'exit'].includes(failure.cause) && isDiskFull(stateHome())) {
     const detail = `The disk of ${stateHome()} is full, so the agent's output could not be kept. ${failure.detail}`;
     return { ...failure, detail, action: 'Free some space, then: {resume}' };
+  }
+  if (failure.cause === 'auth' && request.is_redirected) {
+    return { action: `Check the key in the env of the profile ${request.agent}; then: {resume}`, ...failure };
   }
   const version =
     failure.cause === 'incompatible' && watched && !request.custom

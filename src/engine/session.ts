@@ -20,7 +20,7 @@ export async function blockerOf(task: Task): Promise<string | undefined> {
 /** The session of the next attempt, or `'missing'` for a follow-up to a task that never got one. */
 export async function sessionFor(task: Task, needsId: boolean): Promise<SessionStart | 'missing' | undefined> {
   const { options } = task.request;
-  if (!keepsSessions(task.request)) return undefined;
+  if (!keepsSessions(task.request)) return needsId ? { id: randomUUID(), mode: 'new', totals: {} } : undefined;
   const own = sessionOf(task);
   if (own) return withTotals(task, { id: own, mode: 'resume' });
   const hasLostIt = task.attempts.some(
@@ -29,13 +29,20 @@ export async function sessionFor(task: Task, needsId: boolean): Promise<SessionS
   // A session belongs to the agent that it was asked of, never to a fallback.
   const isAsAsked = !hasLostIt && (task.attempts[0]?.agent ?? task.request.agent) === task.request.agent;
   if (isAsAsked && (task.follows || options.resume)) {
-    const parent = task.follows && (await observe(task.follows.task).catch(() => undefined));
-    const id =
-      options.resume ?? (parent ? (sessionOf(parent.task) ?? parent.task.follows?.session) : task.follows?.session);
+    const id = options.resume ?? (await inheritedSession(task));
     return id ? withTotals(task, { id, mode: options.fork_session ? 'fork' : 'resume' }) : 'missing';
   }
   const id = (isAsAsked && options.session_id) || (needsId && randomUUID());
   return id ? { id, mode: 'new', totals: {} } : undefined;
+}
+
+/** The session of the task that it follows or, if that one never ran, of the one before. */
+async function inheritedSession({ follows, request }: Task): Promise<string | undefined> {
+  const parent = follows && (await observe(follows.task).catch(() => undefined))?.task;
+  if (!parent) return follows?.session;
+  // It may have fallen back to another agent since the follow-up was sent.
+  if (parent.request.agent !== request.agent) return undefined;
+  return sessionOf(parent) ?? inheritedSession(parent);
 }
 
 /** Several CLIs report usage as the session's running totals, so we need to know where they stood. */

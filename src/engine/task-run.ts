@@ -28,8 +28,8 @@ const RESTART_PAUSE_MS = 1000;
 
 const NO_SESSION = {
   cause: 'session',
-  detail: 'The task that this one follows ended without a session',
-  action: 'Resume that task first, then: {resume}',
+  detail: 'The task that this one follows ended without a session of this agent',
+  action: 'Resume that task if it failed, and send the message again',
 } as const;
 
 export interface RunContext {
@@ -58,11 +58,7 @@ export class TaskRun {
   async run(delayMs: number): Promise<void> {
     try {
       if (this.task.state.phase === 'running') await this.follow(this.task.state);
-      for (
-        let pause = delayMs;
-        this.task.state.phase === 'starting';
-        pause = RESTART_PAUSE_MS * (0.5 + Math.random())
-      ) {
+      for (let pause = delayMs; this.task.state.phase === 'starting'; pause = restartPause(this.task)) {
         if (pause > 0) await sleep(pause);
         const launched = await this.start();
         const { state } = this.task as Task;
@@ -152,6 +148,12 @@ export class TaskRun {
     }
     return running.stop;
   }
+}
+
+/** Random, so that the starts that clashed do not clash again. */
+function restartPause({ attempts }: Task): number {
+  const outcome = attempts.at(-1)?.outcome;
+  return outcome?.phase === 'failed' && outcome.failure.transient ? RESTART_PAUSE_MS * (0.5 + Math.random()) : 0;
 }
 
 interface Timing {

@@ -22,8 +22,24 @@ export function afterAttempt(task: Task, attempt: Attempt, at: number): Pick<Tas
   const next = task.chain?.[task.chain.findIndex(({ agent }) => agent === request.agent) + 1];
   // Through the queue, since the next agent may have a cap of its own.
   if (next && FALLS_BACK.includes(failure.cause)) return { state: { phase: 'queued' }, request: next };
-  const until = request.options.on_limit === 'wait' ? resetTime(failure, earlier.length, at) : undefined;
-  return { state: until ? { phase: 'held', held_for: 'limit_reset', detail: failure.detail, until } : end, request };
+  const mayWait = request.options.on_limit === 'wait' && FALLS_BACK.includes(failure.cause);
+  return (mayWait && firstReset(task, attempt)) || { state: end, request };
+}
+
+/** The wait for the limit that resets first, among the latest failures of the task's agents. */
+function firstReset(task: Task, attempt: Attempt): Pick<Task, 'state' | 'request'> | undefined {
+  const attempts = [...task.attempts.slice(task.resumed_after), attempt];
+  const waits = (task.chain ?? [task.request]).flatMap((request) => {
+    const own = attempts.filter(({ agent }) => agent === request.agent);
+    const last = own.at(-1);
+    if (last?.outcome.phase !== 'failed') return [];
+    const { failure } = last.outcome;
+    const until = resetTime(failure, own.length - 1, last.ended_at);
+    return until
+      ? [{ request, state: { phase: 'held', held_for: 'limit_reset', detail: failure.detail, until } as const }]
+      : [];
+  });
+  return waits.sort((a, b) => a.state.until - b.state.until)[0];
 }
 
 /** A start that did no work may be repeated: after a clash, or without a session that the CLI has forgotten. */

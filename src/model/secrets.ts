@@ -1,15 +1,17 @@
 import { findBySignature, type Signature } from './signature.js';
 
-const CREDENTIAL_NAME = /(API_?KEY|TOKEN|SECRET|PASSWORD|PASSWD|_PASS|CREDENTIALS?|_PAT|_HEADERS)(_?\d+)?$/i;
+const CREDENTIAL_NAME = /(API_?KEY|TOKEN|SECRET|PASSWORD|PASSWD|_PASS|CREDENTIALS?|_PAT|_AUTH|_HEADERS)(_?\d+)?$/i;
 /** As often the key of a cache or a table. */
 const ANY_KEY = /KEY(_?\d+)?$/i;
+const WELL_KNOWN_KEY = /^(sk-|gh[opsu]_|github_pat_|AIza|xox[abp]-)\S+$/;
 const PASSWORD_IN_URL = /^[a-z][\w+.-]*:\/\/[^/:@]*:([^/@]+)@/i;
 const PATH = /^(~|\.{1,2})?\/[\w.-]+\/[\w./-]*[./][\w-]+$/;
 
 /** The credentials in an environment, longest first, since one may contain another. */
 export function findSecrets(env: NodeJS.ProcessEnv): string[] {
   const values = Object.entries(env).map(([name, value = '']) => {
-    const isCredential = CREDENTIAL_NAME.test(name) || (ANY_KEY.test(name) && /\d|.{20}/.test(value));
+    const isCredential =
+      CREDENTIAL_NAME.test(name) || WELL_KNOWN_KEY.test(value) || (ANY_KEY.test(name) && /\d|.{20}/.test(value));
     return isCredential ? value.trim() : (PASSWORD_IN_URL.exec(value)?.[1] ?? '');
   });
   return [...new Set(values.filter(isDistinctive))].sort((a, b) => b.length - a.length);

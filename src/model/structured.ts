@@ -1,11 +1,11 @@
-/** The JSON in an answer. Models wrap it in a fence or in a sentence however they are asked. */
+/**
+ * The JSON in an answer: all of it, a fenced block, or what fills its last lines. JSON within a sentence does not
+ * count, since "see note [1]" is no list.
+ */
 export function jsonIn(answer: string): { value: unknown } | undefined {
   const fenced = answer.split(/^[ \t]*```[\w ]*\r?$/m).filter((_, index) => index % 2 === 1);
-  const between = (open: string, close: string): string =>
-    answer.slice(answer.indexOf(open), answer.lastIndexOf(close) + 1);
-  const isListFirst = answer.includes('[') && answer.indexOf('[') < answer.indexOf('{');
-  const spans = [between('{', '}'), between('[', ']')];
-  for (const text of [answer, ...fenced.reverse(), ...(isListFirst ? spans.reverse() : spans)]) {
+  const lastLines = answer.slice(Math.max(0, answer.search(/^[[{]/m)));
+  for (const text of [answer, ...fenced.reverse(), lastLines]) {
     try {
       return { value: JSON.parse(text) };
     } catch {

@@ -147,8 +147,10 @@ export function currentAttempt(task: Task): number {
   return task.attempts.length + 1;
 }
 
-export function keepsSessions({ custom, cli }: Request): boolean {
-  return !custom || cli === 'acp' || custom.resume_args !== undefined;
+export function keepsSessions({ custom, cli }: Pick<Request, 'custom' | 'cli'>): boolean {
+  if (!custom || cli === 'acp') return true;
+  // Plain text tells no session id, so there the command must take one from us.
+  return custom.resume_args !== undefined && (cli !== 'text' || custom.args.some((arg) => arg.includes('{session}')));
 }
 
 /** The session that the next attempt continues, if the CLI still has one. */

@@ -4,6 +4,7 @@ import { MAX_LOG_BYTES } from './limits.js';
 import type { AgentOptions } from './options.js';
 import type { Reading, Retries } from './reading.js';
 import type { Request, Stop } from './task.js';
+import { oneLine } from './text.js';
 
 export const DEFAULT_IDLE_MS = 30 * 60_000;
 const LINGER_MS = 2000;
@@ -25,8 +26,8 @@ export interface Vitals {
 
 /** Why the attempt should be ended now, if it should. */
 export function reasonToStop(reading: Reading, vitals: Vitals, request: Request): Stop | undefined {
-  const tooMany = tooManyTurns(reading, request);
-  if (tooMany) return { phase: 'failed', failure: tooMany };
+  const breach = breachOf(reading, request);
+  if (breach) return { phase: 'failed', failure: breach };
   if (vitals.logBytes > MAX_LOG_BYTES) return { phase: 'failed', failure: LOG_TOO_LARGE };
   if (reading.final && vitals.caughtUp) {
     return vitals.now - reading.final.at >= LINGER_MS ? { phase: 'lingering' } : undefined;
@@ -37,8 +38,16 @@ export function reasonToStop(reading: Reading, vitals: Vitals, request: Request)
   return failure && { phase: 'failed', failure };
 }
 
-/** For a CLI that has no cap of its own. */
-export function tooManyTurns({ toolTurns }: Reading, { turn_cap }: Request): Failure | undefined {
+/** What we enforce by watching: a turn cap that the CLI lacks, and `read` on an agent that is trusted to ask. */
+export function breachOf(
+  { toolTurns, written, writingCommands }: Reading,
+  { turn_cap, custom, access }: Request,
+): Failure | undefined {
+  const [change] = custom && access === 'read' ? [...written, ...writingCommands] : [];
+  if (change !== undefined) {
+    const detail = `The agent did not ask before a call that read forbids (${oneLine(change, 120)}), so it may have changed files`;
+    return { cause: 'permission', detail, action: 'Check its changes, and set the agent to ask for permission' };
+  }
   if (turn_cap === undefined || toolTurns <= turn_cap) return undefined;
   return { cause: 'max_turns', detail: `The agent was still calling tools after ${turn_cap} turns` };
 }

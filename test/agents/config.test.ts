@@ -115,3 +115,48 @@ test('--no-api-key leaves the login to pay, wherever the key is set', async () =
   await world.call(['claude', 'run', '--no-api-key', '--', 'hi']);
   expect([headers[0].authorization, headers[0]['x-api-key']]).toEqual(['Bearer vendor-login', undefined]);
 });
+
+test.each([
+  ['codex', (url) => ({ env: { OPENAI_BASE_URL: `${url}/v1`, OPENAI_API_KEY: 'own-key' } })],
+  ['codex', (url) => ({ command: ['codex', '-c', 'model_provider="openai"', '-c', `openai_base_url="${url}/v1"`] })],
+  [
+    'opencode',
+    (url) => ({
+      model: 'anthropic/claude-sonnet-4-5',
+      env: { ANTHROPIC_BASE_URL: `${url}/v1`, ANTHROPIC_API_KEY: 'own-key' },
+    }),
+  ],
+  ['qwen', (url) => ({ env: { OPENAI_BASE_URL: `${url}/v1` } })],
+  ['gemini', (url) => ({ model: 'gemini-2.5-pro', env: { GOOGLE_GEMINI_BASE_URL: url } })],
+  ['codebuddy', (url) => ({ env: { CODEBUDDY_BASE_URL: `${url}/v1` } })],
+  ['copilot', (url) => ({ env: { COPILOT_PROVIDER_BASE_URL: `${url}/v1` } })],
+])("a profile of %s sends its server none of the user's keys (%#)", async (agent, profileFor) => {
+  const world = new RealWorld(agent);
+  const usual = await world.model([say('Wrong server.')]);
+  const headers = await recordHeaders(world, (url) =>
+    world.configure({ agents: { other: { extends: agent, ...profileFor(url) } } }),
+  );
+  world.write('../home/.codex/auth.json', { OPENAI_API_KEY: 'vendor-stored' });
+  world.write('../home/.local/share/opencode/auth.json', { anthropic: { type: 'api', key: 'vendor-stored' } });
+  const names = ['ANTHROPIC', 'OPENAI', 'CODEX', 'GEMINI', 'CODEBUDDY', 'COPILOT_PROVIDER'];
+  const env = Object.fromEntries(
+    [...names.map((name) => `${name}_API_KEY`), 'GH_TOKEN'].map((name) => [name, 'vendor-key']),
+  );
+  const { json } = await world.call(['other', 'run', '--', 'hi'], { env });
+  expect([json.cause, usual.requests, headers.length > 0]).toEqual(['billing', [], true]);
+  expect(JSON.stringify(headers)).not.toContain('vendor-');
+});
+
+test('an ACP agent that writes under read without asking is stopped, and its change is told', async () => {
+  const world = new RealWorld('opencode');
+  await world.model([drivers.opencode.write(join(world.cwd, 'a'), 'x'), say('Done.')]);
+  world.env.OPENCODE_CONFIG_CONTENT = JSON.stringify({
+    ...JSON.parse(world.env.OPENCODE_CONFIG_CONTENT),
+    agent: { title: { disable: true } },
+  });
+  world.configure({ agents: { own: { command: ['opencode', 'acp'], output: 'acp' } } });
+  expect(await world.json('own', 'run', '--read-only', '--', 'Try')).toMatchObject({
+    cause: 'permission',
+    changed_files: ['a'],
+  });
+});

@@ -59,3 +59,12 @@ test('a built-in can be started through another command', async () => {
   expect((await world.json('wrapped', 'run', '--read-only', '--', 'hi')).access).toBeUndefined();
   expect(world.starts('hi')[0].args.slice(0, 2)).toEqual(['--first', '-p']);
 });
+
+test('a plain-text CLI has sessions if it takes their ids from us', async () => {
+  const world = withCommand('console.log(process.argv.slice(2).join())', ['{session}'], { resume_args: ['--again'] });
+  const first = await world.json('own', 'run', '--', 'hi');
+  expect([first.result, (await world.json('send', first.task_id, '--', 'more')).result]).toEqual([
+    first.session_id,
+    `${first.session_id},--again`,
+  ]);
+});

@@ -186,3 +186,62 @@ test("a project's config counts only while it is as it was trusted", async () =>
   }
   expect(world.starts('hi')).toHaveLength(1);
 });
+
+test("a project's script is the trusted one from any folder, whatever its name", async () => {
+  const config = `agents:\n  own: { command: [${JSON.stringify(process.execPath)}, agent] }`;
+  const world = new StandInWorld().repository({
+    '.subagent/config.yaml': config,
+    agent: 'console.log("Trusted")',
+    'sub/agent': 'console.log("Other")',
+  });
+  await world.cli('trust', '--yes');
+  expect((await world.json('own', 'run', '--cwd', 'sub', '--', 'hi')).result).toBe('Trusted');
+  world.write('agent', '');
+  expectRefusal(await world.cli('own', 'run', '--', 'hi'), 'untrusted_config', /own/);
+});
+
+test('values stay as typed, a dry run hides variables, and keys with no effect are told', async () => {
+  const world = new StandInWorld();
+  world.configure(
+    'hooks: [{ on: [failed], run: x }]\nagents:\n  claude: { command: [claude, "${PLAIN}"], env: { A: 007, B: 1.10 } }',
+  );
+  const options = { env: { PLAIN: 'hush' } };
+  expect((await world.call(['run', '--dry-run', '--', 'hi'], options)).json.command[1]).toBe('[masked]');
+  expect((await world.call(['run', '--', 'hi'], options)).json.warnings).toEqual([
+    expect.stringMatching(/^hooks in .* no effect/),
+  ]);
+  expect(world.starts('hi')[0].env).toMatchObject({ A: '007', B: '1.10' });
+});
+
+test.each([
+  ['default_agent: nope', 'agent_not_found', /line 1: default_agent: There is no agent/],
+  [
+    'default_agent: codex\nagents:\n  codex:\n    model: a\n    tools: Read',
+    'unsupported',
+    /line 5: agents.codex.tools: codex cannot/,
+  ],
+  ['default_agent: codex\nagents:\n  codex:\n    fallback: nope', 'agent_not_found', /line 4: agents.codex.fallback/],
+  ['default_agent: codex\nagents:\n  codex:\n    add_dir: nope', 'invalid_config', /line 4: agents.codex.add_dir/],
+  ['agents:\n  claude: { command: [claude, --dangerously-skip-permissions] }', 'invalid_usage', /could widen/],
+  ['agents:\n  x: { command: [x, "{prompt}"] }', 'invalid_config', /line 2: agents.x.command has \{prompt\}/],
+  ['agents:\n  x: { extends: claude, env: { A: "${B:-c}" } }', 'invalid_config', /agents.x.env has/],
+  ['agents:\n  x: { extends: claude, output: text }', 'invalid_config', /output needs a `command`/],
+])('a run with the config %j is %s', async (text, error, detail) => {
+  const world = new StandInWorld();
+  world.configure(text);
+  expectRefusal(await world.cli('run', '--', 'hi'), error, detail);
+});
+
+test.each([
+  ['codex', '.codex/auth.json', { OPENAI_API_KEY: 'k' }],
+  ['opencode', '.local/share/opencode/auth.json', { openai: { type: 'api', key: 'k' } }],
+  ['codebuddy', '.codebuddy/settings.json', { env: { CODEBUDDY_API_KEY: 'k' } }],
+  ['qwen', '.qwen/.env', 'OPENAI_API_KEY=k'],
+  ['gemini', '.gemini/settings.json', { security: { auth: { selectedType: 'gemini-api-key' } } }],
+])('--no-api-key is refused where %s would use a key from %s', async (agent, file, content) => {
+  const world = new StandInWorld();
+  const plan = () => world.cli(agent, 'run', '--no-api-key', '--dry-run', '--', 'hi');
+  expect((await plan()).code).toBe(0);
+  world.write(`../home/${file}`, content);
+  expectRefusal(await plan(), 'unsupported', /in spite of --no-api-key/);
+});

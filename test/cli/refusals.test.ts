@@ -41,6 +41,7 @@ test.each([
   ['nobody run -- hi', 'agent_not_found', /nobody/],
   ['agents nobody', 'agent_not_found', /nobody/],
   ['run --persona nobody -- hi', 'invalid_usage', /no persona named "nobody"/],
+  ['run --agent tester --persona reviewer -- hi', 'invalid_usage', /is a persona/],
   ['run --fallback nobody -- hi', 'agent_not_found', /nobody/],
   ['run --read-only --allow-command ls -- hi', 'invalid_usage', /--allow-command could change/],
   ['run --files nope.txt -- hi', 'invalid_usage', /nope\.txt is not a file/],

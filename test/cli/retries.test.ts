@@ -104,7 +104,7 @@ const SCHEMA = {
   $defs: { n: { type: 'integer' } },
 };
 
-test.each(['{"n":1}', 'Here it is:\n```json\n{"n": 1}\n```\nSee {above}.', 'It is {"n":1}.'])(
+test.each(['{"n":1}', 'Here it is:\n```json\n{"n": 1}\n```\nSee {above}.', 'It is:\n{\n "n": 1\n}'])(
   '--schema reads the answer %j',
   async (answer) => {
     const world = new StandInWorld();
@@ -132,7 +132,7 @@ test('--schema gives one turn for repair, in the same session', async () => {
     prompt: expect.stringMatching(/#\/n: .*integer/),
     args: expect.arrayContaining(['--resume']),
   });
-  const { code, json } = await world.run('never', [{ answer: 'No' }], '--schema', schema);
+  const { code, json } = await world.run('never', [{ answer: 'No. It would be {"n":1}' }], '--schema', schema);
   expect([code, json.error, json.cause, json.structured, world.starts('never').length]).toEqual([
     1,
     'check_failed',
@@ -161,4 +161,22 @@ test('a CLI with no turn cap gets ours', async () => {
   const calls = (count) => [...Array(count).fill({ shell: 'echo' }), { answer: 'Done' }];
   expect((await world.run('within', calls(2), '--agent', 'codex', '--max-turns', '2')).json.status).toBe('completed');
   expect((await world.run('past', calls(3), '--agent', 'codex', '--max-turns', '2')).json.cause).toBe('max_turns');
+});
+
+test('a fallback that is set up for reading stays so', async () => {
+  const world = new StandInWorld();
+  world.configure('agents:\n  reader: { extends: codex, access: read }');
+  const accessOf = async (...args) =>
+    (await world.json('run', '--fallback', 'reader', ...args, '--dry-run', '--', 'hi')).fallback[0].access;
+  expect([await accessOf(), await accessOf('--access', 'edit')]).toEqual(['read', 'edit']);
+});
+
+test("when the fallback fails too, the first agent's limit is waited for", async () => {
+  const world = new StandInWorld();
+  const refused = [{ line: { type: 'turn.failed', error: { message: 'unexpected status 401' } } }];
+  const prompt = world.script('t', limitUntil(Date.now() + 2000), refused, [{ answer: 'Done' }]);
+  expect(await world.json('run', '--on-limit', 'wait', '--fallback', 'codex', '--', prompt)).toMatchObject({
+    agent: 'claude',
+    result: 'Done',
+  });
 });

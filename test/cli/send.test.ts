@@ -50,3 +50,24 @@ test('a follow-up never starts afresh without its session', async () => {
   await world.run('dead', [{ silent: true, exit: 1 }]);
   expectRefusal(await world.cli('send', 'dead', '--', 'more'), 'invalid_usage', /before it had a session/);
 });
+
+test('a follow-up skips one that was cancelled in the queue, and never gets the session of a fallback', async () => {
+  const world = new StandInWorld();
+  await world.begin('t');
+  await world.cli('send', 't', '--task-id', 'u', '--bg', '--', 'second');
+  await world.cli('send', 'u', '--task-id', 'v', '--bg', '--', 'third');
+  await world.cli('cancel', 'u');
+  world.go('t');
+  expect(await world.outcome('v')).toMatchObject({ status: 'completed', session_id: 't' });
+
+  await world.begin(
+    'f',
+    [],
+    [{ line: { type: 'result', is_error: true, api_error_status: 402 } }],
+    '--fallback',
+    'codex',
+  );
+  await world.cli('send', 'f', '--task-id', 'g', '--bg', '--', 'second');
+  world.go('f');
+  expect([(await world.outcome('g')).cause, world.starts('f').length]).toEqual(['session', 2]);
+});

@@ -57,3 +57,12 @@ test('a structured result is the answer', () => {
   const { reading } = replay('qwen', [{ ...succeeded('Here'), structured_result: ['a'] }]);
   expect(reading.final.answer).toBe('["a"]');
 });
+
+test('an answer that ends by quoting an error is an answer, also from a server that gives no usage', () => {
+  const result = 'The log ends with [API Error: 401 Unauthorized]';
+  const events = [
+    { type: 'assistant', message: { content: [{ type: 'text', text: result }] } },
+    { type: 'result', subtype: 'success', result },
+  ];
+  expect(replay('qwen', events, { exitCode: 0 }).phase).toBe('completed');
+});

@@ -5,6 +5,7 @@ import { objectOf } from '../json.js';
 import { parseSettings } from '../messages/settings.js';
 import { isHarmless } from '../messages/tools.js';
 import { modeSwitch } from '../own-switch.js';
+import { fileWithKey, refuseStoredKey } from '../stored-key.js';
 import { invokeCodebuddy, PERMISSION_MODES } from './command.js';
 import { TOOLS } from './tools.js';
 
@@ -31,6 +32,12 @@ export const adapter: Adapter = {
     splitRules([...allowed_tools, ...tools]).find((rule) => !isHarmless(rule, TOOLS)),
   attaches: isImage,
   invoke: invokeCodebuddy,
+  check(request, surroundings) {
+    // Its settings outrank the environment.
+    const file = join(surroundings.env.CODEBUDDY_CONFIG_DIR ?? join(surroundings.home, '.codebuddy'), 'settings.json');
+    if (request.is_redirected || request.options.no_api_key)
+      refuseStoredKey(request, fileWithKey([file], surroundings));
+  },
   // "/name" would run the repository's command of that name, and its shell lines, unchecked. A space is trimmed.
   promptPrefix: (start) => (/^\s*(\/|$)/.test(start) ? 'Task:\n' : ''),
 };

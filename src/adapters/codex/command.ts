@@ -21,6 +21,7 @@ export function invokeCodex({ request, session, instructions, attachments, scrat
   const added = paragraphs(instructions, isUntrusted ? pointToInstructions(['AGENTS.md'], surroundings) : undefined);
   // A session keeps the instructions of its first turn, so later ones go with the prompt.
   const asArgument = !session && (added?.length ?? 0) <= MAX_ARGUMENT_CHARS;
+  const server = otherServer(request, surroundings);
   const args = [
     ...['exec', '--json', ...accessArgs(request, surroundings)],
     ...(skip_git_check || !surroundings.inRepository ? ['--skip-git-repo-check'] : []),
@@ -28,6 +29,7 @@ export function invokeCodex({ request, session, instructions, attachments, scrat
     ...textSetting('model_reasoning_effort', effort),
     ...textSetting('model_instructions_file', system_prompt && join(scratch, 'system-prompt')),
     ...textSetting('developer_instructions', asArgument ? added : undefined),
+    ...server.args,
     ...flag('--model', model),
     ...arg,
     // Options must come before `resume`, which would otherwise keep the sandbox of the session's last turn.
@@ -36,7 +38,20 @@ export function invokeCodex({ request, session, instructions, attachments, scrat
     '-',
   ];
   const files = system_prompt ? { 'system-prompt': system_prompt } : undefined;
-  return { args, env: {}, files, beforePrompt: asArgument ? undefined : added };
+  return { args, env: server.env, files, beforePrompt: asArgument ? undefined : added };
+}
+
+/** It reads no OPENAI_BASE_URL by itself, and only CODEX_API_KEY outranks its stored login. */
+function otherServer({ is_redirected }: Request, { env }: Surroundings): Invocation {
+  if (!is_redirected) return { args: [], env: {} };
+  const url = JSON.stringify(env.OPENAI_BASE_URL);
+  const provider = `{name="profile",base_url=${url},env_key="CODEX_API_KEY",wire_api="responses"}`;
+  return {
+    args: env.OPENAI_BASE_URL
+      ? [...setting('model_providers.subagent', provider), ...textSetting('model_provider', 'subagent')]
+      : [],
+    env: { CODEX_API_KEY: env.CODEX_API_KEY ?? env.OPENAI_API_KEY ?? 'none' },
+  };
 }
 
 function accessArgs({ access, options }: Request, surroundings: Surroundings): string[] {

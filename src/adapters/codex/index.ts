@@ -6,6 +6,7 @@ import type { Adapter, Surroundings } from '../adapter.js';
 import { isImage } from '../arguments.js';
 import { listOf, objectOf, parseObject, textOf } from '../json.js';
 import { modeSwitch } from '../own-switch.js';
+import { refuseStoredKey } from '../stored-key.js';
 import { invokeCodex, SANDBOX_MODES } from './command.js';
 
 export const adapter: Adapter = {
@@ -32,7 +33,7 @@ export const adapter: Adapter = {
   ownSwitch: (options) => modeSwitch(options, 'sandbox', SANDBOX_MODES),
   writingGrant: () => undefined,
   attaches: isImage,
-  check: refuseSessionName,
+  check,
   invoke: invokeCodex,
   promptPrefix: () => '',
 };
@@ -46,6 +47,14 @@ function credentialSource({ env, home, exists, read }: Surroundings): string | u
   )?.[1];
   if (ownKey) return env[ownKey] ? ownKey : undefined;
   return env.CODEX_API_KEY ? 'CODEX_API_KEY' : exists(join(folder, 'auth.json')) ? 'login' : undefined;
+}
+
+function check(request: Request, { env, home, read }: Surroundings): void {
+  refuseSessionName(request);
+  if (!request.options.no_api_key || request.is_redirected) return;
+  const file = join(env.CODEX_HOME ?? join(home, '.codex'), 'auth.json');
+  const { OPENAI_API_KEY, tokens } = parseObject(read(file) ?? '');
+  refuseStoredKey(request, OPENAI_API_KEY && !tokens ? file : undefined);
 }
 
 /** `resume` with anything but a UUID starts a new thread, and says nothing. */

@@ -1,6 +1,6 @@
 import { SubagentError } from '../../model/error.js';
 import type { AgentOptions } from '../../model/options.js';
-import type { Custom, Request } from '../../model/task.js';
+import { type Custom, keepsSessions, type Request } from '../../model/task.js';
 import { ACP_BRIDGE, type AcpSpec } from '../acp/spec.js';
 import type { Adapter, Invocation, Start } from '../adapter.js';
 import { wantsBypass } from '../own-switch.js';
@@ -23,7 +23,7 @@ export function customAdapter(custom: Custom, format: string): Adapter {
   const lacking: (keyof AgentOptions)[] = [
     ...NEVER,
     ...(isAcp || custom.args.some((arg) => arg.includes('{model}')) ? [] : (['model'] as const)),
-    ...(isAcp || custom.resume_args ? [] : (['resume'] as const)),
+    ...(keepsSessions({ custom, cli: format }) ? [] : (['resume'] as const)),
     ...(isAcp ? [] : (['fork_session'] as const)),
     ...(format === 'text' ? (['max_turns'] as const) : []),
   ];
@@ -41,6 +41,7 @@ export function customAdapter(custom: Custom, format: string): Adapter {
       lacking.map((key) => [key, "Pass the CLI's own flag with --arg, or put it in the agent's command"]),
     ),
     capsTurns: false,
+    needsSessionId: custom.args.some((arg) => arg.includes('{session}')),
     ownSwitch: (options) => (wantsBypass(options) ? { typed: '--bypass', levels: ['full'] } : undefined),
     writingGrant: () => undefined,
     attaches: () => false,
@@ -81,7 +82,10 @@ function fillIn(args: string[], { request, session, promptFile }: Start): string
 
 function invokeDirectly(start: Start, { args, resume_args = [] }: Custom): Invocation {
   return {
-    args: [...fillIn([...args, ...(start.session ? resume_args : [])], start), ...(start.request.options.arg ?? [])],
+    args: [
+      ...fillIn([...args, ...(start.session?.mode === 'resume' ? resume_args : [])], start),
+      ...(start.request.options.arg ?? []),
+    ],
     env: {},
     beforePrompt: start.instructions,
     ignoresStdin: args.some((arg) => arg.includes('{prompt_file}')),

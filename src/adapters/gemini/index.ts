@@ -3,6 +3,7 @@ import type { Adapter, Surroundings } from '../adapter.js';
 import { isImage, splitRules } from '../arguments.js';
 import { objectOf } from '../json.js';
 import { modeSwitch } from '../own-switch.js';
+import { refuseStoredKey } from '../stored-key.js';
 import { APPROVAL_MODES, invokeGemini, refuseComma } from './command.js';
 import { ownFolder, readSettings } from './own-rules.js';
 import { isHarmless } from './tools.js';
@@ -34,7 +35,14 @@ export const adapter: Adapter = {
   writingGrant: ({ allowed_tools = [], tools = [] }) =>
     splitRules([...allowed_tools, ...tools]).find((rule) => !isHarmless(rule)),
   attaches: (path) => isImage(path) || /\.pdf$/i.test(path),
-  check: ({ options }) => options.add_dir?.forEach(refuseComma),
+  check(request, surroundings) {
+    request.options.add_dir?.forEach(refuseComma);
+    if (!request.options.no_api_key || request.is_redirected) return;
+    // With this login it takes a key from its .env files or from the keychain.
+    const file = join(surroundings.env.GEMINI_CLI_HOME || surroundings.home, '.gemini', 'settings.json');
+    if (surroundings.read(file)?.includes('"gemini-api-key"'))
+      refuseStoredKey(request, `the login that ${file} selects`);
+  },
   invoke: invokeGemini,
   // Without it, "/clear the cache" would be taken for a command.
   promptPrefix: (start) => (start.startsWith('/') ? ' ' : ''),

@@ -74,6 +74,8 @@ export function invokeOpencode(start: Start): Invocation {
       ...Object.fromEntries(npm),
       [INLINE_CONFIG]: surroundings.env.OPENCODE_CONFIG_CONTENT ?? '',
       OPENCODE_CONFIG_CONTENT: JSON.stringify(config),
+      // Its stored logins outrank a key in the environment.
+      ...(request.is_redirected && { OPENCODE_AUTH_CONTENT: '{}' }),
       ...(isRead && { OPENCODE_DISABLE_PROJECT_CONFIG: '1' }),
     },
     files: {

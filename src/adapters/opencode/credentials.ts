@@ -1,8 +1,10 @@
 import { join } from 'node:path';
 import type { AgentOptions } from '../../model/options.js';
+import type { Request } from '../../model/task.js';
 import type { Surroundings } from '../adapter.js';
 import { isModelKey } from '../environment.js';
 import { asText, type Json, objectOf, parseObject, textOf, textsOf } from '../json.js';
+import { refuseStoredKey } from '../stored-key.js';
 import { inOrder, readConfigs, settingOf } from './config.js';
 
 /** A provider's keys begin with the first word of its id, except for these. */
@@ -44,19 +46,39 @@ function keysOf(provider: string, names: string[], configs: Json[]): string[] {
   return [...configured.map((name) => name.toUpperCase()), ...usual];
 }
 
-export function credentialSource(surroundings: Surroundings): string | undefined {
-  const { env, home, read } = surroundings;
-  const configs = inOrder(readConfigs(surroundings));
-  const provider = settingOf(configs, 'model')?.split('/')[0];
-  const isInUse = (name: string): boolean => provider === undefined || name === provider;
-  const hasKeyInConfig = configs
+/** The providers in use, as far as the model tells. */
+function inUse(options: AgentOptions, surroundings: Surroundings): (provider: string) => boolean {
+  const chosen = (options.model ?? settingOf(inOrder(readConfigs(surroundings)), 'model'))?.split('/')[0];
+  return (provider) => chosen === undefined || provider === chosen;
+}
+
+function hasKey(configs: Json[], isInUse: (provider: string) => boolean): boolean {
+  return configs
     .flatMap((config) => Object.entries(objectOf(config.provider)))
     .some(
       ([name, settings]) =>
         isInUse(name) && /^[^{]|^\{file:/.test(textOf(objectOf(objectOf(settings).options).apiKey) ?? ''),
     );
-  if (hasKeyInConfig) return 'a key in its config';
+}
+
+function loginsOf({ env, home, read }: Surroundings, isInUse: (provider: string) => boolean): Json[] {
   const logins = parseObject(read(join(env.XDG_DATA_HOME || join(home, '.local/share'), 'opencode/auth.json')) ?? '');
-  if (Object.keys(logins).some(isInUse)) return 'login';
-  return credentials({}, surroundings).find((name) => env[name] && /(KEY|TOKEN|BEDROCK)$/.test(name));
+  return Object.keys(logins)
+    .filter(isInUse)
+    .map((provider) => objectOf(logins[provider]));
+}
+
+export function credentialSource(surroundings: Surroundings): string | undefined {
+  const isInUse = inUse({}, surroundings);
+  if (hasKey(inOrder(readConfigs(surroundings)), isInUse)) return 'a key in its config';
+  if (loginsOf(surroundings, isInUse).length > 0) return 'login';
+  return credentials({}, surroundings).find((name) => surroundings.env[name] && /(KEY|TOKEN|BEDROCK)$/.test(name));
+}
+
+export function checkStoredKeys(request: Request, surroundings: Surroundings): void {
+  if (!request.is_redirected && !request.options.no_api_key) return;
+  const isInUse = inUse(request.options, surroundings);
+  if (hasKey(readConfigs(surroundings).user, isInUse)) refuseStoredKey(request, "OpenCode's config");
+  const isMetered = !request.is_redirected && loginsOf(surroundings, isInUse).some(({ type }) => type === 'api');
+  if (isMetered) refuseStoredKey(request, "OpenCode's auth.json");
 }

@@ -11,7 +11,7 @@ const CAUSE_OF_NAME = new Map<unknown, Cause>([
   ['MessageOutputLengthError', 'no_result'],
 ]);
 
-const LOGIN_FAILED = /token refresh failed|api key is missing|AI_LoadAPIKeyError/i;
+const LOGIN_FAILED = /token refresh failed(?!: 5\d\d)|api key is missing|AI_LoadAPIKeyError/i;
 /** The suggestions come from the catalogue when the provider is not set up. */
 const SUGGESTS_ITSELF = /Model not found: [^/\s]+\/(\S+)\. Did you mean: (?:\S+, )*\1[,?]/;
 
@@ -19,9 +19,12 @@ const SUGGESTS_ITSELF = /Model not found: [^/\s]+\/(\S+)\. Did you mean: (?:\S+,
 export function failureOfError(error: Json, now: number): Failure {
   const data = objectOf(error.data);
   const message = textOf(data.message) ?? textOf(error.message) ?? textOf(error.name) ?? 'The CLI reported an error';
-  const body = objectOf(parseObject(textOf(data.responseBody) ?? '').error);
+  const whole = parseObject(textOf(data.responseBody) ?? '');
+  const body = { ...whole, ...objectOf(whole.error) };
   // A spent balance or plan may show only in these.
-  const codes = [...new Set([body.type, body.code].flatMap((code) => textOf(code) ?? []))];
+  const codes = [
+    ...new Set([body.type, body.code, body.name, body.message].flatMap((code) => textOf(code) ?? [])),
+  ].filter((code) => code !== 'error' && !message.includes(code));
   const text = codes.length > 0 ? `${message} (${codes.join(', ')})` : message;
   const failure = failureOfText(text, now, numberOf(data.statusCode), CAUSE_OF_NAME.get(error.name));
   const seconds = Number(textOf(objectOf(data.responseHeaders)['retry-after']));

@@ -2,7 +2,7 @@ import type { Adapter } from '../adapter.js';
 import { isImage, splitRules } from '../arguments.js';
 import { modeSwitch } from '../own-switch.js';
 import { invokeOpencode } from './command.js';
-import { credentialSource, credentials } from './credentials.js';
+import { checkStoredKeys, credentialSource, credentials } from './credentials.js';
 import { refuseWhatCannotHold } from './refusals.js';
 import { isHarmless } from './tools.js';
 
@@ -30,7 +30,10 @@ export const adapter: Adapter = {
   writingGrant: ({ allowed_tools = [], tools = [] }) =>
     splitRules([...allowed_tools, ...tools]).find((rule) => !isHarmless(rule)),
   attaches: isImage,
-  check: refuseWhatCannotHold,
+  check(request, surroundings) {
+    refuseWhatCannotHold(request, surroundings);
+    checkStoredKeys(request, surroundings);
+  },
   invoke: invokeOpencode,
   promptPrefix: () => '',
 };

@@ -61,7 +61,15 @@ class OpencodeReader implements StreamReader {
       return [{ type: 'final', failure: { cause: 'incompatible', detail: 'It printed its help in place of running' } }];
     }
     const { text, calledTools, reason } = this.step;
-    if (this.hasFailed || exitCode > 128 || calledTools || !reason || reason === 'tool-calls') return [];
+    if (
+      this.hasFailed ||
+      exitCode > 128 ||
+      (exitCode !== 0 && reason !== 'stop') ||
+      calledTools ||
+      !reason ||
+      reason === 'tool-calls'
+    )
+      return [];
     if (reason === 'error' || reason === 'content-filter') {
       return [{ type: 'final', failure: { cause: 'no_result', detail: `The model's answer was ended by: ${reason}` } }];
     }

@@ -18,7 +18,8 @@ const OWN_WORDINGS: [RegExp, Cause][] = [
 export function errorWithin(text: string): string | undefined {
   if (/^\s*(\[API Error: |Quota exhausted: )/.test(text)) return text.trim();
   const start = text.endsWith(']') ? text.lastIndexOf('[API Error: ') : -1;
-  return start === -1 ? undefined : text.slice(start);
+  // After a space it is part of the model's sentence.
+  return start === -1 || /[ `"']/.test(text[start - 1] ?? '') ? undefined : text.slice(start);
 }
 
 export function failureOf(message: string, now: number): Failure {

@@ -7,6 +7,7 @@ import { isImage, splitRules } from '../arguments.js';
 import { asText, objectOf, textOf } from '../json.js';
 import { isHarmless } from '../messages/tools.js';
 import { modeSwitch } from '../own-switch.js';
+import { fileWithKey, refuseStoredKey } from '../stored-key.js';
 import { needsGuard } from './access.js';
 import { invokeQwen } from './command.js';
 import { machineSettingsFile, ownFolder, SETTINGS_VERSION, settingsItWouldRewrite, userSettings } from './settings.js';
@@ -72,7 +73,13 @@ function credentialSource(surroundings: Surroundings): string | undefined {
 }
 
 function check(request: Request, surroundings: Surroundings): void {
-  const { effort } = request.options;
+  const { effort, no_api_key } = request.options;
+  // A variable outranks these files, so under a profile the dummy key is enough.
+  const keyFiles = [
+    ...['settings.json', '.env'].map((name) => join(ownFolder(surroundings), name)),
+    join(surroundings.home, '.env'),
+  ];
+  if (no_api_key && !request.is_redirected) refuseStoredKey(request, fileWithKey(keyFiles, surroundings));
   if (effort !== undefined && !EFFORTS.includes(effort)) {
     throw new SubagentError('invalid_usage', `qwen has no --effort ${effort}`, `Use one of ${EFFORTS.join(', ')}`);
   }
