@@ -66,10 +66,11 @@ function redirects({ env = {}, command = [], arg = [] }: Profile, adapter: Adapt
 
 function dummyKey({ meteredKeys }: Adapter, values: Record<string, string>, keys: string[]): Record<string, string> {
   if (keys.some((name) => values[name])) return {};
+  // The last word is the narrowest: GOOGLE_GEMINI_BASE_URL goes with GEMINI_API_KEY.
   const vendors = Object.keys(values)
     .filter((name) => ENDPOINT_ENDING.test(name))
-    .map((name) => name.split('_')[0]);
-  const key = meteredKeys.find((name) => vendors.includes(name.split('_')[0])) ?? meteredKeys[0];
+    .flatMap((name) => name.split('_').reverse());
+  const [key = meteredKeys[0]] = vendors.flatMap((word) => meteredKeys.filter((name) => name.startsWith(`${word}_`)));
   return key ? { [key]: NO_KEY } : {};
 }
 

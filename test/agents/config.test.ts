@@ -12,7 +12,7 @@ import { drivers, RealWorld } from '../support/real-world.js';
 async function recordHeaders(world, useServer, moreEnv) {
   const headers = [];
   const server = createServer((request, response) => {
-    if (request.method === 'POST') headers.push(request.headers);
+    if (request.method !== 'HEAD') headers.push(request.headers);
     response.writeHead(402).end('{}');
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
