@@ -2,7 +2,7 @@ import { Command, CommanderError, Option } from 'commander';
 import { HAS_OWN_AGENT_FLAG } from '../adapters/registry.js';
 import { EXIT } from '../api/response.js';
 import { SubagentError } from '../model/error.js';
-import { checkOptions, flagOf, type OptionSpec } from '../model/option.js';
+import { checkOptions, flagOf, type OptionSpec, type OptionTable } from '../model/option.js';
 import { VERSION } from '../model/version.js';
 import { print, printJson } from './output.js';
 import type { Verb } from './verb.js';
@@ -29,7 +29,9 @@ export async function runProgram(typed: string[]): Promise<number> {
   try {
     if (!verb) return await explain(typed);
     const given: Record<string, unknown> = {};
-    const command = commandFor(name, verb, given).parse(args, { from: 'user' });
+    const command = commandFor(name, { ...verb, options: optionsUsedIn(args, verb.options) }, given).parse(args, {
+      from: 'user',
+    });
     const response = await verb.act(
       command.args,
       checkOptions(verb.options, given),
@@ -61,6 +63,13 @@ function withVerbFirst(args: string[]): string[] {
 
 function afterDashes(args: string[]): string[] {
   return args.includes('--') ? args.slice(args.indexOf('--') + 1) : [];
+}
+
+/** Declaring all the options of `run` costs more than the rest of parsing. Help and corrections need them all. */
+function optionsUsedIn(args: string[], options: OptionTable): OptionTable {
+  const flags = new Set(args.flatMap((arg) => (arg === '--' ? [] : (/^-[^=]*/.exec(arg) ?? []))));
+  const used = Object.entries(options).filter(([key]) => flags.delete(flagOf(key)));
+  return flags.size === 0 ? Object.fromEntries(used) : options;
 }
 
 function quiet(command: Command): Command {

@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process';
+import { type SpawnOptions, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { closeSync, openSync } from 'node:fs';
 import type { Identity } from '../model/process.js';
@@ -20,15 +20,8 @@ export async function startDetached(command: string[], env: NodeJS.ProcessEnv, l
   const [file = '', ...args] = isWindows ? command : ['/bin/sh', '-c', script, 'sh', pidFile, ...command];
   const logFd = openSync(log, 'a', PRIVATE_FILE);
   try {
-    const child = spawn(file, args, {
-      env,
-      detached: true,
-      windowsHide: true,
-      stdio: ['ignore', 'ignore', logFd],
-    });
-    await once(child, isWindows ? 'spawn' : 'exit');
-    child.unref();
-    const pid = isWindows ? child.pid : Number(readText(pidFile));
+    const options: SpawnOptions = { env, detached: true, windowsHide: true, stdio: ['ignore', 'ignore', logFd] };
+    const pid = isWindows ? await startDirectly(file, args, options) : startByShell(file, args, options, pidFile);
     if (!pid)
       throw new Error(`The supervisor could not be started: ${readText(log) || 'no process or no space is left'}`);
     return identify(pid);
@@ -36,4 +29,21 @@ export async function startDetached(command: string[], env: NodeJS.ProcessEnv, l
     closeSync(logFd);
     removeFile(pidFile);
   }
+}
+
+async function startDirectly(file: string, args: string[], options: SpawnOptions): Promise<number | undefined> {
+  const child = spawn(file, args, options);
+  await once(child, 'spawn');
+  child.unref();
+  return child.pid;
+}
+
+/**
+ * Synchronous, since a turn of the event loop lets V8 collect garbage in a process that is about to exit.
+ * Node documents `detached` for `spawn` alone, but its spawn_sync.cc honours it too.
+ */
+function startByShell(file: string, args: string[], options: SpawnOptions, pidFile: string): number {
+  const { error } = spawnSync(file, args, options);
+  if (error) throw error;
+  return Number(readText(pidFile));
 }
