@@ -18,7 +18,8 @@ if (process.platform !== 'linux') throw new Error('The real CLIs run only on Lin
 
 const isInstalled = ([name, version]) =>
   existsSync(join(clis, 'node_modules', name)) && manifest('node_modules', name).version === version;
-if (!Object.entries(manifest().dependencies).every(isInstalled)) run(['npm', 'ci'], { cwd: clis });
+// This follows the lockfile too. `npm ci` refuses it, since CodeBuddy has optional packages that it could not record.
+if (!Object.entries(manifest().dependencies).every(isInstalled)) run(['npm', 'install', '--no-save'], { cwd: clis });
 
 const unshare = ['unshare', '--net', '--mount', ...(process.getuid() === 0 ? [] : ['--map-root-user'])];
 const PATH = [dirname(process.execPath), '/usr/sbin', '/usr/bin', '/sbin', '/bin'].join(':');
