@@ -92,6 +92,8 @@ export interface Adapter {
   unsupported: Partial<Record<keyof AgentOptions, string>>;
   /** Without its own cap, it is stopped by us when it passes `--max-turns`. */
   capsTurns: boolean;
+  /** It runs any command, in a sandbox of its own. */
+  runsCommands?: boolean;
   /** It tells its session id only at the end, so we choose one, and a cancelled task keeps its session. */
   needsSessionId?: boolean;
   /** Throws on a value that the CLI does not have. */

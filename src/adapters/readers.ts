@@ -18,6 +18,9 @@ const READERS: Record<Format, () => Promise<{ read: Read }>> = {
 
 export const FORMATS = Object.keys(READERS) as Format[];
 
+/** The formats that tell a cost. Plain text does not even tell tokens. */
+export const COSTED_FORMATS: string[] = ['claude', 'opencode', 'acp'] satisfies Format[];
+
 export async function loadReader(format: string): Promise<Read> {
   return (await READERS[format as Format]()).read;
 }

@@ -2,6 +2,7 @@ import type { Adapter } from '../adapters/adapter.js';
 import { ownAccess } from '../engine/nesting.js';
 import { type Access, isWider } from '../model/access.js';
 import { SubagentError } from '../model/error.js';
+import { flagOf } from '../model/option.js';
 import type { AgentOptions } from '../model/options.js';
 import type { Request } from '../model/task.js';
 
@@ -56,8 +57,7 @@ export function decideAccess(
   return access;
 }
 
-function uncheckedOption({ arg, add_dir, allow_command }: AgentOptions, grant: string | undefined): string | undefined {
-  return (
-    (grant && '--allowed-tools') ?? (allow_command && '--allow-command') ?? (arg && '--arg') ?? (add_dir && '--add-dir')
-  );
+function uncheckedOption(options: AgentOptions, grant: string | undefined): string | undefined {
+  const key = (['allow_command', 'arg', 'add_dir', 'verify', 'setup'] as const).find((name) => options[name]);
+  return grant ? '--allowed-tools' : key && flagOf(key);
 }

@@ -6,6 +6,7 @@ export const DEFAULT_MAX_CHARS = 24_000;
 
 /** A task is left out rather than given less of its answer than this. */
 const LEAST_ANSWER_CHARS = 200;
+const FEW = 3;
 
 function sizeOf(reply: TaskReply): number {
   return JSON.stringify(reply).length + 1;
@@ -13,7 +14,18 @@ function sizeOf(reply: TaskReply): number {
 
 /** The reply within `room` characters if shortening its answer can do that, and else as short as it gets. */
 export function shorten({ reply, answerFile }: Filled, room: number): TaskReply {
-  if (!reply.result || sizeOf(reply) <= room) return reply;
+  if (sizeOf(reply) <= room) return reply;
+  // Half a patch would do harm, so it goes whole, and so does what else grows with the work.
+  const { diff, overlaps, review, ...rest } = reply;
+  const hasBulk = diff || (overlaps?.length ?? 0) > FEW || (review?.findings.length ?? 0) > FEW;
+  if (hasBulk) {
+    const few = {
+      overlaps: overlaps?.slice(0, FEW),
+      review: review && { ...review, findings: review.findings.slice(0, FEW) },
+    };
+    return shorten({ reply: { ...rest, ...few, truncated: true }, answerFile }, room);
+  }
+  if (!reply.result) return reply;
   const shell: TaskReply = { ...reply, result: '', structured: undefined, truncated: true, result_file: answerFile };
   const allowed = Math.max(0, room - sizeOf(shell));
   let result = cut(reply.result, allowed);

@@ -1,5 +1,5 @@
 import type { Setup } from '../config/load.js';
-import type { GivenEnv } from '../engine/given-env.js';
+import { envKeyOf, type GivenEnv } from '../engine/given-env.js';
 import { SubagentError } from '../model/error.js';
 import { CLI_BOUND_KEYS, mergeOptions, without } from '../model/merge.js';
 import type { AgentOptions, DefaultableOptions } from '../model/options.js';
@@ -11,12 +11,12 @@ import { readVariables } from './variables.js';
 /** An agent and its fallbacks, in order. */
 export type Chain = [Prepared, ...Prepared[]];
 
-export interface Context extends Pick<Order, 'root' | 'variables' | 'isDry'> {
+export interface Context extends Pick<Order, 'root' | 'variables' | 'isDry' | 'env_id'> {
   setup: Setup;
 }
 
-export function envOf(chains: Chain[]): GivenEnv {
-  return Object.fromEntries(chains.flat().map(({ request, env }) => [request.agent, env]));
+export function envOf(agents: (Prepared | undefined)[]): GivenEnv {
+  return Object.fromEntries(agents.flatMap((agent) => (agent ? [[envKeyOf(agent.request), agent.env]] : [])));
 }
 
 export async function planChain(
@@ -35,11 +35,14 @@ export async function planChain(
   };
   const chain: Chain = [await prepare({ ...common, agent, options: agentOptionsOf(options) })];
   // A fallback does the same job with the same access, but with its own model and never in the other's session.
-  const { timeout, on_limit, persona } = options;
+  const { timeout, on_limit, persona, verify, retries, setup: setupCommand } = options;
   const carried = agentOptionsOf({
     ...without(given, [...CLI_BOUND_KEYS, 'read_only', 'bypass', 'skip_permissions']),
     timeout,
     on_limit,
+    verify,
+    retries,
+    setup: setupCommand,
     access: chain[0].request.access,
   });
   for (const next of options.fallback?.flatMap((list) => list.split(',')) ?? []) {
@@ -71,7 +74,7 @@ export async function renew(
   changes: AgentOptions,
   typedEnv: string[] | undefined,
 ): Promise<Prepared> {
-  const { root, instructions, schema, project_cap } = before;
+  const { root, instructions, schema, project_cap, env_id } = before;
   const { agent } = await choose(setup, before.agent, { persona: before.options.persona });
   const cwd = existingFolder(before.cwd, "The task's folder");
   const options = agentOptionsOf(mergeOptions(before.options, changes));
@@ -81,6 +84,7 @@ export async function renew(
     instructions,
     schema,
     project_cap,
+    env_id,
     cwd,
     options,
     variables: readVariables(typedEnv, before.env),

@@ -1,6 +1,7 @@
 import { mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { NO_WORK_OPTIONS } from '../model/options.js';
 import { removeTree } from '../os/files.js';
 import { cleanup } from './cleanup.js';
 import type { TaskReply } from './response.js';
@@ -20,6 +21,7 @@ export async function check(agent: string, canRead: boolean, no_api_key: boolean
     const { reply } = await run('Reply with the one word OK.', {
       ...options,
       fallback: [],
+      ...NO_WORK_OPTIONS,
       ...(no_api_key && { no_api_key }),
     });
     const { task_id, status, error, cause, detail, action, reset_at, duration_ms } = reply as TaskReply;

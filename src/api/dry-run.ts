@@ -1,36 +1,73 @@
 import { adapterOf } from '../adapters/registry.js';
 import { buildCommand } from '../engine/command.js';
+import { envKeyOf, type GivenEnv } from '../engine/given-env.js';
+import type { Draft } from '../engine/submit.js';
 import { findSecrets, mask } from '../model/secrets.js';
-import type { Request, Session } from '../model/task.js';
-import { attemptFile } from '../store/paths.js';
-import type { Chain } from './chain.js';
-import type { Prepared } from './request.js';
+import { requestFor } from '../model/step.js';
+import type { Request, Session, Task } from '../model/task.js';
+import { attemptFile, worktreeFolder } from '../store/paths.js';
+import { DEFAULT_MAX_CHARS } from './bound.js';
+import type { Job } from './draft.js';
 
-interface Plan {
+interface Launch {
   agent: string;
   access: string;
   command: string[];
   cwd: string;
   /** Names only. */
   env: string[];
-  fallback?: Plan[];
 }
 
-export type DryRun = Plan | { tasks: Plan[] };
+interface Step extends Launch {
+  task_id?: string;
+  item?: string;
+  after?: string[];
+  worktree?: true;
+  setup?: string;
+  verify?: string;
+  review?: string;
+  approval?: true;
+  fallback?: Launch[];
+}
 
-export async function dryRun(chains: Chain[]): Promise<DryRun> {
-  const tasks: Plan[] = [];
-  for (const [first, ...rest] of chains) {
-    tasks.push({
-      ...(await planOf(first)),
-      fallback: rest.length > 0 ? await Promise.all(rest.map(planOf)) : undefined,
-    });
+export type DryRun = Step | { count: number; tasks: Step[]; omitted?: number };
+
+/** The tasks come in an order in which they can run. */
+export async function dryRun(
+  { drafts, givenEnv, isGroup }: Job,
+  maxChars: number = DEFAULT_MAX_CHARS,
+): Promise<DryRun> {
+  const tasks: Step[] = [];
+  let room = (maxChars || Number.POSITIVE_INFINITY) - 100;
+  for (const draft of drafts) {
+    const step = await stepOf(draft, drafts, givenEnv);
+    if (!isGroup) return step;
+    room -= JSON.stringify(step).length + 1;
+    if (room < 0 && tasks.length > 0) break;
+    tasks.push(step);
   }
-  const [only, second] = tasks;
-  return only && !second ? only : { tasks };
+  return { count: drafts.length, tasks, omitted: drafts.length - tasks.length || undefined };
 }
 
-async function planOf({ request, env }: Prepared): Promise<Plan> {
+async function stepOf(draft: Draft, drafts: Draft[], givenEnv: GivenEnv): Promise<Step> {
+  const { name, item, after, reviewer, needs_approval, chain } = draft;
+  const worktree = draft.worktree && { key: 'TASK', path: worktreeFolder('TASK'), ...draft.worktree };
+  const launches = chain.map((request) => requestFor({ request, worktree, item } as Task, undefined));
+  const [first, ...rest] = await Promise.all(
+    launches.map((request) => launchOf(request, givenEnv[envKeyOf(request)] ?? {})),
+  );
+  const { setup = worktree?.setup, verify } = (chain[0] as Request).options;
+  return {
+    task_id: name,
+    item,
+    after: after?.map((index) => drafts[index]?.name ?? ''),
+    ...(first as Launch),
+    ...{ worktree: worktree && true, setup, verify, review: reviewer?.agent, approval: needs_approval },
+    fallback: rest.length > 0 ? rest : undefined,
+  };
+}
+
+async function launchOf(request: Request, env: Record<string, string>): Promise<Launch> {
   const place = {
     session: askedSession(request),
     scratch: attemptFile('TASK', 1, 'scratch'),

@@ -1,7 +1,9 @@
+import { existsSync } from 'node:fs';
 import { type Observation, observe } from '../engine/observe.js';
+import { isRejection } from '../model/after-step.js';
 import { SubagentError } from '../model/error.js';
 import { ERROR_OF_CAUSE } from '../model/failure.js';
-import type { State, Task } from '../model/task.js';
+import { type Attempt, changedFilesOf, type State, type Task, turnsOf } from '../model/task.js';
 import { sumUsage } from '../model/usage.js';
 import { isLocal } from '../os/identity.js';
 import { listMarked, type Mark } from '../store/marks.js';
@@ -72,13 +74,16 @@ function statusOf(state: Pick<State, 'phase'>): Status {
 function describe({ task, supervisor }: Observation, id: string): TaskReply {
   const { state, attempts } = task;
   const hasEnded = attempts.length > task.resumed_after && state.phase !== 'running' && state.phase !== 'starting';
-  const last = hasEnded ? attempts.at(-1) : undefined;
+  const turns = turnsOf(task);
+  const last = hasEnded ? turns.at(-1) : undefined;
+  const ofLastTurn = hasEnded ? attempts.slice(last ? attempts.lastIndexOf(last) : 0) : [];
+  const review = ofLastTurn.findLast(({ verdict }) => verdict);
   const runningMs = state.phase === 'running' ? Math.max(0, Date.now() - state.started_at) : 0;
   const isUnseen = state.phase === 'running' && !supervisor && !isLocal(state.tree.leader);
-  const measured = attempts.filter(({ changed_files }) => changed_files);
   return {
     task_id: id,
     status: statusOf(state),
+    item: task.item,
     pid: supervisor?.pid,
     ...trouble(task, id),
     exit_code: last?.exit_code,
@@ -86,18 +91,27 @@ function describe({ task, supervisor }: Observation, id: string): TaskReply {
     structured: undefined,
     agent: task.request.agent,
     access: task.request.custom && task.request.access !== 'full' ? 'unenforced' : undefined,
-    session_id: attempts.findLast(({ session_id, agent }) => session_id && agent === task.request.agent)?.session_id,
+    session_id: turns.findLast(({ session_id, agent }) => session_id && agent === task.request.agent)?.session_id,
     duration_ms: attempts.reduce((sum, { duration_ms }) => sum + duration_ms, runningMs) || (last && 0),
     usage: sumUsage(attempts.map(({ usage }) => usage)),
-    changed_files: some(measured) && [...new Set(measured.flatMap(({ changed_files = [] }) => changed_files))].sort(),
+    changed_files: changedFilesOf(task),
+    workspace: task.worktree && existsSync(task.worktree.path) ? task.worktree.path : undefined,
+    review: review?.verdict && { agent: review.agent, ...review.verdict },
     denied: some(last?.denied),
-    attempts:
-      attempts.length > 1
-        ? attempts.map(({ agent, outcome }) => ({ agent, status: outcome.phase, ...codesOf(outcome) }))
-        : undefined,
-    survivors: some(last?.survivors),
-    warnings: isUnseen ? [UNSEEN] : some(last?.warnings),
+    attempts: turns.length > 1 ? judgedTurns(attempts) : undefined,
+    survivors: some(ofLastTurn.flatMap(({ survivors = [] }) => survivors)),
+    warnings: isUnseen ? [UNSEEN] : some(ofLastTurn.flatMap(({ warnings = [] }) => warnings)),
   };
+}
+
+/** Each turn of the agent with its outcome, which is a gate's where one sent it back. */
+function judgedTurns(attempts: Attempt[]): TaskReply['attempts'] {
+  const turns: Pick<Attempt, 'agent' | 'outcome'>[] = [];
+  for (const attempt of attempts) {
+    const judged = isRejection(attempt) && turns.pop();
+    if (judged || !attempt.step) turns.push(judged ? { ...judged, outcome: attempt.outcome } : attempt);
+  }
+  return turns.map(({ agent, outcome }) => ({ agent, status: outcome.phase, ...codesOf(outcome) }));
 }
 
 function trouble(task: Task, id: string): Partial<TaskReply> {
@@ -105,8 +119,15 @@ function trouble(task: Task, id: string): Partial<TaskReply> {
   if (state.phase === 'held' && state.held_for === 'limit_reset') {
     return { held_for: state.held_for, detail: state.detail, reset_at: new Date(state.until).toISOString() };
   }
-  if (state.phase === 'held')
-    return { held_for: state.held_for, detail: state.detail, action: resumeCommand(task, id) };
+  const groupId = task.group === task.key ? id : task.group;
+  if (state.phase === 'held') {
+    const action =
+      state.held_for === 'approval'
+        ? `subagent-cli approve ${state.behind ? groupId : id}`
+        : resumeCommand(task, groupId);
+    return { held_for: state.held_for, detail: state.detail, action };
+  }
+  if (state.phase === 'skipped') return { detail: state.detail, action: resumeCommand(task, groupId) };
   if (state.phase !== 'failed') return {};
   const { detail, reset_at } = state.failure;
   return { ...codesOf(state), detail, action: nextStep(state.failure, task, id), reset_at };

@@ -1,5 +1,5 @@
 import { SubagentError } from '../model/error.js';
-import { currentAttempt } from '../model/task.js';
+import { currentAttempt, lastAnswered } from '../model/task.js';
 import { attemptFile } from '../store/paths.js';
 import { readAnswer } from '../store/tasks.js';
 import type { Entry } from './entry.js';
@@ -23,6 +23,8 @@ export async function withActivity({ reply, seen }: Entry): Promise<TaskReply> {
 /** The reply with the answer or, if the task did not complete, with what there is so far. */
 export async function withAnswer(entry: Entry): Promise<Filled> {
   const filled = await withText(entry);
+  if (entry.seen?.task.attempts.some(({ neighbours }) => neighbours))
+    filled.reply = { ...filled.reply, overlaps: (await import('./overlaps.js')).overlapsOf(entry.seen.task) };
   const { status, result } = filled.reply;
   if (status !== 'completed' || !result || !entry.seen?.task.request.schema) return filled;
   const structured = (await import('../model/structured.js')).jsonIn(result)?.value;
@@ -33,12 +35,12 @@ async function withText(entry: Entry): Promise<Filled> {
   const reply = await withActivity(entry);
   if (!entry.seen) return { reply };
   const { task, answer } = entry.seen;
-  if (task.state.phase === 'running') {
+  if (task.state.phase === 'running' && !task.state.step) {
     const { replayText } = await import('../engine/activity.js');
     return { reply: { ...reply, result: (await replayText(task, currentAttempt(task))) || undefined } };
   }
-  if (answer) return { reply: { ...reply, result: answer } };
-  const attempt = task.attempts.findLastIndex(({ answer_bytes }) => answer_bytes > 0) + 1;
+  if (answer && !task.attempts.at(-1)?.step) return { reply: { ...reply, result: answer } };
+  const attempt = lastAnswered(task);
   const bytes = task.attempts[attempt - 1]?.answer_bytes;
   if (!bytes) return { reply };
   try {
@@ -54,8 +56,11 @@ async function withText(entry: Entry): Promise<Filled> {
 }
 
 /** For a reply about several tasks; `result ID` lists all. */
-export function withFewFiles(reply: TaskReply): TaskReply {
-  const extra = (reply.changed_files?.length ?? 0) - MAX_LISTED_FILES;
+export function withFewFiles<Reply extends Pick<TaskReply, 'changed_files'>>(
+  reply: Reply,
+  most: number = MAX_LISTED_FILES,
+): Reply {
+  const extra = (reply.changed_files?.length ?? 0) - most;
   if (extra <= 0) return reply;
-  return { ...reply, changed_files: reply.changed_files?.slice(0, MAX_LISTED_FILES), changed_files_omitted: extra };
+  return { ...reply, changed_files: reply.changed_files?.slice(0, most), changed_files_omitted: extra };
 }

@@ -10,11 +10,11 @@ export function followsTask(task: Task): Task['follows'] {
 }
 
 /** `--resume` of a session that one of our recent tasks had is a follow-up to that task. */
-export function followsSession(project: string, session: string): Task['follows'] {
+export function followsSession(project: string, session: string): Pick<Task, 'follows' | 'worktree'> | undefined {
   let searched = 0;
   for (const key of readHistory(project)) {
     const task = bestEffort(() => readTask(key));
-    if (task && sessionOf(task) === session) return followsTask(task);
+    if (task && sessionOf(task) === session) return { follows: followsTask(task), worktree: task.worktree };
     if (++searched === SEARCHED_TASKS) break;
   }
   return undefined;

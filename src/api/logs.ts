@@ -2,6 +2,7 @@ import { AttemptLog } from '../engine/attempt-log.js';
 import { awaitTasks } from '../engine/await-tasks.js';
 import type { AgentEvent } from '../model/event.js';
 import { ERROR_OF_CAUSE } from '../model/failure.js';
+import { requestFor, stepOf } from '../model/step.js';
 import { isSettled, type Task } from '../model/task.js';
 import { type Entry, loadEntries, requireTask } from './entry.js';
 import { requireIds, selectIds } from './select.js';
@@ -55,8 +56,11 @@ class Follower {
     return true;
   }
 
-  private async open(task: Task, emit: (event: object) => void): Promise<AttemptLog> {
+  private async open(task: Task, emitAny: (event: object) => void): Promise<AttemptLog> {
     const { raw, stderr } = this.options;
+    const step = stepOf(task, this.attempt);
+    const agent = task.attempts[this.attempt - 1]?.agent ?? requestFor(task, step).agent;
+    const emit = (event: object): void => emitAny({ ...event, step });
     let hasStarted = false;
     this.log ??= await AttemptLog.open(task, this.attempt, {
       onLine: (line, stream) => (raw || stderr) && stream === (stderr ? 'stderr' : 'stdout') && this.write(line),
@@ -64,7 +68,7 @@ class Follower {
         // A CLI that tells its session id last has a second `started`.
         if (event.type === 'started' && hasStarted) return;
         hasStarted ||= event.type === 'started';
-        const shown = publicEvent(event, task.attempts[this.attempt - 1]?.agent ?? task.request.agent, this.attempt);
+        const shown = publicEvent(event, agent, this.attempt);
         if (shown) emit(shown);
       },
     });

@@ -1,5 +1,7 @@
 import type { Cause, Failure } from '../model/failure.js';
-import type { Task } from '../model/task.js';
+import { envFlags, type Task } from '../model/task.js';
+import type { Entry } from './entry.js';
+import type { Status } from './response.js';
 
 const STEPS: Record<Cause, string> = {
   auth: 'Log in to the CLI again, then: {resume}',
@@ -20,15 +22,34 @@ const STEPS: Record<Cause, string> = {
   exit: 'See `subagent-cli logs {id} --raw --stderr`, mend the cause, then: {resume}',
   schema: 'For another try: {resume}',
   permission: '{resume} --access full',
+  verify: 'For more tries: {resume}',
+  review: 'For more tries: {resume}',
+  setup: 'Mend the cause, then: {resume}',
+  conflict: 'To have it resolve them: {resume}',
   lost: '{resume}',
 };
 
 export function resumeCommand({ request }: Task, id: string): string {
-  const variables = request.env.filter(({ inherited }) => !inherited).map(({ name }) => ` --env ${name}=VALUE`);
-  return `subagent-cli resume ${id}${variables.join('')}`;
+  return `subagent-cli resume ${id}${envFlags([request])}`;
 }
 
 export function nextStep(failure: Failure, task: Task, id: string): string {
   const step = failure.action ?? STEPS[failure.cause];
-  return step.replace('{resume}', () => resumeCommand(task, id)).replace('logs {id}', `logs ${id}`);
+  return step
+    .replace('{resume all}', () => resumeCommand(task, task.group === task.key ? id : task.group))
+    .replace('{resume}', () => resumeCommand(task, id))
+    .replace('logs {id}', `logs ${id}`);
+}
+
+/** One command that goes on with all that is left of a group. */
+export function groupAction(status: Status, id: string, entries: Entry[]): string | undefined {
+  if (status === 'completed' || status === 'running' || status === 'queued') return undefined;
+  if (entries.some(({ reply }) => reply.held_for === 'approval')) return `subagent-cli approve ${id}`;
+  const left = entries.filter(({ reply }) => reply.status !== 'completed');
+  const requests = left.flatMap(({ seen }) => seen?.task.request ?? []);
+  const isWaiting = left.every(({ reply }) => reply.held_for === 'limit_reset');
+  const isOverBudget = left.some(({ reply }) => reply.cause === 'budget');
+  return isWaiting
+    ? undefined
+    : `subagent-cli resume ${id}${envFlags(requests)}${isOverBudget ? ' --max-cost USD' : ''}`;
 }

@@ -1,9 +1,12 @@
+import type { Group } from '../model/task.js';
 import { sumUsage } from '../model/usage.js';
 import { clearMark } from '../store/marks.js';
 import { DEFAULT_MAX_CHARS, fit, shorten } from './bound.js';
 import { type Entry, idOf, loadEntries } from './entry.js';
 import { type Filled, withActivity, withAnswer, withFewFiles } from './fill.js';
+import { groupAction } from './next-step.js';
 import {
+  type ApplyReply,
   countsOf,
   exitCodeOf,
   isFinishedStatus,
@@ -17,13 +20,14 @@ import type { Selection } from './select.js';
 /** Room for `omitted`, `cursor` and the fields that `run` adds. */
 const LATER_FIELDS_CHARS = 220;
 /** A group's status is the first of these that one of its tasks has. */
-const GROUP_ORDER: Status[] = ['running', 'queued', 'held', 'failed', 'cancelled', 'completed'];
-const LISTING_ORDER: Status[] = ['failed', 'cancelled', 'held', 'completed', 'running', 'queued'];
+const GROUP_ORDER: Status[] = ['running', 'queued', 'held', 'failed', 'cancelled', 'skipped', 'completed'];
+const LISTING_ORDER: Status[] = ['failed', 'cancelled', 'held', 'skipped', 'completed', 'running', 'queued'];
 
 export interface ReportOptions {
   /** 0 for no bound. By default, a reply about one task has none. */
   maxChars?: number;
   withoutAnswers?: boolean;
+  withDiffs?: boolean;
 }
 
 /** One task's form for one task's id, and else the form for several. */
@@ -34,10 +38,12 @@ export async function report(
   const entries = await loadEntries(selection.project, selection.keys);
   const [entry] = entries;
   if (!selection.isOneTask || !entry) return reportSeveral(selection, entries, options);
-  const reply = shorten(await fill(entry, options), options.maxChars || Number.POSITIVE_INFINITY);
+  const filled = await fill(entry, options);
+  const whole = { ...filled.reply, ...(await aboutApply(selection, entries)) };
+  const reply = shorten({ ...filled, reply: whole }, options.maxChars || Number.POSITIVE_INFINITY);
   return {
     reply,
-    exitCode: exitCodeOf([reply.status]),
+    exitCode: exitCodeOf([reply.status, ...unlanded(reply)]),
     onDelivered: () => markRead(selection.project, [entry], options),
   };
 }
@@ -49,15 +55,24 @@ export interface SeveralOptions extends ReportOptions {
 }
 
 export async function reportSeveral(
-  { project, group }: Selection,
+  selection: Selection,
   entries: Entry[],
   options: SeveralOptions,
 ): Promise<Response<SeveralReply> & { shown: Entry[] }> {
+  const { project, group } = selection;
   const statuses = entries.map(({ reply }) => reply.status);
   const counts = countsOf(statuses);
+  const status = GROUP_ORDER.find((status) => counts[status]) ?? 'completed';
+  const groupId = group && idOf(group, project);
+  const isAboutOne = (options.listed ?? entries).length === 1 && !group?.is_review;
+  const maxChars = (options.maxChars ?? (isAboutOne ? 0 : DEFAULT_MAX_CHARS)) || Number.POSITIVE_INFINITY;
+  const reviews = group?.is_review ? await import('./verdicts.js') : undefined;
   const frame: SeveralReply = {
-    group_id: group && idOf(group, project),
-    status: GROUP_ORDER.find((status) => counts[status]) ?? 'completed',
+    group_id: groupId,
+    status,
+    action: groupId && groupAction(status, groupId, entries),
+    ...(await aboutApply(selection, entries)),
+    ...(await reviews?.aboutReview(group as Group, entries, options.withoutAnswers ? 0 : maxChars)),
     counts,
     tasks: [],
     pending: options.pending,
@@ -65,10 +80,8 @@ export async function reportSeveral(
   };
   const rank = ({ reply }: Entry): number => LISTING_ORDER.indexOf(reply.status);
   const listed = (options.listed ?? entries).toSorted((a, b) => rank(a) - rank(b));
-  const isAboutOne = listed.length === 1;
-  const maxChars = (options.maxChars ?? (isAboutOne ? 0 : DEFAULT_MAX_CHARS)) || Number.POSITIVE_INFINITY;
   const loaders = listed.map((entry) => async (): Promise<Filled> => {
-    const filled = await fill(entry, options);
+    const filled = reviews?.asVerdict(await fill(entry, options)) ?? (await fill(entry, options));
     return Number.isFinite(maxChars) ? { ...filled, reply: withFewFiles(filled.reply) } : filled;
   });
   const tasks = await fit(
@@ -78,14 +91,27 @@ export async function reportSeveral(
   const shown = listed.slice(0, tasks.length);
   return {
     reply: { ...frame, tasks, omitted: listed.length - tasks.length || undefined },
-    exitCode: exitCodeOf([...statuses, ...tasks.map(({ status }) => status)]),
+    exitCode: exitCodeOf([...statuses, frame.status, ...unlanded(frame), ...tasks.map(({ status }) => status)]),
     onDelivered: () => markRead(project, shown, options),
     shown,
   };
 }
 
-async function fill(entry: Entry, { withoutAnswers }: ReportOptions): Promise<Filled> {
-  return withoutAnswers ? { reply: await withActivity(entry) } : withAnswer(entry);
+async function aboutApply({ project }: Selection, entries: Entry[]): Promise<Partial<ApplyReply & { status: Status }>> {
+  return entries.some(({ seen }) => seen?.task.applies)
+    ? (await import('./landing.js')).aboutApply(project, entries)
+    : {};
+}
+
+/** Work that should have landed and did not counts as a failure. */
+function unlanded({ applied }: Partial<ApplyReply>): Status[] {
+  return applied === false ? ['failed'] : [];
+}
+
+async function fill(entry: Entry, { withoutAnswers, withDiffs }: ReportOptions): Promise<Filled> {
+  if (withoutAnswers) return { reply: await withActivity(entry) };
+  const filled = await withAnswer(entry);
+  return withDiffs && entry.seen ? (await import('./diff.js')).withDiff(filled, entry.seen.task) : filled;
 }
 
 function markRead(project: string, entries: Entry[], { withoutAnswers }: ReportOptions): void {

@@ -9,7 +9,7 @@ import { SubagentError } from '../model/error.js';
 import { UUID } from '../model/id.js';
 import { MAX_DEPTH } from '../model/limits.js';
 import { flagOf } from '../model/option.js';
-import { AGENT_OPTIONS, type AgentOptions, type DefaultableOptions } from '../model/options.js';
+import { AGENT_OPTIONS, type AgentOptions, type DefaultableOptions, WORK_OPTIONS } from '../model/options.js';
 import type { Request } from '../model/task.js';
 import { expand } from '../model/variables.js';
 import { findExecutable } from '../os/executable.js';
@@ -19,7 +19,8 @@ import { environmentOf } from './agent-env.js';
 import type { Variables } from './variables.js';
 
 /** What a request is made of, once profiles and personas have had their say. */
-export interface Order extends Pick<Request, 'cwd' | 'options' | 'root' | 'instructions' | 'schema' | 'project_cap'> {
+export interface Order
+  extends Pick<Request, 'cwd' | 'options' | 'root' | 'instructions' | 'schema' | 'project_cap' | 'env_id'> {
   agent: Agent;
   variables: Variables;
   /** A dry run does not need the CLI to be installed. */
@@ -41,13 +42,16 @@ export function agentOptionsOf(given: DefaultableOptions): AgentOptions {
       'Give only one of them',
     );
   }
+  if (given.worktree && given.in_place)
+    throw new SubagentError('invalid_usage', '--worktree contradicts --in-place', 'Give only one of them');
   const options: DefaultableOptions = {
     ...given,
+    in_place: given.in_place ?? given.worktree === false,
     access: given.read_only ? 'read' : given.access,
     files: given.files?.flatMap((list) => list.split(',')).map((file) => resolve(file.trim())),
     add_dir: given.add_dir?.map((folder) => existingFolder(folder, '--add-dir')),
   };
-  const keys = Object.keys(AGENT_OPTIONS) as (keyof AgentOptions)[];
+  const keys = [...Object.keys(AGENT_OPTIONS), ...Object.keys(WORK_OPTIONS)] as (keyof AgentOptions)[];
   return Object.fromEntries(
     keys.filter((key) => options[key] !== undefined && options[key] !== false).map((key) => [key, options[key]]),
   );

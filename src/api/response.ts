@@ -1,18 +1,43 @@
 import type { Denial } from '../model/event.js';
+import type { MergedFinding } from '../model/findings.js';
 import type { Usage } from '../model/usage.js';
+import type { Verdict } from '../model/verdict.js';
 
-export type Status = 'queued' | 'held' | 'running' | 'completed' | 'failed' | 'cancelled';
+export type Status = 'queued' | 'held' | 'running' | 'completed' | 'failed' | 'cancelled' | 'skipped';
 
-export interface TaskReply {
-  task_id: string;
-  status: Status;
-  held_for?: string;
-  pid?: number;
-  mode?: 'background';
+interface Trouble {
   error?: string;
   cause?: string;
   detail?: string;
   action?: string;
+}
+
+export interface ApplyReply extends Trouble {
+  applied: boolean;
+  /** After `--check`: it would land. */
+  applicable?: true;
+  changed_files?: string[];
+  changed_files_omitted?: number;
+  already_applied?: string[];
+  branch?: string;
+  commits?: string[];
+  conflicts?: { task_id: string; files: string[]; with?: string[] }[];
+  conflicts_omitted?: number;
+}
+
+export interface Overlap {
+  file: string;
+  /** The task's own version first. One that could not be kept has no command. */
+  versions: { task_id: string; restore?: string }[];
+}
+
+export interface TaskReply extends Partial<ApplyReply> {
+  task_id: string;
+  status: Status;
+  item?: string;
+  held_for?: string;
+  pid?: number;
+  mode?: 'background';
   reset_at?: string;
   exit_code?: number;
   result?: string;
@@ -27,8 +52,12 @@ export interface TaskReply {
   session_id?: string;
   duration_ms?: number;
   usage?: Usage;
-  changed_files?: string[];
-  changed_files_omitted?: number;
+  workspace?: string;
+  diff?: string;
+  overlaps?: Overlap[];
+  review?: Verdict & { agent: string };
+  /** In the reply to `review`. */
+  verdict?: Verdict['verdict'];
   denied?: Denial[];
   attempts?: { agent: string; status: Status; error?: string; cause?: string }[];
   survivors?: number[];
@@ -37,9 +66,12 @@ export interface TaskReply {
   previous_task_id?: string;
 }
 
-export interface SeveralReply {
+export interface SeveralReply extends Partial<ApplyReply> {
   group_id?: string;
   status: Status;
+  verdict?: Verdict['verdict'] | 'incomplete';
+  findings?: MergedFinding[];
+  findings_omitted?: number;
   pid?: number;
   mode?: 'background';
   counts: Partial<Record<Status, number>>;
@@ -63,7 +95,7 @@ export interface Response<Reply> {
 }
 
 export function isFinishedStatus(status: Status): boolean {
-  return status === 'completed' || status === 'failed' || status === 'cancelled';
+  return status === 'completed' || status === 'failed' || status === 'cancelled' || status === 'skipped';
 }
 
 export function exitCodeOf(statuses: Status[]): number {

@@ -2,6 +2,9 @@ import { report } from './report.js';
 import type { Response, SeveralReply, TaskReply } from './response.js';
 import { requireIds, selectIds } from './select.js';
 
-export function result(ids: string[], options: { max_chars?: number }): Promise<Response<TaskReply | SeveralReply>> {
-  return report(selectIds(requireIds(ids, 'result')), { maxChars: options.max_chars });
+export function result(
+  ids: string[],
+  options: { max_chars?: number; diff?: boolean },
+): Promise<Response<TaskReply | SeveralReply>> {
+  return report(selectIds(requireIds(ids, 'result')), { maxChars: options.max_chars, withDiffs: options.diff });
 }

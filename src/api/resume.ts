@@ -1,14 +1,13 @@
-import { loadMaxParallel, loadSetup } from '../config/load.js';
+import { loadMaxParallel } from '../config/load.js';
 import { type Resumption, resumeTasks } from '../engine/resume.js';
-import { resumedAgent } from '../model/after-attempt.js';
 import { SubagentError } from '../model/error.js';
-import { CLI_BOUND_KEYS, without } from '../model/merge.js';
+import { without } from '../model/merge.js';
 import type { ResumeOptions } from '../model/options.js';
-import { isFinished } from '../model/task.js';
+import { isFinished, type Task } from '../model/task.js';
 import { canApply } from '../model/transition.js';
 import { type Attendance, accepted } from './accepted.js';
-import { type Chain, envOf, renew } from './chain.js';
 import { loadEntries, requireTask } from './entry.js';
+import { renewGroup } from './renewal.js';
 import { agentOptionsOf } from './request.js';
 import type { Response, SeveralReply, TaskReply } from './response.js';
 import { requireIds, selectIds } from './select.js';
@@ -22,39 +21,34 @@ export async function resume(
     throw new SubagentError('invalid_usage', '--wait contradicts --bg', 'Give only one of them');
   const selection = selectIds(requireIds(ids, 'resume'));
   const changes = agentOptionsOf(without(options, ['env']));
-  const groups = new Map<string, Pick<Resumption, 'tasks' | 'givenEnv'>>();
-  // Every task is checked before any is touched.
+  const { max_parallel, max_cost } = options;
+  const settings =
+    max_parallel || max_cost ? { ...(max_parallel && { max_parallel }), ...(max_cost && { max_cost }) } : undefined;
+  const groups = new Map<string, Task[]>();
   for (const entry of await loadEntries(selection.project, selection.keys)) {
     const task = selection.isOneTask ? requireTask(entry) : entry.seen?.task;
     if (!task) continue;
-    const group = groups.get(task.group) ?? { tasks: new Map(), givenEnv: {} };
     if (!canApply(task, 'resume') && !isFinished(task.state) && Object.keys(changes).length > 0) {
       const { task_id, status } = entry.reply;
-      throw new SubagentError(
-        'invalid_usage',
-        `Task ${task_id} is ${status}, so its options cannot change`,
-        `First: subagent-cli cancel ${task_id}`,
-      );
+      const detail = `Task ${task_id} is ${status}, so its options cannot change`;
+      throw new SubagentError('invalid_usage', detail, `First: subagent-cli cancel ${task_id}`);
     }
-    if (!canApply(task, 'resume')) continue;
-    const setup = await loadSetup(task.request.root);
-    const requests = task.chain ?? [task.request];
-    const chain = (await Promise.all(
-      requests.map((before) =>
-        renew(
-          setup,
-          before,
-          before.agent === resumedAgent(task) ? changes : without(changes, CLI_BOUND_KEYS),
-          options.env,
-        ),
-      ),
-    )) as Chain;
-    Object.assign(group.givenEnv, envOf([chain]));
-    group.tasks.set(task.key, { chain: chain.map(({ request }) => request), attempts: task.attempts.length });
-    groups.set(task.group, group);
+    const isDue = canApply(task, 'resume') && entry.reply.held_for !== 'approval';
+    if (!isDue && (!settings || isFinished(task.state))) continue;
+    const chosen = groups.get(task.group) ?? [];
+    groups.set(task.group, chosen);
+    chosen.push(task);
+  }
+  // Every task is checked before any is touched.
+  const resumptions: Omit<Resumption, 'maxParallel'>[] = [];
+  for (const [group, tasks] of groups) {
+    const renewed = await renewGroup(group, tasks, changes, options.env);
+    for (const { key, state } of tasks)
+      if (state.phase === 'held' && state.held_for === 'approval') renewed.tasks.delete(key);
+    resumptions.push({ group, settings, ...renewed });
   }
   const maxParallel = await loadMaxParallel();
   if (options.wait) attendance.onWait?.({ ownsWork: true });
-  for (const [group, resumption] of groups) await resumeTasks({ ...resumption, group, maxParallel });
+  for (const resumption of resumptions) await resumeTasks({ ...resumption, maxParallel });
   return accepted(selection, !options.wait, options.max_chars, attendance);
 }

@@ -1,20 +1,24 @@
-import { loadSetup, maxParallelOf } from '../config/load.js';
+import { paragraphs } from '../adapters/arguments.js';
+import { loadSetup } from '../config/load.js';
+import { promptOf } from '../engine/prompt.js';
 import { SubagentError } from '../model/error.js';
 import { without } from '../model/merge.js';
 import type { SendOptions } from '../model/options.js';
 import { isSettled, keepsSessions, sessionOf, type Task } from '../model/task.js';
-import { type Attendance, accepted } from './accepted.js';
+import { readWorkspace } from '../store/workspaces.js';
+import type { Attendance } from './accepted.js';
 import { envOf, renew } from './chain.js';
 import { loadEntries, requireTask } from './entry.js';
 import { followsTask } from './follows.js';
 import { readPromptFrom } from './prompt.js';
 import { agentOptionsOf } from './request.js';
 import type { Response, SeveralReply, TaskReply } from './response.js';
+import { renewReviewer } from './reviewer.js';
 import { checkId, requireIds, selectIds } from './select.js';
-import { submitOnce } from './submit-once.js';
+import { start } from './start.js';
 
 /** What belonged to the first message alone. */
-const NOT_CARRIED = ['resume', 'session_id', 'fork_session', 'files'];
+const NOT_CARRIED = ['resume', 'session_id', 'fork_session', 'files', 'approval'];
 
 export async function send(
   id: string | undefined,
@@ -36,28 +40,33 @@ export async function send(
   const setup = await loadSetup(parent.request.root);
   const schema =
     options.schema === undefined ? undefined : await (await import('./materials.js')).readSchema(options.schema);
-  const before = { ...parent.request, schema, options: without(parent.request.options, NOT_CARRIED) };
+  const before = {
+    ...parent.request,
+    schema,
+    options: without(parent.request.options, [...NOT_CARRIED, ...(parent.worktree ? [] : ['setup'])]),
+  };
   const prepared = await renew(
     setup,
     before,
     agentOptionsOf({ ...without(options, ['env']), fork_session: options.fork }),
     options.env,
   );
-  attendance.onWait?.({ ownsWork: true });
-  const { selection, previous } = await submitOnce({
-    project,
-    name: options.task_id,
-    prompt,
-    chains: [[prepared.request]],
+  const reviewer = await renewReviewer(setup, parent, prepared.request, options.env);
+  const draft = {
+    prompt: keepsSessions(parent.request) ? prompt : (paragraphs(promptOf(parent), prompt) ?? ''),
+    chain: [prepared.request],
+    reviewer: reviewer?.request,
     follows: followsTask(parent),
-    givenEnv: envOf([[prepared]]),
-    maxParallel: maxParallelOf(setup),
-  });
-  const response = await accepted(selection, options.bg === true, options.max_chars, attendance);
-  return { ...response, reply: { ...response.reply, previous_task_id: previous } };
+    item: parent.item,
+    worktree: parent.worktree,
+  };
+  const job = { project, name: options.task_id, drafts: [draft], givenEnv: envOf([prepared, reviewer]) };
+  return start(job, setup, options, attendance);
 }
 
 function checkSession(task: Task, id: string): void {
+  // Its author must be able to mend a conflict, so it is given the task again.
+  if (!keepsSessions(task.request) && task.worktree && readWorkspace(task.worktree.key)?.new_base) return;
   if (!keepsSessions(task.request)) {
     throw new SubagentError(
       'unsupported',

@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import { loadParsed } from '../config/cache.js';
 import { personaFiles, projectConfigFolder } from '../config/folders.js';
 import { loadSource } from '../config/load.js';
-import type { Profile } from '../config/schema.js';
+import type { Config, Profile } from '../config/schema.js';
 import { configFiles, describeFiles, saveTrust } from '../config/trust.js';
 import { ownDepth } from '../engine/nesting.js';
 import { SubagentError } from '../model/error.js';
@@ -17,6 +17,7 @@ export interface TrustReply {
   /** A change to any of these needs a new `trust`. */
   files: string[];
   default_agent?: string;
+  worktree?: Config['worktree'];
   agents?: Record<string, Profile>;
   personas?: Record<string, Profile>;
 }
@@ -47,6 +48,7 @@ export async function trust(confirm: (summary: TrustReply) => Promise<boolean>):
   const summary = {
     files: Object.keys(files).filter((name) => files[name]?.sha256),
     default_agent: config.default_agent,
+    worktree: config.worktree,
     agents: shown(config.agents),
     personas: shown(personas),
   };

@@ -1,4 +1,5 @@
-import type { Attempt, Task } from '../model/task.js';
+import { isCommand } from '../model/step.js';
+import { type Attempt, type Task, turnsOf } from '../model/task.js';
 import { sumUsage, type Usage } from '../model/usage.js';
 import { listProjects, readHistory } from '../store/history.js';
 import { loadEntries } from './entry.js';
@@ -53,13 +54,15 @@ function sharesOf({ key, attempts, request, created_at, state }: Task, status: S
   const share = (at: number, attempt?: Attempt): Share[] => {
     const agent = attempt?.agent ?? request.agent;
     const model = (attempt ? attempt.model : request.options.model) ?? `${agent} default`;
-    const own = attempt && agent !== request.agent ? attempt.outcome.phase : status;
+    const own = attempt && !attempt.step && agent !== request.agent ? attempt.outcome.phase : status;
     return at < from
       ? []
       : [{ key, status: own, agent, model, day: new Date(at).toISOString().slice(0, 10), usage: attempt?.usage }];
   };
-  if (attempts.length === 0) return share('finished_at' in state ? state.finished_at : Math.max(created_at, from));
-  return attempts.flatMap((attempt) => share(attempt.ended_at, attempt));
+  if (turnsOf({ attempts }).length === 0)
+    return share('finished_at' in state ? state.finished_at : Math.max(created_at, from));
+  const spenders = attempts.filter(({ step }) => !isCommand(step));
+  return spenders.flatMap((attempt) => share(attempt.ended_at, attempt));
 }
 
 function totalsOf(shares: Share[]): Totals {

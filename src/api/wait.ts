@@ -27,7 +27,7 @@ export async function wait(
   const selection = ids.length > 0 ? selectIds(ids) : await selectMarked('unread', options.agent);
   const isEnough = (seen: Observation): boolean => options.any === true && !given.has(stampFor(seen.task.key, seen));
   attendance.onWait?.({ ownsWork: false });
-  await awaitTasks(selection.keys, { isEnough }, { ...attendance, timeoutMs: options.timeout });
+  await awaitTasks(selection.keys, { isEnough, withApply: true }, { ...attendance, timeoutMs: options.timeout });
 
   const entries = await loadEntries(selection.project, selection.keys);
   const hasSettled = ({ seen }: Entry): boolean => !seen || isSettled(seen.task.state);
@@ -41,7 +41,10 @@ export async function wait(
   for (const { key, seen } of response.shown.filter(hasSettled)) given.add(stampFor(key, seen));
   return {
     reply: { ...response.reply, cursor: saveCursor(given) },
-    exitCode: isEarly ? exitCodeOf(response.reply.tasks.map(({ status }) => status)) : response.exitCode,
+    exitCode:
+      isEarly && response.reply.applied === undefined
+        ? exitCodeOf(response.reply.tasks.map(({ status }) => status))
+        : response.exitCode,
     onDelivered: response.onDelivered,
   };
 }

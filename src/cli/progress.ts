@@ -1,6 +1,7 @@
 import { activityOf } from '../engine/activity.js';
 import type { Observation } from '../engine/observe.js';
-import { cut } from '../model/text.js';
+import { nextRequest } from '../model/task.js';
+import { cut, oneLine } from '../model/text.js';
 
 const NO_WRAP = '\x1b[?7l';
 const WRAP = '\x1b[?7h';
@@ -35,7 +36,7 @@ export class Progress {
 
 async function describe({ task }: Observation): Promise<string> {
   const { state } = task;
-  const head = `${task.name ?? task.key}  ${task.request.agent}`;
+  const head = `${task.name ?? task.key}  ${nextRequest(task).agent}${task.item ? `  ${oneLine(task.item, 40)}` : ''}`;
   if (state.phase !== 'running') return `${head}  ${state.phase}`;
   const seconds = Math.max(0, Math.floor((Date.now() - state.started_at) / 1000));
   const clock = `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, '0')}`;

@@ -1,22 +1,46 @@
 import { statSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { join, resolve } from 'node:path';
-import { type Document, isMap, isPair, isScalar, isSeq, LineCounter, type Node, parseDocument, visit } from 'yaml';
+import { isAbsolute, join, resolve } from 'node:path';
 import type * as z from 'zod/mini';
 import { SubagentError } from '../model/error.js';
 import { isText } from '../model/text.js';
 import { bestEffort } from '../os/files.js';
 import { invalidAt } from './place.js';
 import { type Config, configSchema, KNOWN_KEYS, type Persona, type Profile, personaSchema } from './schema.js';
+import { checkShape } from './shape.js';
+import { Yaml } from './yaml.js';
 
-const TEXT_KEYS = ['env', 'command', 'resume_args', 'arg', 'model', 'models'];
+class ConfigFile extends Yaml {
+  constructor(
+    private readonly path: string,
+    text: string,
+  ) {
+    super(text, (line, problem) => invalidAt(path, line, problem));
+  }
+
+  check<Value>(schema: z.ZodMiniType<Value>): Value {
+    return checkShape(schema, this.value() ?? {}, KNOWN_KEYS, (keys, problem) => this.invalid(keys, problem));
+  }
+
+  invalid(keys: PropertyKey[], problem: string): SubagentError {
+    return invalidAt(this.path, this.lineOf(keys), `${keys.join('.') || 'the file'} ${problem}`);
+  }
+}
 
 /** `base` is the folder that relative paths start from. */
 export function parseConfig(path: string, bytes: Buffer, base: string): Config {
-  const yaml = new Yaml(path, decode(path, bytes));
+  const yaml = new ConfigFile(path, decode(path, bytes));
   const { agents, hooks, worktree, ...rest } = yaml.check(configSchema);
-  const idle_keys = Object.entries({ hooks, worktree }).flatMap(([key, value]) => (value ? [key] : []));
-  const config: Config = { ...rest, idle_keys, agents: {}, lines: { default_agent: yaml.lineOf(['default_agent']) } };
+  const idle_keys = hooks ? ['hooks'] : [];
+  const config: Config = {
+    ...rest,
+    worktree: worktree ?? undefined,
+    idle_keys,
+    agents: {},
+    lines: { default_agent: yaml.lineOf(['default_agent']) },
+  };
+  const outside = worktree?.copy?.find((path) => isAbsolute(path) || path.split(/[\\/]/).includes('..'));
+  if (outside) throw yaml.invalid(['worktree', 'copy'], `has ${outside}; it takes paths within the repository`);
   for (const [name, profile] of Object.entries(agents ?? {})) {
     const at = ['agents', name];
     if (Object.hasOwn(config.agents, name.toLowerCase()))
@@ -34,7 +58,7 @@ export function parsePersona(path: string, bytes: Buffer, base: string): Persona
   const [head = '', lead = '', frontMatter = ''] = /^(\s*---[ \t]*\n)(.*?)(?<=\n)---[ \t]*(?:\n|$)/s.exec(text) ?? [];
   if (!head && /^\s*---[ \t]*\n/.test(text)) throw invalidAt(path, 1, 'the front matter has no closing ---');
   // The opening line becomes a blank one, so that line numbers hold.
-  const yaml = new Yaml(path, lead.replace('---', '') + frontMatter);
+  const yaml = new ConfigFile(path, lead.replace('---', '') + frontMatter);
   const { name: _, agent, ...profile } = yaml.check(personaSchema);
   return { ...settle(yaml, [], { extends: agent, ...profile }, base), instructions: text.slice(head.length).trim() };
 }
@@ -42,7 +66,7 @@ export function parsePersona(path: string, bytes: Buffer, base: string): Persona
 /** What a file that is not trusted would decide. It is never an error, since such a file has no say. */
 export function parseClaims(path: string, bytes: Buffer): { agents: string[]; hasDefault: boolean } {
   try {
-    const { agents, default_agent } = new Yaml(path, bytes.toString()).document.toJS();
+    const { agents, default_agent } = new ConfigFile(path, bytes.toString()).value() as Config;
     return { agents: Object.keys(agents ?? {}).map((name) => name.toLowerCase()), hasDefault: Boolean(default_agent) };
   } catch {
     return { agents: [], hasDefault: false };
@@ -55,7 +79,7 @@ function decode(path: string, bytes: Buffer): string {
 }
 
 /** Checks what the schema cannot, and makes paths absolute. */
-function settle(yaml: Yaml, at: string[], profile: Profile, base: string): Profile {
+function settle(yaml: ConfigFile, at: string[], profile: Profile, base: string): Profile {
   for (const key of ['model', 'fallback_model', 'arg', 'add_dir', 'files', 'schema', 'cwd', 'extends'] as const) {
     // Options are stored with the task, and values from the environment never are.
     if (/\$\{\w+\}/.test(String(profile[key])))
@@ -84,69 +108,4 @@ function settle(yaml: Yaml, at: string[], profile: Profile, base: string): Profi
     cwd: profile.cwd && absolute(profile.cwd),
   };
   return Object.fromEntries(Object.entries(settled).filter(([, value]) => value !== undefined));
-}
-
-class Yaml {
-  readonly document: Document;
-  private readonly lines = new LineCounter();
-
-  constructor(
-    private readonly path: string,
-    text: string,
-  ) {
-    const document = parseDocument(text.replace(/\r(?!\n)/g, '\n'), {
-      lineCounter: this.lines,
-      prettyErrors: false,
-      merge: true,
-      logLevel: 'error',
-    });
-    this.document = document;
-    const [error] = document.errors;
-    if (error) throw invalidAt(path, this.lines.linePos(error.pos[0]).line, error.message);
-    visit(document, {
-      // As typed: 007 and 1.10 are not numbers in a variable or on a command line.
-      Scalar: (_, scalar, above) => {
-        const isText = above.some((node) => isPair(node) && TEXT_KEYS.includes(String(node.key)));
-        if (isText && typeof scalar.value === 'number') scalar.value = scalar.source;
-      },
-      Alias: (_, alias) => {
-        if (alias.resolve(document)) return;
-        throw invalidAt(
-          path,
-          this.lines.linePos(alias.range?.[0] ?? 0).line,
-          `the alias *${alias.source} has no anchor`,
-        );
-      },
-    });
-  }
-
-  check<Value>(schema: z.ZodMiniType<Value>): Value {
-    const parsed = schema.safeParse(this.document.toJS() ?? {});
-    if (parsed.success) return parsed.data;
-    const [issue] = parsed.error.issues as [z.core.$ZodIssue];
-    if (issue.code === 'invalid_key') throw this.invalid(issue.path, 'is not a valid name');
-    if (issue.code !== 'unrecognized_keys') throw this.invalid(issue.path, issue.message);
-    const [key = ''] = issue.keys;
-    const plain = (word: string): string => word.toLowerCase().replace(/[^a-z]/g, '');
-    const meant = KNOWN_KEYS.find((known) => known !== key && plain(known) === plain(key));
-    throw this.invalid([...issue.path, key], `is not a key here${meant ? `; did you mean ${meant}?` : ''}`);
-  }
-
-  invalid(keys: PropertyKey[], problem: string): SubagentError {
-    return invalidAt(this.path, this.lineOf(keys), `${keys.join('.') || 'the file'} ${problem}`);
-  }
-
-  /** The line of the innermost of these keys that is there. */
-  lineOf(keys: PropertyKey[]): number {
-    let [node, offset]: [unknown, number] = [this.document.contents, 0];
-    for (const key of keys) {
-      const pair = isMap(node)
-        ? node.items.find((item) => isScalar(item.key) && String(item.key.value) === key)
-        : undefined;
-      const item = isSeq(node) ? node.items[Number(key)] : undefined;
-      offset = ((pair?.key ?? item) as Node | undefined)?.range?.[0] ?? offset;
-      node = pair?.value ?? item;
-    }
-    return this.lines.linePos(offset).line;
-  }
 }

@@ -1,31 +1,10 @@
 import * as z from 'zod/mini';
 import { FORMATS } from '../adapters/readers.js';
 import { ID_PATTERN } from '../model/id.js';
-import { type OptionSpec, type OptionTable, type OptionValues, oneOf, text, wholeNumber } from '../model/option.js';
+import { oneOf, text, texts, wholeNumber } from '../model/option.js';
 import { DEFAULTABLE_OPTIONS } from '../model/options.js';
+import { field, fields, MAPPING, scalar } from './shape.js';
 
-/** Keys are checked by the same rules as flags. One with no value counts as left out. */
-function field<Value>({
-  parse,
-  expects = 'true or false',
-}: Pick<OptionSpec<Value>, 'parse' | 'expects'>): z.ZodMiniType<Value | undefined> {
-  const read = z.transform((given: unknown, { issues }) => {
-    const value = given === null ? undefined : parse(given);
-    if (given !== null && value === undefined)
-      issues.push({ code: 'custom', input: given, message: `takes ${expects}` });
-    return value;
-  });
-  return read as z.ZodMiniType<Value | undefined>;
-}
-
-function fields<Table extends OptionTable>(
-  table: Table,
-): { [Key in keyof Table]: z.ZodMiniOptional<z.ZodMiniType<OptionValues<Table>[Key]>> } {
-  return Object.fromEntries(Object.entries(table).map(([key, spec]) => [key, z.optional(field(spec))])) as never;
-}
-
-const MAPPING = 'takes lines of `key: value`';
-const scalar = z.pipe(z.union([z.string(), z.number(), z.boolean()], 'takes a value'), z.transform(String));
 const words = z.array(scalar, 'takes a list, such as [tool, --flag]').check(z.minLength(1, 'is empty'));
 const dollars = z.number('takes US dollars per million tokens').check(z.gte(0, 'is negative'));
 const variableName = z.string().check(z.regex(/^[A-Za-z_]\w*$/));
@@ -55,7 +34,9 @@ export const configSchema = z.strictObject(
   {
     default_agent: z.optional(field(text('agent'))),
     max_parallel: z.optional(field(wholeNumber(1))),
-    worktree: z.optional(z.unknown()),
+    worktree: z.nullish(
+      z.strictObject({ setup: z.optional(field(text('command'))), copy: z.optional(field(texts('path'))) }, MAPPING),
+    ),
     hooks: z.optional(z.unknown()),
     agents: z.nullish(
       z.record(z.string().check(z.regex(ID_PATTERN)), profileSchema, 'takes names, each with its keys below it'),
@@ -71,6 +52,7 @@ export type Profile = z.infer<typeof profileSchema>;
 export interface Config {
   default_agent?: string;
   max_parallel?: number;
+  worktree?: { setup?: string; copy?: string[] };
   /** By lower-case name. */
   agents: Record<string, Profile>;
   /** By dotted key, for errors that show only when a value is used. */

@@ -28,8 +28,8 @@ export async function activityOf(task: Task, running: Running): Promise<Activity
     };
     const log = (await AttemptLog.open(task, attempt, { from, onEvent })).readAll();
     const activity = log.reading.arrivingText ? lastLine(log.text()) : last;
-    if (activity || from === 0)
-      return { activity: oneLine(stripAnsi(activity?.slice(0, 1000) ?? 'starting'), ACTIVITY_CHARS), idle_ms };
+    const words = [running.step, activity?.slice(0, 1000) ?? 'starting'].filter(Boolean).join(': ');
+    if (activity || from === 0) return { activity: oneLine(stripAnsi(words), ACTIVITY_CHARS), idle_ms };
   }
   return { activity: 'working', idle_ms };
 }

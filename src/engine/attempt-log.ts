@@ -1,10 +1,11 @@
 import { join } from 'node:path';
 import stripAnsi from 'strip-ansi';
-import { REPORT_FILE, type Read, type StreamReader } from '../adapters/adapter.js';
+import { REPORT_FILE, type StreamReader } from '../adapters/adapter.js';
 import { loadReader } from '../adapters/readers.js';
 import type { AgentEvent } from '../model/event.js';
 import { absorb, newReading, type Reading, textSoFar } from '../model/reading.js';
 import { Masker, secretForms } from '../model/secrets.js';
+import { isCommand, requestFor, stepOf } from '../model/step.js';
 import type { Task } from '../model/task.js';
 import { oneLine } from '../model/text.js';
 import { readText } from '../os/files.js';
@@ -36,23 +37,23 @@ export class AttemptLog {
   private readonly masker: Masker;
 
   static async open(task: Task, attempt: number, options: LogOptions = {}): Promise<AttemptLog> {
-    return new AttemptLog(
-      task,
-      attempt,
-      options,
-      await loadReader(task.attempts[attempt - 1]?.cli ?? task.request.cli),
-    );
+    const step = stepOf(task, attempt);
+    const request = requestFor(task, step);
+    const read = isCommand(step)
+      ? (await import('../adapters/custom/check.js')).read
+      : await loadReader(task.attempts[attempt - 1]?.cli ?? request.cli);
+    return new AttemptLog(task, attempt, options, (now) => read(request, now));
   }
 
   private constructor(
     private readonly task: Task,
     private readonly attempt: number,
     private readonly options: LogOptions,
-    read: Read,
+    read: (now: () => number) => StreamReader,
   ) {
     const known = [process.env, ...Object.values(options.givenEnv ?? {})].flatMap(secretForms);
     this.masker = new Masker(known, readSignatures(task.key, attempt));
-    const reader = read(task.request, () => this.modifiedAt);
+    const reader = read(() => this.modifiedAt);
     this.reader = reader;
     const readStderr = (line: string): AgentEvent[] => reader.stderr(oneLine(stripAnsi(line.slice(0, 8000)), 1000));
     this.tails = [this.tail('stdout', (line) => reader.stdout(line))];

@@ -1,12 +1,14 @@
-import { currentAttempt, isSettled } from '../model/task.js';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { isSettled } from '../model/task.js';
 import { Bell } from '../os/bell.js';
 import { monotonicNow } from '../os/clock.js';
-import { attemptFolder, taskFolder } from '../store/paths.js';
-import { glance, type Observation, observe } from './observe.js';
+import { Lookout } from './lookout.js';
+import { type Glance, glance, type Observation, observe } from './observe.js';
 import { newTakeOver, type TakeOver } from './take-over.js';
 
 /** A supervisor's death makes no file event, so it is looked for this often. */
 const POLL_MS = 500;
+const CROWD = 50;
 
 export interface Patience {
   timeoutMs?: number;
@@ -22,6 +24,8 @@ export interface Goal {
   isReached?(seen: Observation): boolean;
   /** Whether a task that has reached the goal ends the wait for all. */
   isEnough?(seen: Observation): boolean;
+  /** Also wait for the `--apply` that follows the last task. */
+  withApply?: boolean;
 }
 
 /** Waits for tasks, and takes over those whose supervisor is dead. A damaged or removed task is not waited for. */
@@ -30,23 +34,27 @@ export async function awaitTasks(keys: string[], goal: Goal, patience: Patience)
   const { timeoutMs = Number.POSITIVE_INFINITY, signal, watchOutput, onRound } = patience;
   const [bell, takeOver, deadline] = [new Bell(), newTakeOver(), monotonicNow() + timeoutMs];
   signal?.addEventListener('abort', bell.ring);
+  const pending = new Map<string, Glance>();
+  const applying = new Set<string>();
+  const lookout = new Lookout();
   try {
-    for (let awaited = keys; ; ) {
-      const pending: Observation[] = [];
-      for (const key of awaited) {
+    for (let due = keys; ; due = lookout.due(pending)) {
+      let hasEnough = false;
+      for (const key of due) {
         const seen = await look(key, takeOver).catch(() => undefined);
-        if (seen && !isReached(seen)) pending.push(seen);
-        else if (seen && isEnough?.(seen)) return;
+        if (seen?.task.applies && goal.withApply) applying.add(seen.task.group);
+        if (seen && !isReached(seen)) pending.set(key, seen);
+        else pending.delete(key);
+        hasEnough ||= seen !== undefined && isReached(seen) && isEnough?.(seen) === true;
       }
       const leftMs = deadline - monotonicNow();
-      if (pending.length === 0 || leftMs <= 0 || signal?.aborted) return;
-      awaited = pending.map(({ task }) => task.key);
-      const writing = pending.filter(({ task }) => watchOutput && task.state.phase === 'running');
-      bell.watch([
-        ...awaited.map(taskFolder),
-        ...writing.map(({ task }) => attemptFolder(task.key, currentAttempt(task))),
-      ]);
-      await onRound?.(pending);
+      if (pending.size === 0 && applying.size > 0)
+        await (await import('./apply/group.js')).awaitLandings([...applying], { timeoutMs: leftMs, signal });
+      if (hasEnough || pending.size === 0 || leftMs <= 0 || signal?.aborted) return;
+      bell.watch(lookout.folders(pending, watchOutput === true));
+      await onRound?.([...pending.values()]);
+      // A large group changes all the time, and its supervisor needs the processor more than we do.
+      if (pending.size > CROWD) await sleep(Math.min(20 + pending.size / 50, leftMs));
       await bell.sleep(Math.min(POLL_MS, leftMs));
     }
   } finally {
@@ -56,7 +64,7 @@ export async function awaitTasks(keys: string[], goal: Goal, patience: Patience)
 }
 
 /** What a supervisor is about to record is waited for, as it also clears up. Without one, the truth is worked out. */
-async function look(key: string, takeOver: TakeOver): Promise<Observation | undefined> {
+async function look(key: string, takeOver: TakeOver): Promise<Glance | undefined> {
   const seen = glance(key);
   if (seen?.care === 'nobody' && (await takeOver(seen.task.group))) return glance(key);
   return seen?.care === 'recovery' ? seen : observe(key);

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isFinished, type Task } from '../model/task.js';
 import { bestEffort } from '../os/files.js';
-import { killTree, wake } from '../os/kill.js';
+import { killTree, killTrees, wake } from '../os/kill.js';
 import { leaveRequest } from '../store/inbox.js';
 import { checkOwner, currentTenure } from '../store/owners.js';
 import { awaitTasks } from './await-tasks.js';
@@ -14,22 +14,29 @@ const PATIENCE_MS = 20_000;
 /** Stops the tasks and all that they started, and returns when that is on record. */
 export async function cancelTasks(keys: string[]): Promise<void> {
   const unfinished: Task[] = [];
+  const applying = new Set<string>();
   for (const key of keys) {
     const seen = await observe(key).catch(() => cancelDamaged(key));
     if (seen && !isFinished(seen.task.state)) unfinished.push(seen.task);
+    if (seen?.task.applies) applying.add(seen.task.group);
   }
-  // Those that wait come first, or they would take the slots that the others give up.
-  unfinished.sort((a, b) => Number(a.state.phase === 'running') - Number(b.state.phase === 'running'));
+  // Those that wait come first, or they would take the slots that the others give up, or be skipped for an input.
+  unfinished.reverse().sort((a, b) => Number(a.state.phase === 'running') - Number(b.state.phase === 'running'));
   for (const { group, key } of unfinished) leaveRequest(group, `request-cancel-${key}`);
+  for (const group of applying) bestEffort(() => leaveRequest(group, 'request-stop-apply'));
   const takeOver = newTakeOver();
   const onRound = async (pending: Observation[]): Promise<void> => {
-    await Promise.all(pending.map((seen) => press(seen, takeOver)));
+    const isFirst = ({ task }: Observation, index: number): boolean => task.group !== pending[index - 1]?.task.group;
+    const pressed = pending.filter((seen, index) => isFirst(seen, index) || seen.task.state.phase === 'running');
+    await Promise.all(pressed.map((seen) => press(seen, takeOver)));
   };
   const goal = { isReached: ({ task }: Observation): boolean => isFinished(task.state) };
   await awaitTasks(keys, goal, { timeoutMs: PATIENCE_MS, onRound });
+  if (applying.size > 0)
+    await (await import('./apply/group.js')).awaitLandings([...applying], { timeoutMs: PATIENCE_MS });
   // A task that completed may have left a server running.
   const attempts = keys.flatMap((key) => bestEffort(() => glance(key))?.task.attempts ?? []);
-  await Promise.all(attempts.filter(({ outcome }) => outcome.phase === 'completed').map(({ tree }) => killTree(tree)));
+  await killTrees(attempts.filter(({ outcome }) => outcome.phase === 'completed').map(({ tree }) => tree));
 }
 
 /** A live supervisor still has the record in memory, and writes it anew. A lone task's group has its key. */

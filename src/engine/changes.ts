@@ -1,16 +1,17 @@
 import { lstatSync } from 'node:fs';
 import { relative, resolve, sep } from 'node:path';
 import { messageOf } from '../model/error.js';
+import { isWithin } from '../model/path.js';
 import type { Reading } from '../model/reading.js';
 import { mentionsPath } from '../model/shell.js';
-import { currentAttempt, type Task } from '../model/task.js';
+import { type Attempt, currentAttempt, type Task } from '../model/task.js';
 import { oneLine } from '../model/text.js';
 import { bestEffort } from '../os/files.js';
 import { attemptFile } from '../store/paths.js';
 import { readTask } from '../store/tasks.js';
-import { addWriter, hadNeighbour, noteNeighbour, removeWriter } from '../store/writers.js';
-import { findRepository } from '../workspace/repository.js';
-import { changedSince, dropIndexes, readSnapshot, takeSnapshot } from '../workspace/snapshot.js';
+import { addWriter, neighboursOf, noteNeighbour, removeWriter } from '../store/writers.js';
+import { findRepository, type Repository } from '../workspace/repository.js';
+import { changedSince, dropIndexes, readSnapshot, recordChanges, takeSnapshot } from '../workspace/snapshot.js';
 import { isAgentGone } from './agent-life.js';
 
 /** File times come from a coarser clock than ours. */
@@ -18,7 +19,9 @@ const CLOCK_SLACK_MS = 50;
 
 const MAX_UNCLAIMED = 10;
 
-export interface Changes {
+export interface Changes extends Pick<Attempt, 'neighbours' | 'touched'> {
+  /** The same files, as absolute paths and as a reply shows them. */
+  paths?: string[];
   files?: string[];
   warning?: string;
 }
@@ -27,27 +30,29 @@ function snapshotFolder(task: Task): string {
   return attemptFile(task.key, currentAttempt(task), 'snapshot');
 }
 
-function checkoutOf({ request }: Task): ReturnType<typeof findRepository> {
-  return request.access === 'read' && !request.custom ? undefined : findRepository(request.cwd);
+/** The checkout that the task writes in, if it works in place. */
+export function checkoutOf({ request, worktree }: Task): Repository | undefined {
+  return worktree || (request.access === 'read' && !request.custom) ? undefined : findRepository(request.cwd);
 }
 
 /** Call before the agent starts. A repository that git cannot read does not stop the task; this returns why. */
 export async function beginChanges(task: Task): Promise<string | undefined> {
   const repository = checkoutOf(task);
   if (!repository) return undefined;
-  for (const other of addWriter(repository.root, task.key)) meetWriter(repository.root, task.key, other);
+  for (const other of addWriter(repository.root, task.key)) meetWriter(repository.root, task, other);
   return takeSnapshot(repository, snapshotFolder(task)).then(() => undefined, gitWarning);
 }
 
-function meetWriter(root: string, own: string, other: string): void {
+function meetWriter(root: string, own: Task, other: string): void {
   const task = bestEffort(() => readTask(other));
   const state = task?.state;
   if (!task || (state?.phase !== 'starting' && state?.phase !== 'running')) {
     removeWriter(root, other);
     return;
   }
-  noteNeighbour(root, other);
-  if (state.phase === 'starting' || !isAgentGone(task, state)) noteNeighbour(root, own);
+  noteNeighbour(root, other, `${own.key}/${currentAttempt(own)}`);
+  if (state.phase === 'starting' || !isAgentGone(task, state))
+    noteNeighbour(root, own.key, `${other}/${currentAttempt(task)}`);
 }
 
 /** `endedAt` is given when the agent ended unwatched, so that the user's later edits are not put down to it. */
@@ -57,7 +62,8 @@ export async function findChanges(task: Task, reading: Reading, endedAt?: number
     const root = snapshot?.checkouts[0]?.root;
     if (!snapshot || !root) return {};
     const changed = await changedSince(snapshot, snapshotFolder(task));
-    const isShared = hadNeighbour(root, task.key);
+    const neighbours = neighboursOf(root, task.key);
+    const isShared = neighbours.length > 0;
     const isInDoubt = (path: string): boolean =>
       isShared ||
       (endedAt !== undefined && (bestEffort(() => lstatSync(path).ctimeMs) ?? 0) > endedAt + CLOCK_SLACK_MS);
@@ -65,13 +71,30 @@ export async function findChanges(task: Task, reading: Reading, endedAt?: number
     const own = changed.filter((path) => !isInDoubt(path) || isNamed(path));
     const shown = (paths: string[]): string[] => paths.map((path) => relative(root, path).replaceAll(sep, '/')).sort();
     // A generator or a formatter changes files that its command does not name.
-    const unclaimed = isShared && reading.writingCommands.size > 0 ? changed.filter((path) => !isNamed(path)) : [];
+    const unclaimed =
+      isShared && (reading.writingCommands.size > 0 || task.request.cli === 'text')
+        ? changed.filter((path) => !isNamed(path))
+        : [];
     const some = JSON.stringify(shown(unclaimed).slice(0, MAX_UNCLAIMED));
     const warning = `Another task wrote here too. Changed by it or by this task's commands (${unclaimed.length}): ${some}`;
-    return { files: shown(own), warning: unclaimed.length > 0 ? warning : undefined };
+    const written = [...reading.written]
+      .map((path) => resolve(task.request.cwd, path))
+      .filter((path) => isWithin(root, path));
+    return {
+      paths: own,
+      files: shown(own),
+      warning: unclaimed.length > 0 ? warning : undefined,
+      ...(isShared && { neighbours, touched: shown([...new Set([...own, ...written])]) }),
+    };
   } catch (error) {
     return { warning: gitWarning(error) };
   }
+}
+
+/** Keeps the changed files as the attempt left them. Without that there is only no diff, so it may fail. */
+export async function keepChanges(task: Task, { paths = [] }: Changes): Promise<void> {
+  const snapshot = paths.length > 0 ? bestEffort(() => readSnapshot(snapshotFolder(task))) : undefined;
+  if (snapshot) await recordChanges(snapshot, snapshotFolder(task), paths).catch(() => {});
 }
 
 /** Call with the task as it was while running, once the attempt's end is on record. */

@@ -1,5 +1,6 @@
 import { isFinished, type Task } from '../model/task.js';
 import { type Change, transition } from '../model/transition.js';
+import { noteChange } from '../store/journal.js';
 import { clearMark } from '../store/marks.js';
 import { saveTask } from '../store/tasks.js';
 
@@ -7,6 +8,8 @@ import { saveTask } from '../store/tasks.js';
 export function commit(task: Task, change: Change): Task {
   const changed = transition(task, change);
   saveTask(changed);
+  const isUnderWay = changed.state.phase === 'starting' || changed.state.phase === 'queued';
+  if (task.group !== task.key && !isUnderWay) noteChange(task.group, task.key);
   if (isFinished(changed.state)) clearMark(task.project, 'unfinished', task.key);
   return changed;
 }

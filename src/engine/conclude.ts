@@ -6,15 +6,17 @@ import type { Failure } from '../model/failure.js';
 import { MAX_LOG_BYTES } from '../model/limits.js';
 import { isWithin } from '../model/path.js';
 import type { Reading } from '../model/reading.js';
+import { isCommand, requestFor } from '../model/step.js';
 import { jsonIn } from '../model/structured.js';
-import type { Attempt, Outcome, Running, Task } from '../model/task.js';
+import type { Attempt, Outcome, Request, Running, Task } from '../model/task.js';
 import { oneLine } from '../model/text.js';
 import { priced, sumUsage, usageSince } from '../model/usage.js';
+import { reviewOutcome } from '../model/verdict.js';
 import { breachOf, LOG_TOO_LARGE } from '../model/watchdog.js';
 import { isDiskFull } from '../os/files.js';
 import { stateHome } from '../store/paths.js';
 import type { AttemptLog } from './attempt-log.js';
-import { findChanges } from './changes.js';
+import { type Changes, findChanges } from './changes.js';
 
 export interface End {
   exitCode?: number;
@@ -30,6 +32,9 @@ export interface Conclusion {
   attempt: Attempt;
   answer: string;
   at: number;
+  changes: Changes;
+  /** What the agent's own calls wrote. */
+  written: Set<string>;
 }
 
 /** What came of an attempt whose processes have ended. It changes nothing, so any reader may ask. */
@@ -37,47 +42,71 @@ export async function conclude(task: Task, running: Running, log: AttemptLog, en
   log.measure();
   const isTooLarge = log.size > MAX_LOG_BYTES;
   const { reading } = isTooLarge ? log : log.readToEnd(running.stop ? undefined : end.exitCode);
-  const changes = await findChanges(task, reading, end.watched ? undefined : end.at);
+  const { session, step } = running;
+  const request = requestFor(task, step);
+  const changes = step ? {} : await changesOf(task, reading, end);
   const answer = log.text();
   const stop: Running['stop'] = running.stop ?? (isTooLarge ? { phase: 'failed', failure: LOG_TOO_LARGE } : undefined);
-  let outcome: Outcome = stop && stop.phase !== 'lingering' ? stop : verdictOf(reading, end);
-  const blocked =
-    outcome.phase === 'completed' &&
-    (breachOf(reading, task.request) ??
-      blockedWrite(task, reading, changes.files) ??
-      (await schemaMismatch(task, answer)));
-  if (blocked) outcome = { phase: 'failed', failure: blocked };
-  if (outcome.phase === 'failed') outcome = { phase: 'failed', failure: await explain(task, outcome.failure, end) };
-  const { session } = running;
+  const stopped = stop && stop.phase !== 'lingering' ? stop : undefined;
+  const outcome = isCommand(step)
+    ? (stopped ?? (await import('./check-command.js')).checkOutcome(task, step, answer, end.exitCode))
+    : await turnOutcome(request, stopped ?? verdictOf(reading, end), { reading, answer, changes, end });
+  const isReviewed = step === 'review' && outcome.phase === 'completed';
   const session_id =
     reading.started?.session_id ?? (session?.mode !== 'fork' && reading.answered ? session?.id : undefined);
   const gained = session && !session.totals ? undefined : usageSince(session?.totals, reading.totals);
   const attempt: Attempt = {
-    agent: task.request.agent,
-    cli: task.request.cli,
-    model: reading.started?.model ?? task.request.options.model,
+    step,
+    agent: request.agent,
+    cli: request.cli,
+    model: reading.started?.model ?? request.options.model,
     ended_at: end.at,
     outcome,
+    ...(isReviewed && reviewOutcome(request.agent, answer)),
     tree: running.tree,
     duration_ms: Math.max(0, Math.round(end.durationMs ?? end.at - running.started_at)),
     answered: reading.answered,
     answer_bytes: Buffer.byteLength(answer),
     exit_code: running.stop ? undefined : end.exitCode,
     session_id,
-    usage: priced(sumUsage([{ ...gained, ...reading.usage }]), task.request.price, task.request.is_redirected),
+    usage: priced(sumUsage([{ ...gained, ...reading.usage }]), request.price, request.is_redirected),
     session_totals: reading.totals,
     changed_files: changes.files,
+    neighbours: changes.neighbours,
+    touched: changes.touched,
     denied: reading.denied.map(shorten),
     warnings: [...reading.warnings, end.warning ?? [], changes.warning ?? []].flat(),
   };
-  return { attempt, answer, at: end.at };
+  return { attempt, answer, at: end.at, changes, written: reading.written };
+}
+
+/** A worktree's changes are committed by its supervisor in a moment, so they are listed here only if needed. */
+async function changesOf(task: Task, reading: Reading, end: End): Promise<Changes> {
+  if (!task.worktree) return findChanges(task, reading, end.watched ? undefined : end.at);
+  return end.watched && !reading.deniedWrite ? {} : (await import('./work.js')).peekAtWork(task, task.worktree);
+}
+
+/** The CLI's verdict, held against what we ask of a turn. */
+async function turnOutcome(
+  request: Request,
+  claimed: Outcome,
+  { reading, answer, changes, end }: { reading: Reading; answer: string; changes: Changes; end: End },
+): Promise<Outcome> {
+  if (claimed.phase === 'cancelled') return claimed;
+  const failure =
+    claimed.phase === 'failed'
+      ? claimed.failure
+      : (breachOf(reading, request) ??
+        blockedWrite(request, reading, changes.files) ??
+        (await schemaMismatch(request, answer)));
+  return failure ? { phase: 'failed', failure: await explain(request, failure, end) } : claimed;
 }
 
 /** A CLI whose writes were all refused still reports success. */
-function blockedWrite(task: Task, reading: Reading, changed: string[] | undefined): Failure | undefined {
-  if (task.request.access === 'read' || !reading.deniedWrite) return undefined;
+function blockedWrite(request: Request, reading: Reading, changed: string[] | undefined): Failure | undefined {
+  if (request.access === 'read' || !reading.deniedWrite) return undefined;
   // A note in the temporary folder is not the work. Outside git, only the agent's own calls can tell.
-  const { cwd, options } = task.request;
+  const { cwd, options } = request;
   const isWork = (path: string): boolean =>
     [cwd, ...(options.add_dir ?? [])].some((folder) => isWithin(folder, resolve(cwd, path)));
   if ([...reading.written].some(isWork) || (changed?.length ?? reading.writingCommands.size) > 0) return undefined;
@@ -86,7 +115,7 @@ function blockedWrite(task: Task, reading: Reading, changed: string[] | undefine
   return { cause: 'permission', detail, action: `If it should write there: {resume} ${allow}` };
 }
 
-async function schemaMismatch({ request: { schema } }: Task, answer: string): Promise<Failure | undefined> {
+async function schemaMismatch({ schema }: Request, answer: string): Promise<Failure | undefined> {
   if (!schema) return undefined;
   const json = jsonIn(answer);
   const problem = json ? (await import('../model/json-schema.js')).mismatch(schema, json.value) : 'It is not JSON.';
@@ -95,7 +124,7 @@ async function schemaMismatch({ request: { schema } }: Task, answer: string): Pr
     : undefined;
 }
 
-async function explain({ request }: Task, failure: Failure, { watched }: End): Promise<Failure> {
+async function explain(request: Request, failure: Failure, { watched }: End): Promise<Failure> {
   if (['lost', 'no_result', 'exit'].includes(failure.cause) && isDiskFull(stateHome())) {
     const detail = `The disk of ${stateHome()} is full, so the agent's output could not be kept. ${failure.detail}`;
     return { ...failure, detail, action: 'Free some space, then: {resume}' };

@@ -1,20 +1,22 @@
 import { currentAttempt, type Task } from '../model/task.js';
 import { killGroup, killTree } from '../os/kill.js';
 import { saveAnswer } from '../store/tasks.js';
-import { endChanges } from './changes.js';
+import { endChanges, keepChanges } from './changes.js';
 import { commit } from './commit.js';
 import type { Conclusion } from './conclude.js';
+import { settleVersions } from './versions.js';
 
 /** Stops what an ended attempt left running, and records its conclusion. */
-export async function finishAttempt(
-  task: Task,
-  { attempt, answer, at }: Conclusion,
-  justExited: boolean,
-): Promise<Task> {
+export async function finishAttempt(task: Task, conclusion: Conclusion, justExited: boolean): Promise<Task> {
+  const { answer, at, changes } = conclusion;
+  let { attempt } = conclusion;
   // After a success, a server that the agent put in the background is part of its work.
   const sweep = attempt.outcome.phase === 'completed' ? killGroup : killTree;
   const survivors = await sweep(attempt.tree, { justExited });
   saveAnswer(task.key, currentAttempt(task), answer);
+  if (task.worktree) attempt = await (await import('./work.js')).recordWork(task, task.worktree, conclusion);
+  else await keepChanges(task, changes);
+  settleVersions(task, changes);
   const ended = commit(task, { type: 'end', attempt: { ...attempt, survivors }, at });
   endChanges(task);
   return ended;

@@ -1,13 +1,23 @@
+import type { Request } from '../model/task.js';
+
 // The values of --env and of a profile's `env` are never stored. They reach the supervisor inside one variable, so that a NODE_OPTIONS or a
 // HOME that is meant for the agent does not act on the supervisor.
 
-/** By agent. */
+/** By `envKeyOf`. */
 export type GivenEnv = Record<string, Record<string, string>>;
 
 const CARRIER = 'SUBAGENT_GIVEN_ENV';
 
+export function envKeyOf({ agent, options, env_id }: Request): string {
+  return [agent, options.persona, env_id].join('/');
+}
+
 export function carry(given: GivenEnv): NodeJS.ProcessEnv {
   return { [CARRIER]: JSON.stringify(given) };
+}
+
+export function carriedSize(given: GivenEnv): number {
+  return Buffer.byteLength(JSON.stringify(given));
 }
 
 /** Takes the values out of this process's environment, so that no child inherits the carrier. */

@@ -1,49 +1,88 @@
 import { readFileSync } from 'node:fs';
-import type { Adapter } from '../adapters/adapter.js';
 import { paragraphs } from '../adapters/arguments.js';
-import type { Attempt, Session, Task } from '../model/task.js';
+import { isRejection } from '../model/after-step.js';
+import { fenced } from '../model/review-prompt.js';
+import { typedVerify } from '../model/step.js';
+import { type Attempt, lastAnswered, type Request, type Session, type Task, turnsOf } from '../model/task.js';
 import { cut } from '../model/text.js';
+import { describeFinding } from '../model/verdict.js';
 import { bestEffort } from '../os/files.js';
-import { readAnswer, readPrompt } from '../store/tasks.js';
+import { readAnswer } from '../store/tasks.js';
+import { readWorkspace } from '../store/workspaces.js';
+import { promptOf } from './prompt.js';
 
 const CONTINUE =
   'Your last turn ended before the task was done. Continue it from where it stands, and end with your full answer.';
 const START_OVER = 'An earlier run of this task was interrupted, so part of the work may be done already.';
+const FULL_ANSWER = 'End with your full answer to the task, as it then stands.';
 const REPAIR = 'Do no further work. Reply with the corrected JSON and nothing else.';
 const MAX_QUOTED_CHARS = 4000;
 const MAX_QUOTED_FILES = 100;
 
-/** What the next attempt is told. */
-export function inputFor(task: Task, adapter: Adapter, session: Session | undefined): string {
-  const { attempts, request } = task;
+/** What the agent's next turn is told. `files` are to be quoted. */
+export function inputFor(task: Task, files: string[], session: Session | undefined): string {
+  const { attempts, worktree } = task;
   const isInSession = ({ session_id }: Attempt): boolean => session_id !== undefined && session_id === session?.id;
   // A session in which the model never answered may not hold the prompt.
   const lastOwn = attempts.findLastIndex((attempt) => isInSession(attempt) && attempt.answered);
-  const last = attempts.at(-1)?.outcome;
-  const repair =
-    last?.phase === 'failed' && last.failure.cause === 'schema' ? `${last.failure.detail}\n${REPAIR}` : undefined;
+  const repair = repairNote(task);
+  const news = [objection(task, lastOwn + 1), worktree && readWorkspace(worktree.key)?.note];
   const unseen = unseenWork(task, lastOwn + 1);
-  if (lastOwn >= 0) return paragraphs(repair ?? CONTINUE, unseen, schemaNote(task)) ?? '';
+  if (lastOwn >= 0)
+    return paragraphs(repair ?? paragraphs(...news) ?? CONTINUE, unseen, schemaNote(task.request)) ?? '';
   // A CLI may run a command before it reports it, so any session may have done some work.
-  const mayHaveWorked = attempts.some((attempt) => attempt.answered || isInSession(attempt));
-  const files = request.options.files?.filter((file) => !adapter.attaches(file)) ?? [];
+  const mayHaveWorked = turnsOf(task).some((attempt) => attempt.answered || isInSession(attempt));
   return (
     paragraphs(
-      readPrompt(task.key),
+      promptOf(task),
       ...files.map(quoteFile),
-      schemaNote(task),
-      mayHaveWorked && !repair ? START_OVER : undefined,
+      ...(session?.mode === 'resume' && task.follows ? [] : [worktreeNote(task), verifyNote(task)]),
+      schemaNote(task.request),
+      mayHaveWorked && !repair && !news[0] ? START_OVER : undefined,
       unseen,
+      ...news,
       repair,
     ) ?? ''
   );
+}
+
+function repairNote(task: Task): string | undefined {
+  const last = turnsOf(task).at(-1)?.outcome;
+  if (last?.phase !== 'failed') return undefined;
+  const { cause, detail } = last.failure;
+  return cause === 'schema' ? `${detail}\n${REPAIR}` : cause === 'conflict' ? `${detail}. Resolve them.` : undefined;
+}
+
+/** What a gate found, if the session has not heard it and no turn has dealt with it. */
+function objection({ key, attempts, request }: Task, from: number): string | undefined {
+  const index = attempts.findLastIndex(
+    (attempt) => isRejection(attempt) || (!attempt.step && attempt.outcome.phase === 'completed'),
+  );
+  const attempt = attempts[index];
+  if (!attempt?.step || index < from) return undefined;
+  const said = bestEffort(() => readAnswer(key, index + 1, attempt.answer_bytes)) ?? '';
+  return attempt.verdict
+    ? `A reviewer asks for changes. Weigh each finding, and mend what is right:\n${fenced(attempt.verdict.findings.map(describeFinding).join('\n') || said)}\n${FULL_ANSWER}`
+    : `Your work failed the check \`${request.options.verify}\`. Mend the cause, and do not weaken the check. Its output:\n${fenced(said)}\n${FULL_ANSWER}`;
+}
+
+function worktreeNote({ worktree }: Task): string | undefined {
+  return (
+    worktree &&
+    `You work in ${worktree.path}, a copy of ${worktree.root}. A path under ${worktree.root} means the same path under ${worktree.path}. You need not commit.`
+  );
+}
+
+function verifyNote(task: Task): string | undefined {
+  const command = typedVerify(task);
+  return command && `When you are done, this must pass: \`${command}\``;
 }
 
 function quoteFile(path: string): string {
   return `<file path=${JSON.stringify(path)}>\n${new TextDecoder().decode(readFileSync(path))}\n</file>`;
 }
 
-function schemaNote({ request: { schema } }: Task): string | undefined {
+export function schemaNote({ schema }: Request): string | undefined {
   return (
     schema &&
     `Your final answer must be one JSON value, with no other text, that matches this JSON Schema:\n${JSON.stringify(schema)}`
@@ -51,9 +90,12 @@ function schemaNote({ request: { schema } }: Task): string | undefined {
 }
 
 /** What was done outside this session: by another agent, or in a session that is gone. */
-function unseenWork({ key, attempts }: Task, from: number): string | undefined {
-  const files = [...new Set(attempts.slice(from).flatMap(({ changed_files = [] }) => changed_files))];
-  const index = attempts.findLastIndex(({ answer_bytes }) => answer_bytes > 0);
+function unseenWork(task: Task, from: number): string | undefined {
+  const { key, attempts } = task;
+  const files = [
+    ...new Set(turnsOf({ attempts: attempts.slice(from) }).flatMap(({ changed_files = [] }) => changed_files)),
+  ];
+  const index = lastAnswered(task) - 1;
   const words = index >= from && bestEffort(() => readAnswer(key, index + 1, attempts[index]?.answer_bytes ?? 0));
   return paragraphs(
     files.length > 0

@@ -3,7 +3,7 @@
 import { findSecrets, mask } from '../model/secrets.js';
 import { currentAttempt, type Running, type Task } from '../model/task.js';
 import { oneLine } from '../model/text.js';
-import type { Change } from '../model/transition.js';
+import { type Change, holdForResume } from '../model/transition.js';
 import { KILLED_STATUS, NEVER_STARTED, readExit } from '../os/exit-file.js';
 import { bestEffort, isDiskFull, readText } from '../os/files.js';
 import { readRequests } from '../store/inbox.js';
@@ -13,7 +13,8 @@ import { isAgentGone } from './agent-life.js';
 import { AttemptLog } from './attempt-log.js';
 import { type Conclusion, conclude } from './conclude.js';
 
-export const HELD_UNSTARTED = { type: 'hold', detail: 'Its supervisor ended before the agent was started' } as const;
+const UNSTARTED = 'Its supervisor ended before the agent, or a check, was started';
+export const HELD_UNSTARTED: Change = holdForResume(UNSTARTED);
 
 export interface Trace {
   exitCode?: number;
@@ -53,7 +54,7 @@ export async function fateOf(task: Task): Promise<{ change: Change } | { conclus
 /** Starting it would use the account of whoever happens to recover it, so it waits for `resume`. */
 function fateOfUnstarted(task: Task): Change {
   if (task.state.phase === 'held')
-    return { type: 'hold', detail: `Its supervisor ended while it waited for a limit: ${task.state.detail}` };
+    return holdForResume(`Its supervisor ended while it waited for a limit: ${task.state.detail}`);
   const fullDisk = isDiskFull(stateHome()) ? `; the disk of ${stateHome()} is full` : '';
   for (let { epoch } = currentTenure(task.group); epoch > 0; epoch--) {
     const tenure = { group: task.group, epoch };
@@ -67,5 +68,5 @@ function fateOfUnstarted(task: Task): Change {
     const detail = `Its supervisor died at birth${fullDisk}. Its stderr: ${stderr || '(empty)'}`;
     return { type: 'fail', failure: { cause: 'lost', detail }, at: task.created_at };
   }
-  return { type: 'hold', detail: HELD_UNSTARTED.detail + fullDisk };
+  return holdForResume(UNSTARTED + fullDisk);
 }

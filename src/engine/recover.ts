@@ -7,6 +7,7 @@ import { releaseSlots } from './slots.js';
 /** Records what became of a task while its group had no owner. An agent that is still at work is left to run. */
 export async function recoverTask(found: Task): Promise<Task> {
   let task = found;
+  if (isSettled(task.state) && task.attempts.length === 0) return task;
   if (!isSettled(task.state)) {
     const fate = await fateOf(task);
     if (!fate) return task;

@@ -20,6 +20,10 @@ export interface Removable {
 export async function removeTasks(project: string, candidates: Removable[]): Promise<Set<string>> {
   const removed: Removable[] = [];
   for (const candidate of candidates) if (await remove(candidate)) removed.push(candidate);
+  const tasks = removed.flatMap(({ seen }) => seen?.task ?? []);
+  if (tasks.some(({ worktree }) => worktree)) await (await import('./leftovers.js')).removeWorkspaces(tasks);
+  for (const { key, name, group, project: home } of tasks)
+    if (name && key !== group) await moveName(home, name, key, undefined).catch(() => {});
   const keysByProject = new Map<string, Set<string>>();
   const groups = new Map<string, string>();
   for (const { key, seen } of removed) {

@@ -1,11 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { SubagentError } from '../model/error.js';
-import type { Request } from '../model/task.js';
+import type { GroupSettings, Request, Task } from '../model/task.js';
 import { canApply } from '../model/transition.js';
 import { bestEffort } from '../os/files.js';
 import { wake } from '../os/kill.js';
-import { requireGroup } from '../store/groups.js';
+import { requireGroup, saveGroup } from '../store/groups.js';
 import { clearRequest, leaveRequest } from '../store/inbox.js';
+import { saveLanding } from '../store/landings.js';
 import { setMark } from '../store/marks.js';
 import { currentTenure, readOwner, releaseOwnership, type Tenure, takeOwnership } from '../store/owners.js';
 import { readTask } from '../store/tasks.js';
@@ -15,48 +16,65 @@ import type { GivenEnv } from './given-env.js';
 import { handOver } from './hand-over.js';
 import { recoverTask } from './recover.js';
 import { blockerOf } from './session.js';
-import { requestSlots } from './slots.js';
+import { slotTaker } from './slots.js';
 
 const PATIENCE_MS = 15_000;
 
 export interface Resumption {
   group: string;
-  /** By task key: the request to continue with, and how many attempts the task had when it was chosen. */
-  tasks: Map<string, { chain: Request[]; attempts: number }>;
+  /** By task key: the requests to continue with, and how many attempts the task had when they were chosen. */
+  tasks: Map<string, { chain: Request[]; reviewer?: Request; attempts: number }>;
+  /** For all the group's tasks that may yet run. */
   givenEnv: GivenEnv;
   maxParallel: number;
+  settings?: GroupSettings;
 }
 
 /** Puts tasks back in the queue, under a new supervisor that has this caller's environment. */
-export async function resumeTasks({ group, tasks, givenEnv, maxParallel }: Resumption): Promise<void> {
-  const keys = requireGroup(group).tasks;
-  const { tenure, wasSupervised } = await acquire(group);
+export async function resumeTasks({ group: key, tasks, givenEnv, maxParallel, settings }: Resumption): Promise<void> {
+  const group = { ...requireGroup(key), ...settings };
+  const { tenure, wasSupervised } = await acquire(key);
   try {
-    let hasSlot = true;
-    for (const key of keys) {
-      const stored = bestEffort(() => readTask(key));
-      // What a live supervisor had queued stays queued; what a dead one had is held.
-      const task =
-        stored && !(wasSupervised && (stored.state.phase === 'queued' || stored.state.phase === 'held'))
-          ? await recoverTask(stored)
-          : stored;
-      const chosen = tasks.get(key);
+    if (settings) saveGroup(group);
+    clearRequest(key, 'request-stop-apply');
+    const all = await recoverAll(group.tasks, wasSupervised);
+    const running = all.filter(({ state }) => state.phase === 'running').length;
+    const takeSlots = slotTaker(tenure, maxParallel, group.max_parallel && group.max_parallel - running);
+    for (const task of all) {
+      const chosen = tasks.get(task.key);
       // Of several resumes at once, the later ones find that the task has moved on.
-      if (!task || chosen?.attempts !== task.attempts.length || !canApply(task, 'resume')) continue;
-      clearRequest(group, `request-cancel-${key}`);
-      setMark(task.project, 'unfinished', key);
-      setMark(task.project, 'unread', key);
-      const queued = commit(task, { type: 'resume', chain: chosen.chain });
-      const thread = task.follows?.thread ?? key;
-      if (readThread(thread).length > 1) appendToThread(thread, key);
-      hasSlot &&= !(await blockerOf(queued)) && requestSlots(tenure, queued, maxParallel) === 'taken';
-      if (hasSlot) commit(queued, { type: 'admit' });
+      if (chosen?.attempts !== task.attempts.length || !canApply(task, 'resume')) continue;
+      const queued = requeue(task, chosen);
+      if (!(await blockerOf(queued)) && takeSlots(queued)) commit(queued, { type: 'admit' });
     }
     await handOver(tenure, 'supervisor', givenEnv);
   } catch (error) {
     releaseOwnership(tenure);
     throw error;
   }
+}
+
+/** What a live supervisor had queued stays queued; what a dead one had is held. */
+async function recoverAll(keys: string[], wasSupervised: boolean): Promise<Task[]> {
+  const tasks: Task[] = [];
+  for (const key of keys) {
+    const stored = bestEffort(() => readTask(key));
+    const isKept = wasSupervised && (stored?.state.phase === 'queued' || stored?.state.phase === 'held');
+    if (stored) tasks.push(isKept ? stored : await recoverTask(stored));
+  }
+  return tasks;
+}
+
+function requeue(task: Task, { chain, reviewer }: { chain: Request[]; reviewer?: Request }): Task {
+  const { key, group, project, follows } = task;
+  clearRequest(group, `request-cancel-${key}`);
+  if (task.applies) saveLanding(group, undefined);
+  setMark(project, 'unfinished', key);
+  setMark(project, 'unread', key);
+  const queued = commit(task, { type: 'resume', chain, reviewer });
+  const thread = follows?.thread ?? key;
+  if (readThread(thread).length > 1) appendToThread(thread, key);
+  return queued;
 }
 
 async function acquire(group: string): Promise<{ tenure: Tenure; wasSupervised: boolean }> {

@@ -1,5 +1,13 @@
 import { randomUUID } from 'node:crypto';
-import { isSettled, keepsSessions, type Session, type SessionStart, sessionOf, type Task } from '../model/task.js';
+import {
+  isSettled,
+  keepsSessions,
+  type Session,
+  type SessionStart,
+  sessionOf,
+  type Task,
+  turnsOf,
+} from '../model/task.js';
 import { readThread } from '../store/threads.js';
 import { type Observation, observe } from './observe.js';
 
@@ -23,11 +31,11 @@ export async function sessionFor(task: Task, needsId: boolean): Promise<SessionS
   if (!keepsSessions(task.request)) return needsId ? { id: randomUUID(), mode: 'new', totals: {} } : undefined;
   const own = sessionOf(task);
   if (own) return withTotals(task, { id: own, mode: 'resume' });
-  const hasLostIt = task.attempts.some(
+  const hasLostIt = turnsOf(task).some(
     ({ outcome }) => outcome.phase === 'failed' && outcome.failure.cause === 'session',
   );
   // A session belongs to the agent that it was asked of, never to a fallback.
-  const isAsAsked = !hasLostIt && (task.attempts[0]?.agent ?? task.request.agent) === task.request.agent;
+  const isAsAsked = !hasLostIt && (turnsOf(task)[0]?.agent ?? task.request.agent) === task.request.agent;
   if (isAsAsked && (task.follows || options.resume)) {
     const id = options.resume ?? (await inheritedSession(task));
     return id ? withTotals(task, { id, mode: options.fork_session ? 'fork' : 'resume' }) : 'missing';
@@ -48,7 +56,7 @@ async function inheritedSession({ follows, request }: Task): Promise<string | un
 /** Several CLIs report usage as the session's running totals, so we need to know where they stood. */
 async function withTotals(task: Task, session: Session): Promise<SessionStart> {
   const turns = await turnsBefore(task);
-  const attempts = [...turns.map((seen) => seen?.task), task].flatMap((turn) => turn?.attempts ?? [undefined]);
+  const attempts = [...turns.map((seen) => seen?.task), task].flatMap((turn) => (turn ? turnsOf(turn) : [undefined]));
   const inSession = attempts.filter((attempt) => !attempt || attempt.session_id === session.id);
   const latest = inSession
     .filter((attempt) => !attempt || attempt.session_totals)

@@ -1,4 +1,4 @@
-import type { Task } from '../model/task.js';
+import { nextRequest, type Task } from '../model/task.js';
 import { bestEffort } from '../os/files.js';
 import { nudge } from '../store/inbox.js';
 import { checkOwner, type Tenure } from '../store/owners.js';
@@ -25,11 +25,8 @@ const SPREAD_STEP_MS = 75;
  * Takes the task's slots if it is this group's turn, and else leaves the group in the queue. Its agent's slot comes
  * first, so that a task which waits for that does not sit on one of the machine's.
  */
-export function requestSlots(
-  tenure: Tenure,
-  { key, request }: Task,
-  maxParallel: number,
-): 'taken' | 'agent_busy' | 'machine_busy' {
+export function requestSlots(tenure: Tenure, task: Task, maxParallel: number): 'taken' | 'agent_busy' | 'machine_busy' {
+  const [key, request] = [task.key, nextRequest(task)];
   const agentPool = `${machinePool()}-${request.agent}`;
   const hasAgentSlot = (): boolean =>
     listSlots(agentPool).some(({ holder }) => holder?.task === key && holder.epoch === tenure.epoch);
@@ -38,6 +35,21 @@ export function requestSlots(
   return requestSlot(machinePool(), Math.min(maxParallel, request.project_cap ?? maxParallel), tenure, key)
     ? 'taken'
     : 'machine_busy';
+}
+
+/** For a caller that admits what it can of a group, in order, before there is a supervisor. */
+export function slotTaker(
+  tenure: Tenure,
+  maxParallel: number,
+  groupCap: number = maxParallel,
+): (task: Task) => boolean {
+  let room = groupCap;
+  return (task) => {
+    if (room <= 0 || task.after || task.needs_approval) return false;
+    const isTaken = requestSlots(tenure, task, maxParallel) === 'taken';
+    room = isTaken ? room - 1 : 0;
+    return isTaken;
+  };
 }
 
 /** A group has one place in a queue and goes to the back after each slot, so a large one cannot starve a single run. */

@@ -1,50 +1,101 @@
-import { rmSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
+import { existsSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { devNull } from 'node:os';
 import { dirname, join } from 'node:path';
-import type { Adapter } from '../adapters/adapter.js';
 import { paragraphs } from '../adapters/arguments.js';
+import { adapterOf } from '../adapters/registry.js';
+import { type Failure, StepFailure } from '../model/failure.js';
 import { secretForms } from '../model/secrets.js';
 import { signatureOf } from '../model/signature.js';
-import { currentAttempt, type Session, type Task } from '../model/task.js';
+import { isCommand, requestFor } from '../model/step.js';
+import { currentAttempt, type Request, type SessionStart, type Step, type Task } from '../model/task.js';
+import { inWorktree } from '../model/worktree.js';
 import { makeFolder, PRIVATE_FILE } from '../os/files.js';
-import { type Launched, launch, newMarker } from '../os/launch.js';
-import { attemptFile, exitFile } from '../store/paths.js';
+import { type Launched, type LaunchSpec, launch, newMarker } from '../os/launch.js';
+import { attemptFile, attemptFolder, exitFile } from '../store/paths.js';
 import { saveSignatures } from '../store/signatures.js';
+import type { AgentCommand } from './command.js';
 import { buildCommand } from './command.js';
-import type { GivenEnv } from './given-env.js';
+import { envKeyOf, type GivenEnv } from './given-env.js';
 import { inputFor } from './input.js';
+import { sessionFor } from './session.js';
 
-/** Starts the next attempt's process, with the agent still held at the gate. */
-export function launchAttempt(
+const NO_SESSION: Failure = {
+  cause: 'session',
+  detail: 'The task that this one follows ended without a session of this agent',
+  action: 'Resume that task if it failed, and send the message again',
+};
+
+type Program = Pick<LaunchSpec, 'command' | 'cwd' | 'env'> & { stdin: string; session?: SessionStart };
+
+/** Starts the next attempt's process, with its program still held at the gate. */
+export async function launchAttempt(
   task: Task,
-  adapter: Adapter,
-  session: Session | undefined,
+  step: Step | undefined,
   givenEnv: GivenEnv,
-): Promise<Launched> {
-  const { key, request } = task;
-  const [attempt, marker] = [currentAttempt(task), newMarker()];
-  if (!statSync(request.cwd, { throwIfNoEntry: false })) throw new Error(`The folder ${request.cwd} is gone`);
-  const [scratch, promptFile] = [attemptFile(key, attempt, 'scratch'), attemptFile(key, attempt, 'prompt')];
-  makeFolder(scratch);
-  const command = buildCommand(adapter, request, { session, scratch, promptFile }, givenEnv[request.agent] ?? {});
-  for (const [name, content] of Object.entries(command.files ?? {})) {
+): Promise<Launched & Pick<Program, 'session'>> {
+  const { key } = task;
+  const [attempt, marker, request] = [currentAttempt(task), newMarker(), requestFor(task, step)];
+  if (!existsSync(request.cwd)) throw new Error(`The folder ${request.cwd} is gone`);
+  const given = givenEnv[envKeyOf(request)] ?? {};
+  const { stdin, session, ...program }: Program = isCommand(step)
+    ? {
+        ...(await import('./check-command.js')).checkCommand(task, step, given, attemptFile(key, attempt, 'scratch')),
+        stdin: devNull,
+      }
+    : await agentProgram(task, step, request, given);
+  makeFolder(attemptFolder(key, attempt));
+  saveSignatures(key, attempt, secretForms(program.env).map(signatureOf));
+  const [stdout, stderr] = [attemptFile(key, attempt, 'stdout'), attemptFile(key, attempt, 'stderr')];
+  const files = { stdin, stdout, stderr, exit: exitFile(key, attempt, marker) };
+  return { ...(await launch({ ...program, marker, files })), session };
+}
+
+async function agentProgram(
+  task: Task,
+  step: 'review' | undefined,
+  request: Request,
+  given: Record<string, string>,
+): Promise<Program> {
+  const adapter = await adapterOf(request);
+  // A reviewer has a new session each time, so that it judges the diff and not its memory of an earlier one.
+  const session = await sessionFor(
+    step ? { ...task, request, attempts: [], follows: undefined } : task,
+    adapter.needsSessionId === true,
+  );
+  if (session === 'missing') throw new StepFailure(NO_SESSION);
+  const [scratch, promptFile] = [
+    attemptFile(task.key, currentAttempt(task), 'scratch'),
+    attemptFile(task.key, currentAttempt(task), 'prompt'),
+  ];
+  const files = request.options.files?.map((file) => [inWorktree(task.worktree, file)].find(existsSync) ?? file);
+  const command = buildCommand(
+    adapter,
+    { ...request, options: { ...request.options, files } },
+    { session, scratch, promptFile },
+    given,
+  );
+  const quoted = files?.filter((file) => !adapter.attaches(file)) ?? [];
+  const text = step
+    ? await (await import('./review-input.js')).reviewInput(task, request)
+    : inputFor(task, quoted, session);
+  const input = paragraphs(command.beforePrompt, text, command.afterPrompt) ?? '';
+  makeFolder(dirname(promptFile));
+  fillScratch(scratch, command, request);
+  writeFileSync(promptFile, adapter.promptPrefix(input.slice(0, 16)) + input, { mode: PRIVATE_FILE });
+  const stdin = command.ignoresStdin ? devNull : promptFile;
+  return { command: command.command, cwd: request.cwd, env: command.env, stdin, session };
+}
+
+function fillScratch(scratch: string, { files = {}, links = {} }: AgentCommand, { custom }: Request): void {
+  if (!custom) makeFolder(scratch);
+  for (const [name, content] of Object.entries(files)) {
     makeFolder(dirname(join(scratch, name)));
     writeFileSync(join(scratch, name), content, { mode: PRIVATE_FILE });
   }
-  for (const [name, target] of Object.entries(command.links ?? {})) {
+  for (const [name, target] of Object.entries(links)) {
     for (const folder of [target, dirname(join(scratch, name))]) makeFolder(folder);
     // An attempt that was held at the gate is prepared again. Windows makes a junction without privileges.
     rmSync(join(scratch, name), { force: true });
     symlinkSync(target, join(scratch, name), 'junction');
   }
-  saveSignatures(key, attempt, secretForms(command.env).map(signatureOf));
-  const input = paragraphs(command.beforePrompt, inputFor(task, adapter, session), command.afterPrompt) ?? '';
-  writeFileSync(promptFile, adapter.promptPrefix(input.slice(0, 16)) + input, { mode: PRIVATE_FILE });
-  const files = {
-    stdin: command.ignoresStdin ? devNull : promptFile,
-    stdout: attemptFile(key, attempt, 'stdout'),
-    stderr: attemptFile(key, attempt, 'stderr'),
-    exit: exitFile(key, attempt, marker),
-  };
-  return launch({ command: command.command, cwd: request.cwd, env: command.env, marker, files });
 }

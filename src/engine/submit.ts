@@ -1,92 +1,137 @@
 import { newKey } from '../model/id.js';
-import type { Group, Request, Task } from '../model/task.js';
-import { transition } from '../model/transition.js';
+import type { Group, GroupSettings, Request, Task } from '../model/task.js';
+import { AWAIT_APPROVAL, transition } from '../model/transition.js';
+import type { Worktree } from '../model/worktree.js';
 import { bestEffort, removeTree } from '../os/files.js';
 import { createGroup, removeGroup } from '../store/groups.js';
 import { appendToHistory } from '../store/history.js';
 import { clearMark, setMark } from '../store/marks.js';
 import { moveName } from '../store/names.js';
 import { type Tenure, takeOwnership } from '../store/owners.js';
-import { taskFolder } from '../store/paths.js';
+import { taskFolder, worktreeFolder } from '../store/paths.js';
 import { createTask } from '../store/tasks.js';
 import { appendToThread } from '../store/threads.js';
 import { commit } from './commit.js';
 import type { GivenEnv } from './given-env.js';
 import { handOver } from './hand-over.js';
-import { leaveQueues, releaseSlots, requestSlots } from './slots.js';
+import { leaveQueues, releaseSlots, slotTaker } from './slots.js';
+
+/** A task before it has a key. It names earlier drafts by their place in the list. */
+export interface Draft extends Pick<Task, 'name' | 'item' | 'reviewer' | 'follows' | 'needs_approval' | 'applies'> {
+  prompt: string;
+  /** Its agent's request, then those of its fallbacks. */
+  chain: Request[];
+  after?: number[];
+  results?: Record<string, number[]>;
+  /** Without a key, it is a new one. */
+  worktree?: Omit<Worktree, 'key' | 'path'> & Partial<Worktree>;
+}
 
 export interface Submission {
   project: string;
   name?: string;
-  /** What the name points to now. */
-  previousKey?: string;
-  prompt: string;
-  /** For each task: its agent's request, then those of its fallbacks. */
-  chains: Request[][];
-  follows?: Task['follows'];
+  drafts: Draft[];
+  settings?: GroupSettings;
+  /** It answers as a group, even with one task. */
+  isGroup?: boolean;
   givenEnv: GivenEnv;
   maxParallel: number;
 }
 
-/** Stores a group and starts its supervisor, all or nothing. `undefined` if another caller took the name first. */
-export async function submit(submission: Submission): Promise<Group | undefined> {
-  const { project, name, previousKey } = submission;
-  const tasks = submission.chains.map(newKey);
-  const group: Group = { key: tasks.length === 1 ? (tasks[0] as string) : newKey(), name, project, tasks };
-  let [tenure, isNamed, isAccepted]: [Tenure | undefined, boolean, boolean] = [undefined, false, false];
+/**
+ * Stores a group and starts its supervisor, all or nothing. `previous` is what each name points to now, and the
+ * result is `undefined` if another caller took one first.
+ */
+export async function submit(
+  submission: Submission,
+  previous: Map<string, string | undefined>,
+): Promise<Group | undefined> {
+  const { project, name, drafts, isGroup } = submission;
+  const keys = drafts.map(newKey);
+  const group: Group = {
+    key: isGroup ? newKey() : (keys[0] as string),
+    name,
+    project,
+    tasks: keys,
+    ...submission.settings,
+  };
+  const tasks = drafts.map((draft, index) => taskOf(draft, keys[index] as string, group));
+  const moved: [name: string, key: string][] = [];
+  const bases = tasks.some(({ key, worktree }) => worktree?.key === key) ? await import('./bases.js') : undefined;
+  let [tenure, isAccepted]: [Tenure | undefined, boolean] = [undefined, false];
   try {
     createGroup(group);
     tenure = takeOwnership(group.key) as Tenure;
-    await storeTasks(group, tenure, submission);
-    isNamed = name !== undefined && (await moveName(project, name, previousKey, group.key));
-    if (name !== undefined && !isNamed) return undefined;
+    await storeTasks(tasks, tenure, submission);
+    await bases?.pinBases(tasks);
+    for (const { name, key } of isGroup ? [group, ...tasks] : [group]) {
+      if (name === undefined) continue;
+      if (!(await moveName(project, name, previous.get(name), key))) return undefined;
+      moved.push([name, key]);
+    }
     await handOver(tenure, 'supervisor', submission.givenEnv);
     isAccepted = true;
     return group;
   } finally {
-    if (!isAccepted) discard(group, tenure);
-    if (!isAccepted && name && isNamed) await moveName(project, name, group.key, previousKey).catch(() => {});
+    if (!isAccepted) {
+      discard(group, tenure);
+      for (const [name, key] of moved) await moveName(project, name, key, previous.get(name)).catch(() => {});
+      await bases?.dropRefs(tasks.flatMap(({ worktree }) => worktree ?? [])).catch(() => {});
+    }
   }
 }
 
+function taskOf({ prompt: _, chain, after, results, worktree, ...fields }: Draft, key: string, group: Group): Task {
+  const keysAt = (indexes: number[]): string[] => indexes.map((index) => group.tasks[index] as string);
+  return {
+    key,
+    ...fields,
+    name: key === group.key ? group.name : fields.name,
+    group: group.key,
+    project: group.project,
+    created_at: Date.now(),
+    revision: 0,
+    request: chain[0] as Request,
+    chain: chain.length > 1 ? chain : undefined,
+    after: after && keysAt(after),
+    results: results && Object.fromEntries(Object.entries(results).map(([id, indexes]) => [id, keysAt(indexes)])),
+    worktree: worktree && { key, path: worktreeFolder(key), ...worktree },
+    state: { phase: 'queued' },
+    attempts: [],
+    resumed_after: 0,
+  };
+}
+
 async function storeTasks(
-  group: Group,
+  tasks: Task[],
   tenure: Tenure,
-  { prompt, chains, follows, maxParallel }: Submission,
+  { project, drafts, settings, maxParallel }: Submission,
 ): Promise<void> {
-  const { project } = group;
   // The lists come first, so that a caller that is killed here leaves nothing that `cleanup` cannot find.
-  appendToHistory(project, group.tasks);
-  let hasSlot = true;
-  for (const [index, key] of group.tasks.entries()) {
+  appendToHistory(
+    project,
+    tasks.map(({ key }) => key),
+  );
+  // The caller takes the slots, so that its reply can truly say whether a task runs or waits.
+  const takeSlots = slotTaker(tenure, maxParallel, settings?.max_parallel);
+  // One approval starts a whole plan. A single task's is asked for once its inputs can be seen.
+  const isAllHeld = tasks.every((task) => task.needs_approval);
+  for (const [index, task] of tasks.entries()) {
+    const { key, follows } = task;
+    const { prompt } = drafts[index] as Draft;
     setMark(project, 'unfinished', key);
     setMark(project, 'unread', key);
-    const chain = chains[index] ?? [];
-    const task: Task = {
-      key,
-      name: key === group.key ? group.name : undefined,
-      group: group.key,
-      project,
-      created_at: Date.now(),
-      revision: 0,
-      request: chain[0] as Request,
-      chain: chain.length > 1 ? chain : undefined,
-      follows,
-      state: { phase: 'queued' },
-      attempts: [],
-      resumed_after: 0,
-    };
-    if (follows) {
-      // On record before it joins the thread, so that the next follow-up finds it there.
-      createTask(task, prompt);
-      appendToThread(follows.thread, key);
-      const isBlocked = await (await import('./session.js')).blockerOf(task);
-      if (!isBlocked && requestSlots(tenure, task, maxParallel) === 'taken') commit(task, { type: 'admit' });
-      continue;
-    }
-    // The caller takes the slot, so that its reply can truly say whether the task runs or waits.
-    hasSlot &&= requestSlots(tenure, task, maxParallel) === 'taken';
-    createTask(hasSlot ? transition(task, { type: 'admit' }) : task, prompt);
+    const isHeld = task.needs_approval && (isAllHeld || !task.after);
+    const first = isHeld ? AWAIT_APPROVAL : !follows && takeSlots(task) && ({ type: 'admit' } as const);
+    createTask(
+      first ? transition(task, first) : task,
+      prompt,
+      drafts[index - 1]?.prompt === prompt ? tasks[index - 1]?.key : undefined,
+    );
+    if (!follows) continue;
+    // On record before it joins the thread, so that the next follow-up finds it there.
+    appendToThread(follows.thread, key);
+    if (!(await (await import('./session.js')).blockerOf(task)) && takeSlots(task)) commit(task, { type: 'admit' });
   }
 }
 

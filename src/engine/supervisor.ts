@@ -1,5 +1,5 @@
 import { loadMaxParallel } from '../config/load.js';
-import { isFinished, isSettled, type Task } from '../model/task.js';
+import { type Group, isFinished, isSettled, nextRequest, type Task } from '../model/task.js';
 import { canApply } from '../model/transition.js';
 import { Bell } from '../os/bell.js';
 import { bestEffort } from '../os/files.js';
@@ -10,11 +10,14 @@ import { clearRequest, readRequests } from '../store/inbox.js';
 import { showLife, type Tenure } from '../store/owners.js';
 import { groupFolder, taskFolder } from '../store/paths.js';
 import { readTask } from '../store/tasks.js';
+import { Brakes } from './brakes.js';
 import { commit } from './commit.js';
 import { unpack } from './given-env.js';
 import { acceptHandOver } from './hand-over.js';
+import { HeadStarts } from './head-start.js';
 import { HELD_UNSTARTED } from './orphan.js';
 import { recoverTask } from './recover.js';
+import { Schedule } from './schedule.js';
 import { blockerOf } from './session.js';
 import { leaveQueues, reclaim, releaseSlots, requestSlots, spreadDelay } from './slots.js';
 import { type RunContext, TaskRun } from './task-run.js';
@@ -30,72 +33,89 @@ export interface SupervisorHooks {
 /** The life of a supervisor process. It returns when its group has no work left, or is wanted by a `resume`. */
 export async function supervise(tenure: Tenure, hooks: SupervisorHooks): Promise<void> {
   const givenEnv = unpack();
-  const { tasks } = requireGroup(tenure.group);
+  const group = requireGroup(tenure.group);
   const role = await acceptHandOver(tenure);
   if (!role) return;
-  const supervisor = new Supervisor({ tenure, givenEnv, mayStart: role === 'supervisor' }, hooks);
-  for (const key of tasks) await supervisor.load(key).catch(hooks.report);
+  const mayStart = role === 'supervisor';
+  const context = { tenure, givenEnv, mayStart, brakes: new Brakes(group, givenEnv), headStarts: new HeadStarts() };
+  const supervisor = new Supervisor(group, context, hooks);
   showLife(tenure);
   const pulse = setInterval(() => showLife(tenure), PULSE_MS);
-  await supervisor.run().finally(() => clearInterval(pulse));
+  try {
+    const tasks = await supervisor.run();
+    const isWhole = tasks.length === group.tasks.length && tasks.every(({ state }) => state.phase === 'completed');
+    if (mayStart && isWhole && tasks[0]?.applies)
+      await (await import('./apply/group.js')).applyGroup(group.key, tasks, givenEnv, hooks.signal);
+  } finally {
+    clearInterval(pulse);
+  }
 }
 
 class Supervisor {
   private readonly bell = new Bell();
   private readonly runs = new Map<string, TaskRun>();
-  /** Tasks that wait for a slot, for the turn before theirs, or for a limit to reset. */
-  private readonly queue = new Map<string, Task>();
-  /** Held and finished tasks. */
-  private readonly resting = new Map<string, Task>();
+  private readonly schedule: Schedule;
   private cap = 1;
   private hasWaited = false;
   private reclaimedAt = 0;
 
   constructor(
+    private readonly group: Group,
     private readonly context: RunContext,
     private readonly hooks: SupervisorHooks,
-  ) {}
-
-  async load(key: string): Promise<void> {
-    const stored = readTask(key);
-    const task = stored && !this.context.mayStart ? await recoverTask(stored) : stored;
-    if (task) this.place(task);
+  ) {
+    this.schedule = new Schedule(hooks.report);
   }
 
-  private place(task: Task): void {
-    if (task.state.phase === 'starting' || task.state.phase === 'running') this.begin(task);
-    else if (isSettled(task.state)) this.resting.set(task.key, task);
-    else if (this.context.mayStart) this.queue.set(task.key, task);
-    else this.resting.set(task.key, commit(task, HELD_UNSTARTED));
-  }
-
-  async run(): Promise<void> {
+  /** Returns the tasks as it leaves them. */
+  async run(): Promise<Task[]> {
     const { tenure } = this.context;
-    this.hooks.signal.addEventListener('abort', this.bell.ring);
+    for (const key of this.group.tasks) await this.load(key).catch(this.hooks.report);
+    // Only now is it known what the group has cost.
+    for (const task of this.schedule.all())
+      if (task.state.phase === 'starting' || task.state.phase === 'running') this.begin(task);
+    this.hooks.signal.addEventListener('abort', () => {
+      for (const run of this.runs.values()) run.cancel();
+      this.bell.ring();
+    });
     this.bell.watch([groupFolder(tenure.group)]);
     for (;;) {
       const isWanted = this.answerRequests();
-      if (!isWanted) await this.admit();
-      if (isWanted ? this.mayLeave() : this.runs.size + this.queue.size === 0) break;
+      if (!isWanted && this.context.mayStart) await this.admit();
+      if (isWanted ? this.mayLeave() : !this.hasWork()) break;
       await this.bell.sleep(isWanted ? 20 : POLL_MS);
     }
     leaveQueues(tenure);
+    return this.schedule.all();
+  }
+
+  private async load(key: string): Promise<void> {
+    const stored = readTask(key);
+    const task = stored && !this.context.mayStart ? await recoverTask(stored) : stored;
+    for (const attempt of task?.attempts ?? []) this.context.brakes.addCost(attempt);
+    if (task) this.schedule.add(task);
+  }
+
+  /** It stays for an approval, so that the work runs with the environment of whoever asked for it. */
+  private hasWork(): boolean {
+    const { queueLength, awaitingApproval } = this.schedule;
+    return this.runs.size > 0 || (this.context.mayStart && queueLength + awaitingApproval.size > 0);
   }
 
   /** Returns whether a `resume` wants the group. */
   private answerRequests(): boolean {
     const { group, epoch } = this.context.tenure;
     const requests = readRequests(group);
-    const toCancel = this.hooks.signal.aborted
-      ? [...this.queue.keys(), ...this.runs.keys()]
-      : [...requests].flatMap((request) => /^request-cancel-(.+)/.exec(request)?.[1] ?? []);
-    for (const key of toCancel) {
-      try {
-        this.cancel(key);
-      } catch (error) {
-        this.hooks.report(error);
-      }
-    }
+    const asked = (verb: string): string[] =>
+      [...requests].flatMap((request) =>
+        request.startsWith(`request-${verb}-`) ? request.slice(`request-${verb}-`.length) : [],
+      );
+    const toCancel = new Set(asked('cancel'));
+    const isWhole = this.hooks.signal.aborted;
+    // From the end, or a task would be skipped for its cancelled input.
+    for (const key of isWhole || toCancel.size > 0 ? this.group.tasks.toReversed() : [])
+      if (isWhole || toCancel.has(key)) this.cancel(key);
+    for (const key of this.context.mayStart ? asked('approve') : []) this.approve(key);
     return requests.has(`request-hand-over-${epoch}`);
   }
 
@@ -104,54 +124,80 @@ class Supervisor {
     const run = this.runs.get(key);
     run?.cancel();
     if (run) return;
-    let task = this.queue.get(key) ?? this.resting.get(key);
-    if (this.queue.delete(key) && this.queue.size === 0) leaveQueues(this.context.tenure);
-    if (task && canApply(task, 'cancel')) task = commit(task, { type: 'cancel', at: Date.now() });
-    if (task) this.resting.set(key, task);
-    // It may have had its agent's slot while it waited for the machine's.
-    releaseSlots(key);
-    if (task && isFinished(task.state)) clearRequest(task.group, `request-cancel-${key}`);
+    let task = this.schedule.find(key);
+    if (task && canApply(task, 'cancel')) {
+      task = this.schedule.change(task, { type: 'cancel', at: Date.now() });
+      this.dropOut(key);
+    }
+    if (task && isFinished(task.state)) bestEffort(() => clearRequest(this.group.key, `request-cancel-${key}`));
+  }
+
+  private approve(key: string): void {
+    const task = this.schedule.find(key);
+    if (task?.needs_approval && canApply(task, 'approve')) this.schedule.change(task, { type: 'approve' });
+    bestEffort(() => clearRequest(this.group.key, `request-approve-${key}`));
+  }
+
+  /** For a task that leaves the queue unstarted. It may have had its agent's slot while it waited for the machine's. */
+  private dropOut(key: string): void {
+    bestEffort(() => releaseSlots(key));
+    if (this.schedule.queueLength === 0) bestEffort(() => leaveQueues(this.context.tenure));
   }
 
   /** The next owner adopts running agents, except on Windows, where they would end with us. */
   private mayLeave(): boolean {
-    return [...this.runs.values()].every(({ task }) => task.state.phase === 'running' && !isWindows);
+    return [...this.runs.values()].every((run) => run.isWatching && !isWindows);
   }
 
   private async admit(): Promise<void> {
-    if (this.queue.size === 0) return;
+    if (this.schedule.queueLength === 0) return;
     if (Math.abs(Date.now() - this.reclaimedAt) >= POLL_MS) {
       this.reclaimedAt = Date.now();
       this.cap = await loadMaxParallel().catch(() => this.cap);
       reclaim();
     }
     const busyAgents = new Set<string>();
-    for (const task of this.queue.values()) {
-      if (busyAgents.has(task.request.agent) || !(await this.isReady(task))) continue;
-      const answer = requestSlots(this.context.tenure, task, this.cap);
-      this.hasWaited ||= answer !== 'taken';
-      if (answer === 'machine_busy') return;
-      if (answer === 'agent_busy') busyAgents.add(task.request.agent);
-      else this.start(task);
+    for (const task of this.schedule.queued()) {
+      if (this.runs.size >= (this.group.max_parallel ?? Number.POSITIVE_INFINITY)) return this.waitForOwn();
+      const { agent } = nextRequest(task);
+      if (busyAgents.has(agent) || !this.isDue(task)) continue;
+      const obstacle = this.context.brakes.obstacleTo(task);
+      if (obstacle) {
+        this.schedule.change(task, obstacle);
+        this.dropOut(task.key);
+      } else if (!(await this.isBlocked(task))) {
+        const answer = requestSlots(this.context.tenure, task, this.cap);
+        this.hasWaited ||= answer !== 'taken';
+        if (answer === 'taken') this.start(task);
+        if (answer === 'agent_busy') busyAgents.add(agent);
+        if (answer === 'machine_busy' || busyAgents.size === this.schedule.agents.size) return;
+      }
     }
   }
 
-  private async isReady(task: Task): Promise<boolean> {
-    if (task.state.phase === 'held' && task.state.held_for === 'limit_reset' && Date.now() < task.state.until)
-      return false;
+  /** At its own cap a group could not use a slot, and must not keep others from it. */
+  private waitForOwn(): void {
+    this.hasWaited = true;
+    leaveQueues(this.context.tenure);
+  }
+
+  private isDue(task: Task): boolean {
+    if (task.state.phase !== 'held' || task.state.held_for !== 'limit_reset') return true;
+    if (Date.now() < task.state.until) return false;
+    this.context.brakes.release(nextRequest(task).agent);
+    return true;
+  }
+
+  private async isBlocked(task: Task): Promise<boolean> {
     const blocker = await blockerOf(task);
     if (blocker) this.bell.watch([groupFolder(task.group), taskFolder(blocker)]);
-    return !blocker;
+    return blocker !== undefined;
   }
 
   private start(task: Task): void {
-    this.queue.delete(task.key);
-    try {
-      this.begin(commit(task, { type: 'admit' }));
-    } catch (error) {
-      this.hooks.report(error);
-      releaseSlots(task.key);
-    }
+    const admitted = this.schedule.change(task, { type: 'admit' });
+    if (admitted) this.begin(admitted);
+    else releaseSlots(task.key);
   }
 
   /** A task whose state cannot be written is left as it is on disk, where any reader can work out its fate. */
@@ -159,12 +205,16 @@ class Supervisor {
     const run = new TaskRun(task, this.context);
     this.runs.set(task.key, run);
     void run
-      .run(this.hasWaited ? 0 : spreadDelay(task.key))
+      .run(this.hasWaited || task.request.custom ? 0 : spreadDelay(task.key))
       .finally(() => {
         bestEffort(() => releaseSlots(task.key));
         this.runs.delete(task.key);
       })
-      .then(() => this.place(run.task))
+      .then(() =>
+        this.schedule.update(
+          isSettled(run.task.state) || this.context.mayStart ? run.task : commit(run.task, HELD_UNSTARTED),
+        ),
+      )
       .catch(this.hooks.report)
       .finally(this.bell.ring);
   }

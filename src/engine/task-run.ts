@@ -1,7 +1,16 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { adapterOf } from '../adapters/registry.js';
 import { messageOf } from '../model/error.js';
-import { currentAttempt, type Running, type Stop, type Task } from '../model/task.js';
+import { StepFailure } from '../model/failure.js';
+import { isCommand, requestFor } from '../model/step.js';
+import {
+  type Attempt,
+  currentAttempt,
+  nextRequest,
+  type Running,
+  type Step,
+  type Stop,
+  type Task,
+} from '../model/task.js';
 import { type Change, transition } from '../model/transition.js';
 import { reasonToStop } from '../model/watchdog.js';
 import { Bell } from '../os/bell.js';
@@ -13,34 +22,36 @@ import { asStateError } from '../store/format.js';
 import { currentTenure, type Tenure } from '../store/owners.js';
 import { attemptFolder } from '../store/paths.js';
 import { AttemptLog } from './attempt-log.js';
+import type { Brakes } from './brakes.js';
 import { beginChanges } from './changes.js';
 import { commit } from './commit.js';
 import { conclude } from './conclude.js';
 import { finishAttempt } from './finish.js';
 import type { GivenEnv } from './given-env.js';
+import type { HeadStarts } from './head-start.js';
 import { HELD_UNSTARTED, traceOf } from './orphan.js';
-import { sessionFor } from './session.js';
 import { launchAttempt } from './start.js';
+import { versionKeeper } from './versions.js';
 
 const TICK_MS = 1000;
 const ALERT_TICK_MS = 200;
 const RESTART_PAUSE_MS = 1000;
-
-const NO_SESSION = {
-  cause: 'session',
-  detail: 'The task that this one follows ended without a session of this agent',
-  action: 'Resume that task if it failed, and send the message again',
-} as const;
+/** From here on, an exit status stands for a signal. */
+const SIGNALLED = 128;
 
 export interface RunContext {
   tenure: Tenure;
   givenEnv: GivenEnv;
   mayStart: boolean;
+  brakes: Brakes;
+  headStarts: HeadStarts;
 }
 
 /** Takes one task that has a slot through its attempts, until it is finished or held. */
 export class TaskRun {
   private readonly bell = new Bell();
+  /** Its process is running, and another supervisor could take over. */
+  isWatching = false;
   private isCancelled = false;
   private warning?: string;
 
@@ -59,12 +70,13 @@ export class TaskRun {
     try {
       if (this.task.state.phase === 'running') await this.follow(this.task.state);
       for (let pause = delayMs; this.task.state.phase === 'starting'; pause = restartPause(this.task)) {
-        if (pause > 0) await sleep(pause);
-        const launched = await this.start();
+        const launched = await this.start(pause);
         const { state } = this.task as Task;
         if (launched && state.phase === 'running') await this.follow(state, launched);
+        this.context.headStarts.end(this);
       }
     } finally {
+      this.context.headStarts.end(this);
       this.bell.close();
     }
   }
@@ -73,34 +85,57 @@ export class TaskRun {
     this.task = commit(this.task, change);
   }
 
-  private async start(): Promise<Launched | undefined> {
+  private async start(pauseMs: number): Promise<Launched | undefined> {
     const { tenure, givenEnv, mayStart } = this.context;
     if (!mayStart) return this.apply(HELD_UNSTARTED);
-    let launched: Launched | undefined;
+    let launched: Awaited<ReturnType<typeof launchAttempt>> | undefined;
     try {
-      this.warning = await beginChanges(this.task);
-      if (this.isCancelled) return this.apply({ type: 'cancel', at: Date.now() });
-      const adapter = await adapterOf(this.task.request);
-      const session = await sessionFor(this.task, adapter.needsSessionId === true);
-      if (session === 'missing') return this.apply({ type: 'fail', failure: NO_SESSION, at: Date.now() });
-      launched = await launchAttempt(this.task, adapter, session, givenEnv);
+      const step = await this.prepare(pauseMs);
+      if (typeof step === 'object') return this.apply(step);
+      launched = await launchAttempt(this.task, step, givenEnv);
       // Only a damaged owner file can have cost us the group, but then the task must not run twice.
       if (currentTenure(tenure.group).epoch !== tenure.epoch) throw new Superseded();
-      this.apply({ type: 'launch', tree: launched.tree, session, at: Date.now() });
+      this.apply({ type: 'launch', tree: launched.tree, session: launched.session, step, at: Date.now() });
       launched.open();
       return launched;
     } catch (error) {
       launched?.abandon();
       if (error instanceof Superseded) throw error;
       const detail = `The agent could not be started: ${asStateError(error)?.detail ?? messageOf(error)}`;
-      return this.apply({ type: 'fail', failure: { cause: 'exit', detail }, at: Date.now() });
+      const failure = error instanceof StepFailure ? error.failure : ({ cause: 'exit', detail } as const);
+      return this.apply({ type: 'fail', failure, at: Date.now() });
     }
+  }
+
+  /** Gets the workspace ready. Returns what is to run there, or the change that takes its place. */
+  private async prepare(pauseMs: number): Promise<Step | undefined | Change> {
+    const { task } = this;
+    const obstacle = (): Change | undefined =>
+      this.isCancelled ? { type: 'cancel', at: Date.now() } : this.context.brakes.obstacleTo(task);
+    const early = obstacle();
+    if (early) return early;
+    const needsSetup = task.worktree
+      ? await (await import('./worktree.js')).prepareWorktree(task, task.worktree)
+      : task.request.options.setup &&
+        !task.attempts.some(({ step, outcome }) => step === 'setup' && outcome.phase === 'completed');
+    const step = needsSetup ? 'setup' : task.gate;
+    if (!isCommand(step)) {
+      await this.context.headStarts.pass(nextRequest(task).agent, this);
+      if (pauseMs > 0) await sleep(pauseMs);
+    }
+    this.warning = step || obstacle() ? undefined : await beginChanges(task);
+    return obstacle() ?? step;
   }
 
   /** Without `launched`, the agent was started by an earlier supervisor. */
   private async follow(running: Running, launched?: Launched): Promise<void> {
     const clock = startAwakeClock();
-    const log = await AttemptLog.open(this.task, currentAttempt(this.task), { clock, givenEnv: this.context.givenEnv });
+    const onEvent = launched && !running.step ? versionKeeper(this.task) : undefined;
+    const log = await AttemptLog.open(this.task, currentAttempt(this.task), {
+      clock,
+      givenEnv: this.context.givenEnv,
+      onEvent,
+    });
     const ranBefore = Math.max(0, Date.now() - running.started_at);
     let shim: { exitCode?: number } | undefined;
     void launched?.exited.then((exitCode) => {
@@ -111,7 +146,9 @@ export class TaskRun {
     const hasEnded = (): boolean =>
       (!launched || !!shim) && (shim?.exitCode !== undefined || !!traceOf(this.task, running));
 
+    this.isWatching = true;
     const stop = await this.watch(running, log, { clock, ranBefore, hasEnded });
+    this.isWatching = false;
     if (stop) {
       const change = { type: 'stop', stop } as const;
       // On a full disk the agent must be stopped all the same.
@@ -124,12 +161,14 @@ export class TaskRun {
     const end = { exitCode, at: Date.now(), watched: true, durationMs: ranBefore + clock(), warning: this.warning };
     const conclusion = await conclude(this.task, { ...running, stop }, log, end);
     this.task = await finishAttempt(this.task, conclusion, shim !== undefined);
+    this.context.brakes.note(this.task.attempts.at(-1) as Attempt);
   }
 
   /** Reads the log until the agent ends, or until there is a reason to stop it. */
   private async watch(running: Running, log: AttemptLog, timing: Timing): Promise<Stop | undefined> {
     const { clock, ranBefore, hasEnded } = timing;
-    const { key, attempts, resumed_after, request } = this.task;
+    const { key, attempts, resumed_after } = this.task;
+    const request = requestFor(this.task, running.step);
     const earlierMs = attempts.slice(resumed_after).reduce((sum, { duration_ms }) => sum + duration_ms, ranBefore);
     log.measure();
     let [size, lastOutputAt] = [log.size, Math.min(0, Math.max(log.modifiedAt, running.started_at) - Date.now())];
@@ -137,6 +176,7 @@ export class TaskRun {
     while (!running.stop && !hasEnded()) {
       const caughtUp = log.readSome();
       if (!caughtUp) this.bell.ring();
+      if (log.reading.answered) this.context.headStarts.end(this);
       const now = clock();
       if (log.size !== size) [size, lastOutputAt] = [log.size, now];
       // A cancel that comes after the final event must not throw the answer away.
@@ -146,7 +186,12 @@ export class TaskRun {
       if (stop) return stop;
       await this.bell.sleep(log.reading.final || log.reading.retries ? ALERT_TICK_MS : TICK_MS);
     }
-    return running.stop;
+    // The signal that cancels us may have ended the agent first.
+    const isCutShort =
+      this.isCancelled &&
+      !running.stop &&
+      (traceOf(this.task, running, { watched: true })?.exitCode ?? SIGNALLED) >= SIGNALLED;
+    return isCutShort && !log.readAll().reading.final ? { phase: 'cancelled' } : running.stop;
   }
 }
 

@@ -1,6 +1,7 @@
 export type ErrorCode =
   | 'invalid_usage'
   | 'invalid_config'
+  | 'invalid_plan'
   | 'agent_not_found'
   | 'unsupported'
   | 'task_not_found'

@@ -17,6 +17,10 @@ export const ERROR_OF_CAUSE = {
   exit: 'agent_failed',
   schema: 'check_failed',
   permission: 'check_failed',
+  verify: 'check_failed',
+  review: 'check_failed',
+  setup: 'check_failed',
+  conflict: 'check_failed',
   lost: 'lost',
 } as const;
 
@@ -26,8 +30,15 @@ export interface Failure {
   cause: Cause;
   detail: string;
   reset_at?: string;
-  /** Replaces the cause's usual next step. `{resume}` stands for the command that continues the task. */
+  /** Replaces the cause's usual next step. `{resume}` stands for the command that continues the task, `{resume all}` for its group. */
   action?: string;
   /** A clash with a parallel start, which a new start is likely to avoid. */
   transient?: boolean;
+}
+
+/** Thrown where an attempt cannot be started, for a reason that the task should fail with. */
+export class StepFailure extends Error {
+  constructor(readonly failure: Failure) {
+    super(failure.detail);
+  }
 }

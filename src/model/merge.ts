@@ -2,6 +2,7 @@ import type { DefaultableOptions } from './options.js';
 
 const ACCESS_KEYS = ['access', 'read_only', 'permission_mode', 'sandbox', 'bypass', 'skip_permissions'] as const;
 const GRANT_KEYS = ['allowed_tools', 'allow_command', 'tools'] as const;
+const PLACE_KEYS = ['worktree', 'in_place'] as const;
 const ADDED_UP = ['allowed_tools', 'allow_command', 'add_dir', 'files'] as const;
 
 /** Options whose values mean something to one CLI only. */
@@ -14,10 +15,11 @@ export function without<Options extends object>(options: Options, keys: readonly
   return Object.fromEntries(Object.entries(options).filter(([key]) => !keys.includes(key))) as Options;
 }
 
-/** Grants add up. A new choice of access replaces the old one, whichever switch made it, and `read` drops old grants. */
+/** Grants add up. A new choice of access or place replaces the old one, whichever switch made it, and `read` drops old grants. */
 export function mergeOptions<Options extends DefaultableOptions>(earlier: Options, later: Options): Options {
   const isRead = later.access === 'read' || later.read_only;
-  const replaced = [...(ACCESS_KEYS.some((key) => later[key]) ? ACCESS_KEYS : []), ...(isRead ? GRANT_KEYS : [])];
+  const choices = [ACCESS_KEYS, PLACE_KEYS].filter((keys) => keys.some((key) => later[key]));
+  const replaced = [...choices.flat(), ...(isRead ? GRANT_KEYS : [])];
   const kept = without(earlier, replaced);
   const added = ADDED_UP.filter((key) => kept[key] && later[key]).map((key) => [
     key,

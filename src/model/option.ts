@@ -52,6 +52,15 @@ export function wholeNumber(least: number): Kind<number> {
   return { value: 'n', expects: `a whole number, ${least} or more`, parse };
 }
 
+export const dollars: Kind<number> = {
+  value: 'usd',
+  expects: 'an amount of US dollars above 0, such as 2.50',
+  parse: (given) => {
+    const amount = Number(/^\$?(\d*\.?\d+(e-\d+)?)$/.exec(String(given))?.[1]);
+    return amount > 0 ? amount : undefined;
+  },
+};
+
 /** In milliseconds. */
 export const duration: Kind<number> = {
   value: 'duration',

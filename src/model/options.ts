@@ -1,5 +1,6 @@
 import { ACCESS_LEVELS } from './access.js';
 import {
+  dollars,
   duration,
   MAX_CHARS,
   type OptionTable,
@@ -42,12 +43,29 @@ export const AGENT_OPTIONS = {
   arg: { ...texts('argument'), takesFlags: true, description: 'One more argument for the CLI, typed as --arg=X' },
 } satisfies OptionTable;
 
+/** Where a task works and what it must pass. They are stored with it too, and no CLI sees them. */
+export const WORK_OPTIONS = {
+  worktree: { ...onOff, description: 'Work in a git worktree (the default for a group with several writers)' },
+  in_place: { ...onOff, description: 'Work in the folder itself' },
+  setup: { ...text('command'), description: 'Run this first; a worktree then gets no copy of node_modules' },
+  verify: { ...text('command'), description: 'The work must pass this command' },
+  review: { ...text('agent'), description: 'This agent must approve the diff' },
+  retries: { ...wholeNumber(0), description: 'How often what failed a check goes back to the author (default: 2)' },
+  approval: { ...onOff, description: 'Hold the work until `approve`' },
+} satisfies OptionTable;
+
+/** Overrides what a profile says about them. */
+export const NO_WORK_OPTIONS: OptionValues<typeof WORK_OPTIONS> = Object.fromEntries(
+  Object.keys(WORK_OPTIONS).map((key) => [key, undefined]),
+);
+
 /** Options that a profile or a persona may give a default. */
 export const DEFAULTABLE_OPTIONS = {
   cwd: { ...text('dir'), aliases: ['--workdir', '--dir'], description: 'Where the agent works (default: here)' },
   read_only: { ...onOff, aliases: ['--plan-only'], description: 'The same as --access read' },
   schema: { ...text('file'), description: 'The answer must match this JSON Schema; it gets one turn for repair' },
   fallback: { ...texts('a,b'), description: 'On a login, quota, network or server failure, go on with these agents' },
+  ...WORK_OPTIONS,
   ...AGENT_OPTIONS,
 } satisfies OptionTable;
 
@@ -62,33 +80,66 @@ const SUBMIT_OPTIONS = {
   prompt_file: { ...text('file'), description: 'Read the prompt from this file, or from stdin with -' },
 } satisfies OptionTable;
 
+/** Each makes several tasks of one prompt. */
+export const SPREAD_OPTIONS = {
+  agent: { ...text('name[,name]'), description: 'The agent; several each get the prompt' },
+  each: { ...texts('glob'), description: 'A task for each file that matches, as {item} in the prompt' },
+  each_line: { ...text('file'), description: 'A task for each line of this file, or of stdin with -, as {item}' },
+} satisfies OptionTable;
+
+const CAP_OPTIONS = {
+  max_parallel: { ...wholeNumber(1), description: "How many of the group's tasks run at once" },
+  max_cost: { ...dollars, description: 'Once the group has cost this much, nothing new starts' },
+} satisfies OptionTable;
+
+export const GROUP_OPTIONS = {
+  ...CAP_OPTIONS,
+  apply: { ...onOff, description: 'Work in worktrees and, once all tasks have completed, `apply` them' },
+} satisfies OptionTable;
+
 export const RUN_OPTIONS = {
-  agent: { ...text('name[,name]'), description: 'The agent; several each get the prompt (with --access read)' },
+  ...SPREAD_OPTIONS,
+  plan: { ...text('file'), description: 'A graph of tasks, in YAML, JSON or JSON Lines; - for stdin' },
+  ...GROUP_OPTIONS,
   ...SUBMIT_OPTIONS,
-  dry_run: { ...onOff, description: 'Print the command; start and store nothing' },
+  dry_run: { ...onOff, description: 'Print the commands and the graph; start and store nothing' },
   ...DEFAULTABLE_OPTIONS,
   ...START_OPTIONS,
 } satisfies OptionTable;
 
-const { cwd, schema, fallback, persona, session_id, resume, fork_session, files, ...CHANGEABLE_OPTIONS } =
+const { cwd, schema, fallback, persona, session_id, resume, fork_session, files, ...UNBOUND_OPTIONS } =
   DEFAULTABLE_OPTIONS;
+const { worktree, in_place, approval, ...CHANGEABLE_OPTIONS } = UNBOUND_OPTIONS;
+const { verify, review, retries } = WORK_OPTIONS;
 const { model, effort, max_turns, timeout, idle_timeout, on_limit } = AGENT_OPTIONS;
 
 export const RESUME_OPTIONS = {
   wait: { ...onOff, description: 'Wait for the outcome, as `run` does' },
   bg: { ...onOff, description: 'Return at once (the default)' },
   ...CHANGEABLE_OPTIONS,
+  ...CAP_OPTIONS,
   ...START_OPTIONS,
 } satisfies OptionTable;
 
 export const SEND_OPTIONS = {
   fork: { ...onOff, description: 'Continue in a copy of the session' },
   ...SUBMIT_OPTIONS,
-  ...{ model, effort, max_turns, timeout, idle_timeout, on_limit, files, schema },
+  ...{ model, effort, max_turns, timeout, idle_timeout, on_limit, files, schema, verify, review, retries },
   ...START_OPTIONS,
 } satisfies OptionTable;
 
-export type AgentOptions = OptionValues<typeof AGENT_OPTIONS>;
+export const REVIEW_OPTIONS = {
+  agent: { ...text('name[,name]'), description: 'The reviewers' },
+  base: { ...text('ref'), description: 'Review all since this branch or commit (default: uncommitted changes)' },
+  task: { ...text('id'), description: "Review this task's change" },
+  task_id: SUBMIT_OPTIONS.task_id,
+  bg: SUBMIT_OPTIONS.bg,
+  ...{ model, effort, max_turns, timeout, idle_timeout, on_limit, persona, fallback },
+  ...START_OPTIONS,
+} satisfies OptionTable;
+
+export type ReviewOptions = OptionValues<typeof REVIEW_OPTIONS>;
+export type AgentOptions = OptionValues<typeof AGENT_OPTIONS & typeof WORK_OPTIONS>;
 export type DefaultableOptions = OptionValues<typeof DEFAULTABLE_OPTIONS>;
 export type RunOptions = OptionValues<typeof RUN_OPTIONS>;
 export type ResumeOptions = OptionValues<typeof RESUME_OPTIONS>;

@@ -4,6 +4,8 @@ import type { Failure } from './failure.js';
 import type { AgentOptions } from './options.js';
 import type { ProcessTree } from './process.js';
 import type { Price, Usage } from './usage.js';
+import type { Verdict } from './verdict.js';
+import type { Worktree } from './worktree.js';
 
 /** A CLI that is known by config alone. Its words may hold `${VAR}`, which is filled in only at the launch. */
 export interface Custom {
@@ -44,6 +46,8 @@ export interface Request {
    * value's hash, to tell a repeated request from another.
    */
   env: { name: string; inherited: boolean; check: string }[];
+  /** Tells apart the tasks of a plan that have different `env`. */
+  env_id?: number;
 }
 
 export interface Session {
@@ -62,28 +66,39 @@ export type Outcome = { phase: 'completed' } | { phase: 'cancelled' } | { phase:
 /** Why we end an attempt. `lingering`: the CLI gave its final event and stayed. */
 export type Stop = Exclude<Outcome, { phase: 'completed' }> | { phase: 'lingering' };
 
+export type Gate = 'verify' | 'review';
+
+/** What runs in a task besides its own agent. */
+export type Step = 'setup' | Gate;
+
 export interface Running {
   phase: 'running';
+  step?: Step;
   started_at: number;
   tree: ProcessTree;
   session?: SessionStart;
   stop?: Stop;
 }
 
-export type Finished = Outcome & { finished_at: number };
+export type Finished = (Outcome | { phase: 'skipped'; detail: string }) & { finished_at: number };
+
+export type Hold =
+  /** `behind`: it is held only because that input is. */
+  | { held_for: 'resume' | 'agent' | 'approval'; detail: string; behind?: string }
+  /** Its supervisor stays, and queues it again at `until`. */
+  | { held_for: 'limit_reset'; detail: string; until: number };
 
 export type State =
   | { phase: 'queued' }
-  | { phase: 'held'; held_for: 'resume'; detail: string }
-  /** Its supervisor stays, and queues it again at `until`. */
-  | { phase: 'held'; held_for: 'limit_reset'; detail: string; until: number }
+  | ({ phase: 'held' } & Hold)
   /** It has a slot, and its supervisor is about to start the agent. */
   | { phase: 'starting' }
   | Running
   | Finished;
 
-/** One run of the CLI that has ended. */
+/** One run that has ended: a turn of the task's agent, or a step. */
 export interface Attempt {
+  step?: Step;
   agent: string;
   outcome: Outcome;
   tree: ProcessTree;
@@ -99,7 +114,15 @@ export interface Attempt {
   session_id?: string;
   usage?: Usage;
   session_totals?: Usage;
+  /** In place, this attempt's; in a worktree, the whole task's so far. */
   changed_files?: string[];
+  /** In a worktree: the task's change so far. */
+  commits?: { from: string; to: string };
+  /** In place: the attempts, as `KEY/N`, that wrote in the same checkout meanwhile. */
+  neighbours?: string[];
+  /** With neighbours: the files that it wrote, also where another has put the old content back. */
+  touched?: string[];
+  verdict?: Verdict;
   denied?: Denial[];
   warnings?: string[];
   survivors?: number[];
@@ -119,6 +142,18 @@ export interface Task {
   chain?: Request[];
   /** For a follow-up: the task that it continues, their thread, and that task's session if it had one by then. */
   follows?: { task: string; thread: string; session?: string };
+  /** The keys of the tasks that it waits for, all earlier in its group. */
+  after?: string[];
+  /** What `{item}` and each `{result:ID}` in its prompt stand for. */
+  item?: string;
+  results?: Record<string, string[]>;
+  worktree?: Worktree;
+  reviewer?: Request;
+  /** The gate that is running or comes next. Without one, it is the agent's turn. */
+  gate?: Gate;
+  needs_approval?: true;
+  /** Its group has `--apply`. */
+  applies?: true;
   state: State;
   attempts: Attempt[];
   /** How many attempts came before the latest `resume`. Timeouts and retries count from there. */
@@ -126,25 +161,58 @@ export interface Task {
 }
 
 /** Tasks that were submitted together and share a supervisor. A lone task's group has that task's key. */
-export interface Group {
+export interface Group extends GroupSettings {
   key: string;
   name?: string;
   project: string;
   tasks: string[];
 }
 
+export interface GroupSettings {
+  max_parallel?: number;
+  max_cost?: number;
+  /** Its tasks review one diff. */
+  is_review?: true;
+}
+
 export function isFinished(state: State): state is Finished {
-  return state.phase === 'completed' || state.phase === 'failed' || state.phase === 'cancelled';
+  return 'finished_at' in state;
 }
 
 /** Nothing more happens to it until someone acts. */
 export function isSettled(state: State): boolean {
-  return isFinished(state) || (state.phase === 'held' && state.held_for === 'resume');
+  return isFinished(state) || (state.phase === 'held' && state.held_for !== 'limit_reset');
 }
 
 /** The number of the attempt that is running or comes next. */
 export function currentAttempt(task: Task): number {
   return task.attempts.length + 1;
+}
+
+/** The attempts of its own agent. */
+export function turnsOf({ attempts }: Pick<Task, 'attempts'>): Attempt[] {
+  return attempts.filter(({ step }) => !step);
+}
+
+/** The attempt's number, or 0 if the agent has said nothing. */
+export function lastAnswered({ attempts }: Task): number {
+  return attempts.findLastIndex(({ step, answer_bytes }) => !step && answer_bytes > 0) + 1;
+}
+
+/** The agent that runs next, and whose slot is needed. */
+export function nextRequest({ gate, reviewer, request }: Task): Request {
+  return (gate === 'review' && reviewer) || request;
+}
+
+export function changedFilesOf(task: Task): string[] | undefined {
+  const lists = task.attempts.flatMap(({ changed_files }) => (changed_files ? [changed_files] : []));
+  return task.worktree || lists.length === 0 ? lists.at(-1) : [...new Set(lists.flat())].sort();
+}
+
+/** What a command must be given again to continue these, since values are not stored. */
+export function envFlags(requests: Request[]): string {
+  const names = requests.flatMap(({ env }) => env.filter(({ inherited }) => !inherited).map(({ name }) => name));
+  return [...new Set(names)].map((name) => ` --env ${name}=VALUE`).join('');
 }
 
 export function keepsSessions({ custom, cli }: Pick<Request, 'custom' | 'cli'>): boolean {
@@ -155,7 +223,9 @@ export function keepsSessions({ custom, cli }: Pick<Request, 'custom' | 'cli'>):
 
 /** The session that the next attempt continues, if the CLI still has one. */
 export function sessionOf(task: Task): string | undefined {
-  for (const { outcome, session_id } of task.attempts.filter(({ agent }) => agent === task.request.agent).reverse()) {
+  for (const { outcome, session_id } of turnsOf(task)
+    .filter(({ agent }) => agent === task.request.agent)
+    .reverse()) {
     if (outcome.phase === 'failed' && outcome.failure.cause === 'session') return undefined;
     if (session_id) return session_id;
   }

@@ -1,17 +1,21 @@
 import { afterAttempt, resumedAgent } from './after-attempt.js';
 import type { Failure } from './failure.js';
 import type { ProcessTree } from './process.js';
-import type { Attempt, Request, SessionStart, State, Stop, Task } from './task.js';
+import type { Attempt, Hold, Request, SessionStart, State, Step, Stop, Task } from './task.js';
 
 export type Change =
   | { type: 'admit' }
-  | { type: 'launch'; tree: ProcessTree; session?: SessionStart; at: number }
+  | { type: 'launch'; tree: ProcessTree; session?: SessionStart; step?: Step; at: number }
   | { type: 'stop'; stop: Stop }
   | { type: 'end'; attempt: Attempt; at: number }
-  | { type: 'hold'; detail: string }
+  | { type: 'hold'; hold: Hold }
+  /** With `request`, it moves to that fallback. */
+  | { type: 'requeue'; request?: Request }
+  | { type: 'approve' }
+  | { type: 'skip'; detail: string; at: number }
   | { type: 'fail'; failure: Failure; at: number }
   | { type: 'cancel'; at: number }
-  | { type: 'resume'; chain: Request[] };
+  | { type: 'resume'; chain: Request[]; reviewer?: Request };
 
 const ALLOWED_FROM: Record<Change['type'], State['phase'][]> = {
   // From `held` only when the limit that it waited for has reset.
@@ -21,10 +25,19 @@ const ALLOWED_FROM: Record<Change['type'], State['phase'][]> = {
   end: ['running'],
   // From `running` only when the agent is known never to have been started.
   hold: ['queued', 'held', 'starting', 'running'],
-  fail: ['queued', 'starting'],
+  requeue: ['queued', 'held', 'starting'],
+  approve: ['queued', 'held'],
+  skip: ['queued', 'held'],
+  fail: ['queued', 'held', 'starting'],
   cancel: ['queued', 'held', 'starting'],
-  resume: ['held', 'failed', 'cancelled'],
+  resume: ['held', 'failed', 'cancelled', 'skipped'],
 };
+
+export function holdForResume(detail: string): Change {
+  return { type: 'hold', hold: { held_for: 'resume', detail } };
+}
+
+export const AWAIT_APPROVAL: Change = { type: 'hold', hold: { held_for: 'approval', detail: 'It waits for approval' } };
 
 export function canApply(task: Task, type: Change['type']): boolean {
   return ALLOWED_FROM[type].includes(task.state.phase);
@@ -40,14 +53,22 @@ function changedFields(task: Task, change: Change): Partial<Task> {
   switch (change.type) {
     case 'admit':
       return { state: { phase: 'starting' } };
-    case 'launch':
-      return { state: { phase: 'running', tree: change.tree, session: change.session, started_at: change.at } };
+    case 'launch': {
+      const { tree, session, step, at } = change;
+      return { state: { phase: 'running', tree, session, step, started_at: at } };
+    }
     case 'stop':
       return task.state.phase === 'running' ? { state: { ...task.state, stop: task.state.stop ?? change.stop } } : {};
     case 'end':
       return { attempts: [...task.attempts, change.attempt], ...afterAttempt(task, change.attempt, change.at) };
     case 'hold':
-      return { state: { phase: 'held', held_for: 'resume', detail: change.detail } };
+      return { state: { phase: 'held', ...change.hold } };
+    case 'requeue':
+      return { state: { phase: 'queued' }, request: change.request ?? task.request };
+    case 'approve':
+      return { state: { phase: 'queued' }, needs_approval: undefined };
+    case 'skip':
+      return { state: { phase: 'skipped', detail: change.detail, finished_at: change.at } };
     case 'fail':
       return { state: { phase: 'failed', failure: change.failure, finished_at: change.at } };
     case 'cancel':
@@ -57,6 +78,7 @@ function changedFields(task: Task, change: Change): Partial<Task> {
         state: { phase: 'queued' },
         request: change.chain.find(({ agent }) => agent === resumedAgent(task)) ?? task.request,
         chain: task.chain && change.chain,
+        reviewer: change.reviewer,
         resumed_after: task.attempts.length,
       };
   }

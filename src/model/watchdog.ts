@@ -54,7 +54,11 @@ export function breachOf(
 
 export const LOG_TOO_LARGE: Failure = { cause: 'output_limit', detail: 'The agent wrote more than 1 GB of output' };
 
-function timeout(vitals: Vitals, options: AgentOptions, retries: Retries | undefined): Failure | undefined {
+export function timeout(
+  vitals: Pick<Vitals, 'now' | 'runningMs' | 'lastOutputAt'>,
+  options: AgentOptions,
+  retries?: Retries,
+): Failure | undefined {
   const { timeout: total = 0, idle_timeout: idle = DEFAULT_IDLE_MS } = options;
   const lastError = retries ? `; its last error was: ${retries.last.detail}` : '';
   if (total > 0 && vitals.runningMs >= total) {

@@ -20,6 +20,14 @@ export async function killTree(tree: ProcessTree, { justExited = false } = {}): 
   return endAll(members, (known) => findMembers(tree, false, known));
 }
 
+/** For attempts that ended long ago, of which there may be thousands: the processes are listed once for all. */
+export async function killTrees(trees: ProcessTree[]): Promise<void> {
+  const listed = trees.length > 0 ? processTable.list() : [];
+  await Promise.all(
+    trees.filter((tree) => findMembers(tree, false, [], listed).length > 0).map((tree) => killTree(tree)),
+  );
+}
+
 /** Ends what is left in the CLI's own process group, and spares what it put in the background on purpose. */
 export async function killGroup(tree: ProcessTree, { justExited = false } = {}): Promise<number[]> {
   if (isWindows || !exists(-tree.leader.pid)) return [];

@@ -20,7 +20,9 @@ export interface ProcessTable {
 }
 
 function hasMarker(environment: string, marker: string): boolean {
-  return new RegExp(`(^|[\\0 ])${MARKER_VARIABLE}=[\\d,]*\\b${marker}\\b`).test(environment);
+  return (
+    environment.includes(marker) && new RegExp(`(^|[\\0 ])${MARKER_VARIABLE}=[\\d,]*\\b${marker}\\b`).test(environment)
+  );
 }
 
 const procTable: ProcessTable = {
@@ -39,7 +41,11 @@ const procTable: ProcessTable = {
   list() {
     return readdirSync('/proc').flatMap((name) => {
       const entry = /^\d+$/.test(name) ? bestEffort(() => this.find(Number(name))) : undefined;
-      const read = (file: string): string => bestEffort(() => readFileSync(`/proc/${name}/${file}`, 'latin1')) ?? '';
+      const texts: Record<string, string> = {};
+      const read = (file: string): string => {
+        texts[file] ??= bestEffort(() => readFileSync(`/proc/${name}/${file}`, 'latin1')) ?? '';
+        return texts[file];
+      };
       // The shim also writes the marker, in KiB, into a limit that Linux does not enforce.
       const carries = (marker: string): boolean =>
         hasMarker(read('environ'), marker) ||

@@ -1,17 +1,22 @@
 import type { ProcessTree } from '../model/process.js';
 import { isLocal, type Liveness, livenessOf } from './identity.js';
-import { type ProcessEntry, processTable } from './process-table.js';
+import { type ProcessEntry, type ProcessTable, processTable } from './process-table.js';
 
 /**
  * The processes of an attempt: those that carry its marker, those in `known`, and their descendants; and its
  * process group, if `ownsGroup`. Nothing older than the attempt, and never this process.
  */
-export function findMembers(tree: ProcessTree, ownsGroup: boolean, known: ProcessEntry[] = []): ProcessEntry[] {
+export function findMembers(
+  tree: ProcessTree,
+  ownsGroup: boolean,
+  known: ProcessEntry[] = [],
+  listed?: ReturnType<ProcessTable['list']>,
+): ProcessEntry[] {
   const { leader, marker } = tree;
   if (!isLocal(leader) || leader.start < 0) return [];
-  const candidates = processTable
-    .list()
-    .filter(({ pid, start }) => pid > 1 && pid !== process.pid && start >= leader.start);
+  const candidates = (listed ?? processTable.list()).filter(
+    ({ pid, start }) => pid > 1 && pid !== process.pid && start >= leader.start,
+  );
   const knownStarts = new Map([leader, ...known].map(({ pid, start }) => [pid, start]));
   const members = new Set(
     candidates.filter(

@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { isKey } from '../model/id.js';
 import type { Group } from '../model/task.js';
-import { makeFolder, PRIVATE_FILE, removeTree } from '../os/files.js';
+import { makeFolder, PRIVATE_FILE, removeTree, writeAtomic } from '../os/files.js';
 import { damaged, readRecord, serialize } from './format.js';
 import { groupFolder } from './paths.js';
 
@@ -14,6 +14,10 @@ function groupFile(key: string): string {
 export function createGroup(group: Group): void {
   makeFolder(groupFolder(group.key));
   writeFileSync(groupFile(group.key), serialize(group), { mode: PRIVATE_FILE, flag: 'wx' });
+}
+
+export function saveGroup(group: Group): void {
+  writeAtomic(groupFile(group.key), serialize(group));
 }
 
 export function readGroup(key: string): Group | undefined {

@@ -4,7 +4,8 @@ import { bestEffort, listFolder, removeFile, touch } from '../os/files.js';
 import { groupFolder } from './paths.js';
 
 /** A request to a group's owner is an empty file, so that it can be made on a full disk. */
-export type InboxRequest = `request-cancel-${string}` | `request-hand-over-${number}`;
+export type InboxRequest =
+  `request-${'cancel' | 'approve'}-${string}` | 'request-stop-apply' | `request-hand-over-${number}`;
 
 export function leaveRequest(group: string, request: InboxRequest): void {
   touch(join(groupFolder(group), request));

@@ -5,9 +5,11 @@ export function stateHome(): string {
   return resolve(process.env.SUBAGENT_HOME || join(homedir(), '.subagent-cli'));
 }
 
-export function homePath(
-  name: 'config.yaml' | 'cache' | 'projects' | 'slots' | 'trust' | 'cursors' | 'threads' | 'trash' | 'writers',
-): string {
+type HomeEntry =
+  | ('config.yaml' | 'cache' | 'projects' | 'slots' | 'trust' | 'cursors' | 'threads' | 'trash' | 'writers')
+  | ('worktrees' | 'workspaces' | 'locks' | 'applying');
+
+export function homePath(name: HomeEntry): string {
   return join(stateHome(), name);
 }
 
@@ -17,6 +19,10 @@ export function taskFolder(key: string): string {
 
 export function groupFolder(key: string): string {
   return join(stateHome(), 'groups', key);
+}
+
+export function worktreeFolder(key: string): string {
+  return join(homePath('worktrees'), key);
 }
 
 export function projectPath(project: string, name: 'history' | 'names' | 'unfinished' | 'unread'): string {
@@ -35,7 +41,8 @@ export function attemptFolder(key: string, attempt: number): string {
   return join(taskFolder(key), `attempt-${attempt}`);
 }
 
-export type AttemptFile = 'prompt' | 'stdout' | 'stderr' | 'answer' | 'signatures' | 'scratch' | 'snapshot';
+export type AttemptFile =
+  'prompt' | 'stdout' | 'stderr' | 'answer' | 'signatures' | 'scratch' | 'snapshot' | 'versions';
 
 export function attemptFile(key: string, attempt: number, name: AttemptFile): string {
   return join(attemptFolder(key, attempt), name);

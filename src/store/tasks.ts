@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, linkSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ERROR_OF_CAUSE } from '../model/failure.js';
 import { isFinished, type State, type Task } from '../model/task.js';
@@ -8,9 +8,11 @@ import { attemptFile, homePath, promptFile, taskFolder } from './paths.js';
 
 const TASK_FILE = 'task.json';
 
-export function createTask(task: Task, prompt: string): void {
+/** `twin` is a task that has the same prompt, which is then stored once. */
+export function createTask(task: Task, prompt: string, twin?: string): void {
   makeFolder(taskFolder(task.key));
-  writeFileSync(promptFile(task.key), prompt, { mode: PRIVATE_FILE, flag: 'wx' });
+  if (twin) linkSync(promptFile(twin), promptFile(task.key));
+  else writeFileSync(promptFile(task.key), prompt, { mode: PRIVATE_FILE, flag: 'wx' });
   saveTask(task);
 }
 
@@ -45,7 +47,7 @@ function isWhole({ group, project, request, state, attempts, created_at }: Task)
 function isWholeState(state: State): boolean {
   if (state.phase === 'running') return state.tree.leader.pid > 1 && /^\d{15}$/.test(state.tree.marker);
   if (state.phase === 'failed') return state.failure.cause in ERROR_OF_CAUSE;
-  return ['queued', 'held', 'starting', 'completed', 'cancelled'].includes(state.phase);
+  return ['queued', 'held', 'starting', 'completed', 'cancelled', 'skipped'].includes(state.phase);
 }
 
 export function readPrompt(key: string): string {

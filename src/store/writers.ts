@@ -1,4 +1,4 @@
-// Who is writing in which checkout: a file per task, which gains a byte when another task writes there too.
+// Who is writing in which checkout: a file per task, which lists the attempts that write there meanwhile.
 import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fingerprint } from '../model/text.js';
@@ -16,12 +16,12 @@ export function addWriter(root: string, key: string): string[] {
   return listFolder(folderOf(root)).filter((other) => other !== key);
 }
 
-export function noteNeighbour(root: string, key: string): void {
-  appendFileSync(join(folderOf(root), key), '+');
+export function noteNeighbour(root: string, key: string, neighbour: string): void {
+  appendFileSync(join(folderOf(root), key), `${neighbour}\n`);
 }
 
-export function hadNeighbour(root: string, key: string): boolean {
-  return Boolean(readText(join(folderOf(root), key)));
+export function neighboursOf(root: string, key: string): string[] {
+  return [...new Set(readText(join(folderOf(root), key))?.match(/.+/g))];
 }
 
 export function removeWriter(root: string, key: string): void {

@@ -1,27 +1,63 @@
 import { execFile } from 'node:child_process';
 
-const TIMEOUT_MS = 120_000;
+const TIMEOUT_MS = 600_000;
 
 /** No credentials, and none of the variables by which a git hook would point us at another repository. */
 const NEEDED_VARIABLE =
-  /^(PATH|PATHEXT|HOME|USERPROFILE|HOMEDRIVE|HOMEPATH|SYSTEMROOT|XDG_CONFIG_HOME|SUDO_UID|DEVELOPER_DIR|GIT_(CONFIG\w*|EXEC_PATH))$/i;
+  /^(PATH|PATHEXT|HOME|USERPROFILE|HOMEDRIVE|HOMEPATH|SYSTEMROOT|XDG_CONFIG_HOME|SUDO_UID|DEVELOPER_DIR|EMAIL|TZ|GIT_(CONFIG\w*|EXEC_PATH|(AUTHOR|COMMITTER)_(NAME|EMAIL)))$/i;
 
 const SETTINGS = ['core.fsmonitor=false', 'core.splitIndex=false', 'core.hooksPath=/dev/null', 'core.safecrlf=false'];
 
 /** Input and output are latin1, which keeps the bytes of a file name whatever its encoding. */
 export type Git = (args: string[], input?: string) => Promise<string>;
 
-/** Git that runs none of the repository's hooks or filters: those may be scripts that a worker has just edited. */
-export async function inertGit(root: string, extraEnv: Record<string, string>): Promise<Git> {
-  const keys = (await run(root, ['config', '--list', '--name-only', '-z'], {})).split('\0');
-  const filters = new Set(
-    keys.flatMap((key) => /^filter\..*(?=\.\w+$)/s.exec(Buffer.from(key, 'latin1').toString())?.[0] ?? []),
+export class GitError extends Error {
+  constructor(
+    message: string,
+    readonly status: unknown,
+    readonly stdout: string,
+  ) {
+    super(message);
+  }
+}
+
+/** Makes a git for one folder, with these variables. */
+export type GitMaker = (cwd: string, extraEnv?: Record<string, string>) => Git;
+
+/**
+ * Git that runs none of the repository's hooks or filters: those may be scripts that a worker has just edited.
+ * `spared` are filters that are known to be programs of their own.
+ */
+export async function inertGit(folder: string, spared: string[] = []): Promise<GitMaker> {
+  const keys = (await run(folder, ['config', '--list', '--name-only', '-z'], {})).split('\0');
+  const names = keys.flatMap((key) => /^filter\..*(?=\.\w+$)/s.exec(decode(key))?.[0] ?? []);
+  const filters = [...new Set(names)].filter((name) => !spared.includes(name));
+  if (filters.some((name) => /[=\ufffd]/.test(name))) throw new Error('a filter has a name that cannot be turned off');
+  const off = filters.flatMap((name) =>
+    ['clean=', 'smudge=', 'process=', 'required=false'].map((key) => `${name}.${key}`),
   );
-  if ([...filters].some((name) => /[=\ufffd]/.test(name)))
-    throw new Error('a filter has a name that cannot be turned off');
-  const off = [...filters].flatMap((name) => [`${name}.clean=`, `${name}.process=`, `${name}.required=false`]);
   const settings = [...SETTINGS, ...off].flatMap((setting) => ['-c', setting]);
-  return (args, input) => run(root, [...settings, ...args], extraEnv, input);
+  return (cwd, extraEnv = {}) =>
+    (args, input) =>
+      run(cwd, [...settings, ...args], extraEnv, input);
+}
+
+/** From git's bytes to text, and back. */
+export function decode(text: string): string {
+  return Buffer.from(text, 'latin1').toString();
+}
+
+export function encode(text: string): string {
+  return Buffer.from(text).toString('latin1');
+}
+
+/** The entries of a `-z` listing, and the input that lists these. */
+export function entriesIn(output: string): string[] {
+  return output.split('\0').filter(Boolean);
+}
+
+export function listOf(entries: string[]): string {
+  return entries.map((entry) => `${entry}\0`).join('');
 }
 
 function run(root: string, args: string[], extraEnv: Record<string, string>, input = ''): Promise<string> {
@@ -30,7 +66,7 @@ function run(root: string, args: string[], extraEnv: Record<string, string>, inp
   const options = { cwd: root, env, maxBuffer: Number.POSITIVE_INFINITY, timeout: TIMEOUT_MS, windowsHide: true };
   return new Promise((resolve, reject) => {
     const child = execFile('git', args, { ...options, encoding: 'latin1' }, (error, stdout, stderr) =>
-      error ? reject(new Error(stderr || error.message)) : resolve(stdout),
+      error ? reject(new GitError(decode(stderr).trim() || error.message, error.code, stdout)) : resolve(stdout),
     );
     child.stdin?.on('error', () => {}).end(input, 'latin1');
   });

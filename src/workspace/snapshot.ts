@@ -1,9 +1,10 @@
-import { type BigIntStats, copyFileSync, existsSync, lstatSync, statSync, utimesSync } from 'node:fs';
-import { join, relative, sep } from 'node:path';
-import { bestEffort, makeFolder, removeFile, removeTree, unlessMissing, writeAtomic } from '../os/files.js';
+import type { BigIntStats } from 'node:fs';
+import { join, sep } from 'node:path';
+import { isWithin } from '../model/path.js';
+import { bestEffort, makeFolder, removeFile, removeTree, writeAtomic } from '../os/files.js';
 import { readRecord, serialize } from '../store/format.js';
-import { stateHome } from '../store/paths.js';
-import { type Git, inertGit } from './git.js';
+import { decode, type Git, inertGit, listOf } from './git.js';
+import { copyIndex, gitPath, listSubmodules, listUnsaved, statOf } from './listing.js';
 import { type Repository, repositoryAt } from './repository.js';
 
 const MAX_FILE_BYTES = 10_000_000;
@@ -11,9 +12,11 @@ const MAX_COPIED_BYTES = 100_000_000;
 const MAX_COPIED_FILES = 2000;
 
 /** A checkout as it was. Paths are in latin1, as `git` gives them. */
-interface Checkout extends Repository {
+export interface Checkout extends Repository {
   /** The git tree of its files, uncommitted and untracked ones included. */
   tree: string;
+  /** The same with the task's changes, once they are on record. */
+  after?: string;
   /** Files that were too large or too many to copy, by size and time. */
   stamps: [path: string, stamp: string][];
 }
@@ -21,6 +24,8 @@ interface Checkout extends Repository {
 /** The repository first, then its submodules. */
 export interface Snapshot {
   checkouts: Checkout[];
+  /** Changed files that were too large or too many to keep. */
+  unkept?: string[];
 }
 
 /** Records the checkout through an index and an object folder of our own, so the repository is not touched. */
@@ -30,16 +35,47 @@ export async function takeSnapshot(repository: Repository, folder: string): Prom
   const checkouts: Checkout[] = [];
   const pending = [repository];
   for (const next of pending) {
-    const run = await gitFor(next, folder, checkouts.length);
-    copyIndex(next, indexFile(folder, checkouts.length));
-    const { copied, stamps } = sortBySize(next.root, await listUnsaved(next, run));
-    if (copied.length > 0) {
-      await run(['update-index', '-z', '--add', '--remove', '--replace', '--stdin'], `${copied.join('\0')}\0`);
-    }
-    checkouts.push({ ...next, stamps, tree: (await run(['write-tree', '--missing-ok'])).trim() });
+    const run = await gitFor(next, folder, indexFile(folder, checkouts.length));
+    copyIndex(join(next.gitDir, 'index'), indexFile(folder, checkouts.length));
+    checkouts.push({ ...next, ...(await record(next.root, await listUnsaved(next.root, run), run)) });
     pending.push(...(await submodulesOf(next, run)));
   }
-  writeAtomic(join(folder, 'snapshot.json'), serialize({ checkouts }));
+  saveSnapshot({ checkouts }, folder);
+}
+
+/** Adds the changed files, given as absolute paths, so that the change can be shown later. */
+export async function recordChanges({ checkouts }: Snapshot, folder: string, changed: string[]): Promise<void> {
+  const snapshot: Required<Snapshot> = { checkouts: [], unkept: [] };
+  for (const [number, checkout] of checkouts.entries()) {
+    const paths = changed
+      .filter((path) => checkoutOf(checkouts, path) === checkout)
+      .map((path) => gitPath(checkout.root, path) + (path.endsWith(sep) ? '/' : ''));
+    // The first index stays as it is, for whoever must work the changes out again if we are killed here.
+    const index = `${indexFile(folder, number)}-after`;
+    removeFile(`${index}.lock`);
+    if (paths.length > 0) copyIndex(indexFile(folder, number), index);
+    const kept =
+      paths.length > 0 ? await record(checkout.root, paths, await gitFor(checkout, folder, index)) : undefined;
+    removeFile(index);
+    snapshot.checkouts.push({ ...checkout, after: kept?.tree });
+    snapshot.unkept.push(...(kept?.stamps ?? []).map(([path]) => join(checkout.root, decode(path))));
+  }
+  saveSnapshot(snapshot, folder);
+}
+
+/** The innermost one: a submodule comes after its parent. */
+export function checkoutOf(checkouts: Checkout[], path: string): Checkout | undefined {
+  return checkouts.findLast(({ root }) => path !== root && isWithin(root, path));
+}
+
+async function record(root: string, paths: string[], run: Git): Promise<Pick<Checkout, 'tree' | 'stamps'>> {
+  const { copied, stamps } = sortBySize(root, paths);
+  if (copied.length > 0) await run(['update-index', '-z', '--add', '--remove', '--replace', '--stdin'], listOf(copied));
+  return { stamps, tree: (await run(['write-tree', '--missing-ok'])).trim() };
+}
+
+function saveSnapshot(snapshot: Snapshot, folder: string): void {
+  writeAtomic(join(folder, 'snapshot.json'), serialize(snapshot));
 }
 
 export function readSnapshot(folder: string): Snapshot | undefined {
@@ -52,7 +88,10 @@ export async function changedSince({ checkouts }: Snapshot, folder: string): Pro
     // A worker could have pointed a submodule at a git config of its own making.
     if (bestEffort(() => repositoryAt(checkout.root))?.commonDir !== checkout.commonDir) return [];
     const stamps = new Map(checkout.stamps);
-    const paths = new Set([...(await listUnsaved(checkout, await gitFor(checkout, folder, number))), ...stamps.keys()]);
+    const paths = new Set([
+      ...(await listUnsaved(checkout.root, await gitFor(checkout, folder, indexFile(folder, number)))),
+      ...stamps.keys(),
+    ]);
     return [...paths]
       .filter((path) => !stamps.has(path) || stamps.get(path) !== stampOf(statOf(checkout.root, path)))
       .map((path) => join(checkout.root, decode(path)));
@@ -69,29 +108,14 @@ function indexFile(folder: string, number: number): string {
   return join(folder, `index-${number}`);
 }
 
-function gitFor({ root, commonDir }: Repository, folder: string, number: number): Promise<Git> {
+async function gitFor({ root, commonDir }: Repository, folder: string, index: string): Promise<Git> {
   const env = {
-    GIT_INDEX_FILE: indexFile(folder, number),
+    GIT_INDEX_FILE: index,
     GIT_OBJECT_DIRECTORY: join(folder, 'objects'),
     // Quoted, as a colon would otherwise split the path.
     GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(join(commonDir, 'objects')),
   };
-  return inertGit(root, env);
-}
-
-/** The copy keeps its time, by which git knows which entries may have changed in the second of its writing. */
-function copyIndex({ gitDir }: Repository, copy: string): void {
-  unlessMissing(() => {
-    const { atime, mtime } = statSync(join(gitDir, 'index'));
-    copyFileSync(join(gitDir, 'index'), copy);
-    utimesSync(copy, atime, mtime);
-  });
-}
-
-async function listUnsaved({ root }: Repository, run: Git): Promise<string[]> {
-  const listed = await run(['ls-files', '-z', '--modified', '--deleted', '--others', '--exclude-standard']);
-  const ownFiles = Buffer.from(`${relative(root, stateHome()).replaceAll(sep, '/')}/`).toString('latin1');
-  return [...new Set(listed.split('\0'))].filter((path) => path !== '' && !path.startsWith(ownFiles));
+  return (await inertGit(root))(root, env);
 }
 
 function sortBySize(root: string, paths: string[]): { copied: string[]; stamps: Checkout['stamps'] } {
@@ -114,22 +138,11 @@ function sortBySize(root: string, paths: string[]): { copied: string[]; stamps: 
 }
 
 async function submodulesOf({ root, commonDir }: Repository, run: Git): Promise<Repository[]> {
-  if (!existsSync(join(root, '.gitmodules'))) return [];
-  const links = (await run(['ls-files', '-z', '--stage'])).split('\0').filter((entry) => entry.startsWith('160000 '));
-  return links
-    .flatMap((entry) => repositoryAt(join(root, decode(entry.slice(entry.indexOf('\t') + 1)))) ?? [])
+  return (await listSubmodules(root, run))
+    .flatMap((path) => repositoryAt(join(root, decode(path))) ?? [])
     .filter((submodule) => submodule.commonDir.startsWith(commonDir + sep));
-}
-
-function statOf(root: string, path: string): BigIntStats | undefined {
-  const bytes = Buffer.concat([Buffer.from(root + sep), Buffer.from(path, 'latin1')]);
-  return bestEffort(() => lstatSync(bytes, { bigint: true, throwIfNoEntry: false }));
 }
 
 function stampOf(stats: BigIntStats | undefined): string {
   return stats?.isDirectory() ? 'folder' : `${stats?.size}:${stats?.mtimeNs}:${stats?.mode}`;
-}
-
-function decode(path: string): string {
-  return Buffer.from(path, 'latin1').toString();
 }

@@ -37,7 +37,6 @@ test.each([
   ['claude run --sandbox read-only -- hi', 'unsupported', /claude cannot honour --sandbox/],
   ['codex run --permission-mode plan -- hi', 'unsupported', /codex cannot honour --permission-mode/],
   ['codex run --allowed-tools Read -- hi', 'unsupported', /--allowed-tools/],
-  ['run --agent claude,codex -- hi', 'unsupported', /overwrite/],
   ['nobody run -- hi', 'agent_not_found', /nobody/],
   ['agents nobody', 'agent_not_found', /nobody/],
   ['run --persona nobody -- hi', 'invalid_usage', /no persona named "nobody"/],

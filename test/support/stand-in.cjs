@@ -82,6 +82,7 @@ async function main() {
     line: print,
     stderr: (text) => fs.writeFileSync(2, `${text}\n`),
     write: ([target, content]) => {
+      fs.mkdirSync(path.dirname(target), { recursive: true });
       fs.writeFileSync(target, content);
       emit(dialects.call(`call${callCount++}`, { file_path: path.resolve(target) }));
     },

@@ -15,6 +15,21 @@ const STAND_IN = fileURLToPath(new URL('stand-in.cjs', import.meta.url));
 export const HANG = { until: 'never' };
 export const UP = { mark: 'up' };
 
+export const writes = (files, answer = 'Done') => [...Object.entries(files).map((write) => ({ write })), { answer }];
+export const verdict = (said, ...findings) => [{ answer: JSON.stringify({ verdict: said, findings }) }];
+export const LOGGED_OUT = [
+  {
+    line: {
+      type: 'assistant',
+      error: 'authentication_failed',
+      message: { content: [{ type: 'text', text: 'Please log in' }] },
+    },
+  },
+  { line: { type: 'result', subtype: 'success', is_error: true, api_error_status: 401, result: 'Please log in' } },
+  { exit: 1 },
+];
+export const statuses = ({ tasks }) => Object.fromEntries(tasks.map(({ task_id, status }) => [task_id, status]));
+
 export const eventually = (check) => vi.waitFor(check, { timeout: 45_000, interval: 25 });
 
 /** A state folder, a workspace and a PATH of one test's own, with spaces and an accent in their paths. */
@@ -70,6 +85,29 @@ export class World {
       typeof content === 'string' || content instanceof Buffer ? content : JSON.stringify(content),
     );
     return path;
+  }
+
+  read(name, folder = this.cwd) {
+    return fs.existsSync(join(folder, name)) ? fs.readFileSync(join(folder, name), 'utf8') : undefined;
+  }
+
+  /** Runs a plan that is given as data. */
+  plan(plan, ...options) {
+    return this.cli('run', '--plan', this.write('../plan.json', plan), ...options);
+  }
+
+  /** Runs a reply's `action`, which may be several commands joined by `&&`, and returns the last one's outcome. */
+  async follow(action) {
+    let outcome;
+    for (const command of action.split(' && ')) {
+      const [program, ...args] = [...command.matchAll(/"([^"]*)"|'([^']*)'|\S+/g)].map(
+        ([word, a, b]) => a ?? b ?? word,
+      );
+      expect(program).toBe('subagent-cli');
+      outcome = await this.cli(...args);
+      if (outcome.code !== 0) break;
+    }
+    return outcome;
   }
 
   configure(text) {

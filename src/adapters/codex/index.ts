@@ -30,6 +30,7 @@ export const adapter: Adapter = {
     permission_mode: 'Use --access or --sandbox',
   },
   capsTurns: false,
+  runsCommands: true,
   ownSwitch: (options) => modeSwitch(options, 'sandbox', SANDBOX_MODES),
   writingGrant: () => undefined,
   attaches: isImage,

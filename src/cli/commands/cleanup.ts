@@ -7,7 +7,7 @@ export const verb = defineVerb({
   words: '[id...]',
   options: {
     older_than: { ...duration, description: 'Only tasks that finished at least this long ago' },
-    force: { ...onOff, description: 'Unread and damaged tasks too' },
+    force: { ...onOff, description: 'Also unread and damaged tasks, and changes that are not applied' },
     ...ID_OPTIONS,
   },
   examples: ['cleanup --older-than 7d', 'cleanup t1'],

@@ -5,7 +5,7 @@ import { defineVerb, ID_OPTIONS, idsOf } from '../verb.js';
 
 export const verb = defineVerb({
   summary:
-    'Continue held, failed and cancelled tasks in their own sessions. Options that are left out stay as they were',
+    'Continue held, failed, cancelled and skipped tasks in their own sessions. Options that are left out stay as they were',
   words: '[id...]',
   options: { ...RESUME_OPTIONS, ...ID_OPTIONS },
   examples: ['resume t1', 'resume t1 --timeout 1h --wait'],

@@ -1,0 +1,122 @@
+import { land, undoInterrupted } from '../engine/apply/land.js';
+import { envKeyOf, type GivenEnv } from '../engine/given-env.js';
+import { refreshed } from '../engine/leftovers.js';
+import { ownAccess } from '../engine/nesting.js';
+import { stillMarked } from '../engine/work.js';
+import { SubagentError } from '../model/error.js';
+import { isWithin } from '../model/path.js';
+import { envFlags, type Task } from '../model/task.js';
+import { shellQuote } from '../model/text.js';
+import { inWorktree, type Worktree } from '../model/worktree.js';
+import { bestEffort } from '../os/files.js';
+import { readGroup } from '../store/groups.js';
+import { saveLanding } from '../store/landings.js';
+import { stateHome } from '../store/paths.js';
+import { findRepository } from '../workspace/repository.js';
+import type { Attendance } from './accepted.js';
+import { gather } from './applicable.js';
+import { landingReply } from './landing.js';
+import { type ApplyReply, EXIT, type Response } from './response.js';
+import { currentRoot, requireIds, selectIds } from './select.js';
+import { readVariables } from './variables.js';
+
+export interface ApplyOptions {
+  verify?: string;
+  branch?: string;
+  check?: boolean;
+  force?: boolean;
+  env?: string[];
+}
+
+export async function apply(
+  ids: string[],
+  options: ApplyOptions,
+  attendance: Attendance = {},
+): Promise<Response<ApplyReply>> {
+  const selection = selectIds(requireIds(ids, 'apply'));
+  const gathered = await gather(selection, options.force === true);
+  if ('reply' in gathered) return gathered;
+  const [first] = gathered as [Task & { worktree: Worktree }];
+  const root = targetRoot(first);
+  const tasks =
+    options.verify === undefined ? gathered : gathered.map((task) => withVerify(task, options.verify as string, root));
+  const checked = tasks.filter(({ request }) => request.options.verify);
+  checkAccess(checked.length > 0);
+  const marked = await findMarked(gathered);
+  if (marked)
+    throw new SubagentError(
+      'invalid_usage',
+      `Conflict markers are left in ${marked.files}`,
+      `subagent-cli send ${marked.key} -- "Resolve the conflicts"`,
+    );
+  const givenEnv: GivenEnv = {};
+  for (const task of checked) {
+    const { names, values } = readVariables(options.env, task.request.env);
+    task.request = { ...task.request, env: names };
+    givenEnv[envKeyOf(task.request)] = values;
+  }
+  attendance.onWait?.({ ownsWork: true });
+  const signal = AbortSignal.any([attendance.signal, attendance.cancelSignal].filter((given) => given !== undefined));
+  const { branch, check: isDry } = options;
+  const landing = await land({ tasks, commonDir: first.worktree.common_dir, root, branch, isDry, givenEnv, signal });
+  // A group whose own --apply did not land no longer says so.
+  const isWhole =
+    first.applies && bestEffort(() => readGroup(first.group))?.tasks.every((key) => selection.keys.includes(key));
+  if (landing.applied && isWhole && !landing.already_applied) bestEffort(() => saveLanding(first.group, landing));
+  const flags = (['verify', 'branch'] as const).map((key) =>
+    options[key] === undefined ? '' : ` --${key} ${shellQuote(options[key])}`,
+  );
+  const again = `subagent-cli apply ${ids.join(' ')}${flags.join('')}${isDry ? ' --check' : ''}${envFlags(checked.map(({ request }) => request))}`;
+  return {
+    reply: landingReply(landing, selection.project, again),
+    exitCode: landing.failure ? EXIT.failed : EXIT.done,
+  };
+}
+
+export async function undoApply(ids: string[]): Promise<Response<{ undone: boolean; kept?: string[] }>> {
+  checkAccess(false);
+  const gathered = ids.length > 0 ? await gather(selectIds(ids), true) : [];
+  const first = Array.isArray(gathered) ? gathered[0] : undefined;
+  const repository = findRepository(first ? targetRoot(first) : currentRoot());
+  const kept = repository && (await undoInterrupted(repository.commonDir, repository.root));
+  if (kept) return { reply: { undone: true, kept: kept.length > 0 ? kept : undefined }, exitCode: EXIT.done };
+  throw new SubagentError(
+    'invalid_usage',
+    'No apply was interrupted in this checkout',
+    'To take back one that landed, use git',
+  );
+}
+
+/** The checkout that the task started from, unless the user has since moved to another of the repository's. */
+function targetRoot({ request, worktree }: Task): string {
+  const { root, common_dir } = worktree as Worktree;
+  const here = findRepository(currentRoot());
+  const hasMoved = here?.commonDir === common_dir && here.root !== request.root && !isWithin(stateHome(), here.root);
+  return hasMoved ? here.root : root;
+}
+
+/** A typed command runs in the folder where it was typed, if that is in the checkout. */
+function withVerify(task: Task, verify: string, root: string): Task {
+  const { request, worktree } = task as Task & { worktree: Worktree };
+  const cwd = isWithin(root, process.cwd()) ? inWorktree({ root, path: worktree.root }, process.cwd()) : request.cwd;
+  return { ...task, request: { ...request, cwd, options: { ...request.options, verify } } };
+}
+
+function checkAccess(runsCommands: boolean): void {
+  if (ownAccess() === 'full' || (ownAccess() === 'edit' && !runsCommands)) return;
+  throw new SubagentError(
+    'invalid_usage',
+    `This is a worker with ${ownAccess()} access, and this apply needs more`,
+    'Leave it to the user',
+  );
+}
+
+/** This also takes in what has been edited by hand in each worktree. */
+async function findMarked(tasks: Task[]): Promise<{ key: string; files: string } | undefined> {
+  for (const { worktree } of tasks) {
+    const workspace = await refreshed((worktree as Worktree).key);
+    const files = workspace && stillMarked(workspace)?.join(', ');
+    if (files) return { key: workspace.key, files };
+  }
+  return undefined;
+}

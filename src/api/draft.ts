@@ -1,0 +1,36 @@
+import type { GivenEnv } from '../engine/given-env.js';
+import type { Draft, Submission } from '../engine/submit.js';
+import { without } from '../model/merge.js';
+import type { RunOptions } from '../model/options.js';
+import { type Context, envOf, planChain } from './chain.js';
+import { readVariables } from './variables.js';
+
+/** All that a command wants started. */
+export type Job = Omit<Submission, 'project' | 'maxParallel'>;
+
+export type JobContext = Omit<Context, 'variables'>;
+
+export interface Planned {
+  draft: Omit<Draft, 'prompt'>;
+  givenEnv: GivenEnv;
+}
+
+/** Who does a task, who takes over, and who reviews it. */
+export async function planTask(agent: string | undefined, options: RunOptions, outer: JobContext): Promise<Planned> {
+  const context = { ...outer, variables: readVariables(options.env) };
+  try {
+    const chain = await planChain(agent, without(options, ['env']), context);
+    const [{ request }] = chain;
+    const { review, approval } = request.options;
+    const reviewer =
+      review === undefined ? undefined : await (await import('./reviewer.js')).planReviewer(review, request, context);
+    const draft = {
+      chain: chain.map((one) => one.request),
+      reviewer: reviewer?.request,
+      needs_approval: approval || undefined,
+    };
+    return { draft, givenEnv: envOf([...chain, reviewer]) };
+  } catch (error) {
+    throw (await import('./blame.js')).blameConfig(error, context.setup, agent, options);
+  }
+}

@@ -1,0 +1,133 @@
+import { COSTED_FORMATS } from '../adapters/readers.js';
+import type { Draft } from '../engine/submit.js';
+import { messageOf, SubagentError } from '../model/error.js';
+import type { RunOptions } from '../model/options.js';
+import type { Request } from '../model/task.js';
+import { oneLine } from '../model/text.js';
+import { takeBase } from '../workspace/base.js';
+import { isIgnoredFolder } from '../workspace/ignored.js';
+import { Objects } from '../workspace/objects.js';
+import { findRepository, type Repository } from '../workspace/repository.js';
+import type { Job, JobContext } from './draft.js';
+
+const TRANSIENT_ABOVE = 20;
+
+type Blame = (index: number, error: SubagentError) => SubagentError;
+
+/** Gives a job its settings, and each task its place: the folder itself or a worktree. */
+export async function place(
+  job: Job,
+  options: RunOptions,
+  context: JobContext,
+  blame: Blame = (_, error) => error,
+): Promise<Job> {
+  const { max_parallel, max_cost, apply } = options;
+  const placer = new Placer(job.drafts, apply === true);
+  for (const [index, draft] of job.drafts.entries()) {
+    try {
+      if (max_cost) for (const request of [...draft.chain, draft.reviewer ?? []].flat()) checkCosted(request);
+      await placer.decide(draft);
+    } catch (error) {
+      throw error instanceof SubagentError ? blame(index, error) : error;
+    }
+  }
+  const homes = new Set(placer.places.flatMap((place) => place.repository ?? []).map(({ root }) => root));
+  if (apply && homes.size > 1)
+    throw new SubagentError(
+      'invalid_usage',
+      '--apply lands in one checkout, and these tasks work in several',
+      'Run a group for each',
+    );
+  const config = Object.assign({}, ...context.setup.sources.map(({ config }) => config.worktree));
+  const is_transient = placer.places.filter(({ repository }) => repository).length > TRANSIENT_ABOVE || undefined;
+  const bases = new Map<string, string>();
+  const drafts: Draft[] = [];
+  for (const [index, draft] of job.drafts.entries()) {
+    const { repository, startsLate } = placer.places[index] as Place;
+    const needsBase = repository && !startsLate && !context.isDry;
+    if (needsBase && !bases.has(repository.root)) bases.set(repository.root, await baseOf(repository));
+    const worktree = repository && {
+      root: repository.root,
+      common_dir: repository.commonDir,
+      base: needsBase ? bases.get(repository.root) : undefined,
+      ...config,
+      is_transient,
+    };
+    drafts.push({ ...draft, worktree: draft.worktree ?? worktree, applies: apply || undefined });
+  }
+  return { ...job, drafts, settings: { max_parallel, max_cost } };
+}
+
+interface Place {
+  /** Set for a task that gets a worktree. */
+  repository?: Repository;
+  /** It comes after a task that writes in place, so it must start from the checkout as that one leaves it. */
+  startsLate: boolean;
+  writesInPlace: boolean;
+}
+
+class Placer {
+  readonly places: Place[] = [];
+  private readonly hasSeveralWriters: boolean;
+  private readonly repositories = new Map<string, Repository | string>();
+
+  constructor(
+    drafts: Draft[],
+    private readonly applies: boolean,
+  ) {
+    this.hasSeveralWriters = drafts.filter(({ chain }) => chain[0]?.access !== 'read').length > 1;
+  }
+
+  async decide({ chain, after = [], worktree: inherited }: Draft): Promise<void> {
+    const { cwd, access, options } = chain[0] as Request;
+    const [writes, inputs] = [access !== 'read', after.map((index) => this.places[index] as Place)];
+    const demand = options.worktree ? '--worktree' : this.applies && writes ? '--apply' : undefined;
+    const buildsOnWorktree = inputs.some(({ repository }) => repository);
+    // A setup would change the files of one that may only read.
+    const prefers = !options.in_place && (writes ? this.hasSeveralWriters : options.setup !== undefined);
+    const found = !inherited && (demand || buildsOnWorktree || prefers) ? await this.repositoryOf(cwd) : undefined;
+    if (demand && typeof found === 'string')
+      throw refusal(`${demand} needs git, and ${found}`, 'Run `git init` there first, or work in place');
+    const repository = typeof found === 'object' ? found : undefined;
+    if (repository && options.in_place)
+      throw refusal(
+        `--in-place contradicts ${demand ?? 'coming after a task in a worktree, whose changes it would not see'}`,
+        'Leave --in-place out',
+      );
+    if (repository && options.resume)
+      throw refusal('A session that began in another folder cannot go on in a worktree', 'Add --in-place');
+    const startsLate = inputs.some((input) => input.startsLate || input.writesInPlace);
+    this.places.push({ repository, startsLate, writesInPlace: writes && !repository });
+  }
+
+  /** Or why the folder cannot have a worktree. */
+  private async repositoryOf(cwd: string): Promise<Repository | string> {
+    const known = this.repositories.get(cwd);
+    if (known) return known;
+    const repository = findRepository(cwd);
+    const isIgnored = repository && (await isIgnoredFolder(repository, cwd));
+    const found = !repository ? `${cwd} is in no git repository` : isIgnored ? `git ignores ${cwd}` : repository;
+    this.repositories.set(cwd, found);
+    return found;
+  }
+}
+
+function refusal(detail: string, action: string): SubagentError {
+  return new SubagentError('invalid_usage', detail, action);
+}
+
+function checkCosted({ agent, cli, price, is_redirected }: Request): void {
+  if (price ? cli !== 'text' : COSTED_FORMATS.includes(cli) && !is_redirected) return;
+  const action = cli === 'text' ? 'Use --max-parallel or --timeout' : `Give ${agent} a \`price\` in the config`;
+  throw new SubagentError('unsupported', `${agent} reports no cost, so --max-cost cannot be kept`, action);
+}
+
+async function baseOf(repository: Repository): Promise<string> {
+  try {
+    return await takeBase(await Objects.of(repository.commonDir), repository);
+  } catch (error) {
+    if (error instanceof SubagentError) throw error;
+    const detail = `No worktree can be made of ${repository.root}: ${oneLine(messageOf(error), 600)}`;
+    throw new SubagentError('unsupported', detail, 'Mend the repository, or add --in-place');
+  }
+}

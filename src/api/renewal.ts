@@ -1,0 +1,86 @@
+import { loadSetup } from '../config/load.js';
+import type { GivenEnv } from '../engine/given-env.js';
+import type { Resumption } from '../engine/resume.js';
+import { resumedAgent } from '../model/after-attempt.js';
+import { SubagentError } from '../model/error.js';
+import { CLI_BOUND_KEYS, without } from '../model/merge.js';
+import type { AgentOptions } from '../model/options.js';
+import { isFinished, type Request, type Task } from '../model/task.js';
+import { bestEffort } from '../os/files.js';
+import { requireGroup } from '../store/groups.js';
+import { readTask } from '../store/tasks.js';
+import { envOf, renew } from './chain.js';
+import type { Prepared } from './request.js';
+import { renewReviewer } from './reviewer.js';
+
+type Renewed = { chain: Prepared[]; reviewer?: Prepared };
+
+/**
+ * The chosen tasks of one group, made ready to run with this caller's environment. The new supervisor also needs the
+ * variables of the group's other unfinished tasks; those for which they cannot be had will be held.
+ */
+export async function renewGroup(
+  group: string,
+  chosen: Task[],
+  changes: AgentOptions,
+  typedEnv: string[] = [],
+): Promise<Pick<Resumption, 'tasks' | 'givenEnv'>> {
+  const keys = new Set(chosen.map(({ key }) => key));
+  const others = requireGroup(group).tasks.flatMap((key) =>
+    keys.has(key) ? [] : (bestEffort(() => readTask(key)) ?? []),
+  );
+  const owners = ownersOf(chosen);
+  const known = new Map<string, Promise<Renewed>>();
+  const renewOnce = (task: Task, own: AgentOptions): Promise<Renewed> => {
+    // A variable that some tasks were given does not go to the others, nor to one that had another value.
+    const isFor = (name: string): boolean => owners.get(name)?.has(task.request.env_id) ?? keys.has(task.key);
+    const env = typedEnv.filter((text) => isFor(text.split('=')[0] ?? ''));
+    const identity = JSON.stringify([task.chain, task.request, task.reviewer, resumedAgent(task), own, env]);
+    known.set(identity, known.get(identity) ?? renewTask(task, own, env));
+    return known.get(identity) as Promise<Renewed>;
+  };
+  const givenEnv: GivenEnv = {};
+  for (const task of others.filter(({ state }) => !isFinished(state))) {
+    const renewed = await renewOnce(task, {}).catch(() => undefined);
+    if (renewed) Object.assign(givenEnv, envOf([...renewed.chain, renewed.reviewer]));
+  }
+  const tasks: Resumption['tasks'] = new Map();
+  for (const task of chosen) {
+    const { chain, reviewer } = await renewOnce(task, changes);
+    Object.assign(givenEnv, envOf([...chain, reviewer]));
+    tasks.set(task.key, {
+      chain: chain.map(({ request }) => request),
+      reviewer: reviewer?.request,
+      attempts: task.attempts.length,
+    });
+  }
+  return { tasks, givenEnv };
+}
+
+/** For each variable, the `env_id` of the tasks that had it. */
+function ownersOf(tasks: Task[]): Map<string, Set<number | undefined>> {
+  const owners = new Map<string, Set<number | undefined>>();
+  const checks = new Map<string, string>();
+  for (const { request } of tasks) {
+    for (const { name, check } of request.env) {
+      const ids = owners.get(name) ?? new Set();
+      if (ids.size > 0 && !ids.has(request.env_id) && checks.get(name) !== check) {
+        const detail = `These tasks had different values for ${name}, and values are never stored`;
+        throw new SubagentError('invalid_usage', detail, `Resume them one by one, each with its --env ${name}=VALUE`);
+      }
+      owners.set(name, ids.add(request.env_id));
+      checks.set(name, check);
+    }
+  }
+  return owners;
+}
+
+async function renewTask(task: Task, changes: AgentOptions, typedEnv: string[]): Promise<Renewed> {
+  const setup = await loadSetup(task.request.root);
+  const changesFor = ({ agent }: Request): AgentOptions =>
+    agent === resumedAgent(task) ? changes : without(changes, CLI_BOUND_KEYS);
+  const chain = await Promise.all(
+    (task.chain ?? [task.request]).map((before) => renew(setup, before, changesFor(before), typedEnv)),
+  );
+  return { chain, reviewer: await renewReviewer(setup, task, (chain[0] as Prepared).request, typedEnv) };
+}

@@ -1,0 +1,64 @@
+import { SubagentError } from '../../model/error.js';
+import { findSecrets, mask } from '../../model/secrets.js';
+import { oneLine } from '../../model/text.js';
+import { bestEffort } from '../../os/files.js';
+import { readTask } from '../../store/tasks.js';
+import { decode, entriesIn } from '../../workspace/git.js';
+import { type Checkout, type Objects, OWN_IDENTITY } from '../../workspace/objects.js';
+import { promptOf } from '../prompt.js';
+import { markLanded } from './parts.js';
+import type { Target } from './target.js';
+
+const SUBJECT_CHARS = 72;
+
+/** A commit for each task, on the branch or else on the checkout's HEAD. What the user has not committed stays out. */
+export async function branchTarget(objects: Objects, checkout: Checkout, branch: string): Promise<Target> {
+  const ref = `refs/heads/${branch}`;
+  await checkBranch(objects, branch, ref);
+  const tip = await objects.resolve(ref);
+  const parent = tip ?? (await objects.resolve('HEAD', objects.at(checkout)));
+  return {
+    name: ref,
+    isNew: !tip,
+    read: async () => (parent && (await objects.resolve(`${parent}^{tree}`))) || objects.emptyTree(),
+    commitOf: (tree) => objects.commit(tree, parent ? [parent] : [], `The work for ${branch}`),
+    async write(before, { merged }, works) {
+      const identity = await objects.git(['-c', 'user.useConfigOnly=true', 'var', 'GIT_AUTHOR_IDENT']).then(
+        () => [],
+        () => OWN_IDENTITY,
+      );
+      const commits: string[] = [];
+      for (const [index, { workspace, tree }] of merged.entries()) {
+        const previous = commits.at(-1) ?? parent;
+        if (tree !== (merged[index - 1]?.tree ?? before))
+          commits.push(await objects.commit(tree, previous ? [previous] : [], messageFor(workspace.key), identity));
+      }
+      const last = commits.at(-1) ?? parent;
+      // With the old value, git refuses if the branch has moved meanwhile.
+      if (last) await objects.git([...identity, 'update-ref', '-m', 'subagent-cli apply', ref, last, tip ?? '']);
+      await markLanded(ref, works);
+      return { commits };
+    },
+  };
+}
+
+async function checkBranch({ git }: Objects, branch: string, ref: string): Promise<void> {
+  const isValid =
+    branch !== 'HEAD' &&
+    (await git(['check-ref-format', ref]).then(
+      () => true,
+      () => false,
+    ));
+  if (!isValid)
+    throw new SubagentError('invalid_usage', `${JSON.stringify(branch)} is no name for a branch`, 'Correct --branch');
+  if (!entriesIn(decode(await git(['worktree', 'list', '--porcelain', '-z']))).includes(`branch ${ref}`)) return;
+  const detail = `The branch ${branch} is checked out, and its files would no longer match it`;
+  throw new SubagentError('invalid_usage', detail, 'Leave --branch out and commit the result, or name another branch');
+}
+
+function messageFor(key: string): string {
+  const task = bestEffort(() => readTask(key));
+  const firstLine = (task && bestEffort(() => /\S.*/.exec(promptOf(task))?.[0])) ?? 'Work of a sub-agent';
+  const trailers = task ? `\n\nTask: ${task.name ?? key}\nAgent: ${task.request.agent}` : '';
+  return oneLine(mask(firstLine, findSecrets(process.env)), SUBJECT_CHARS) + trailers;
+}

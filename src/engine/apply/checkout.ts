@@ -1,0 +1,68 @@
+import { fingerprint } from '../../model/text.js';
+import { clearUnderway, readUnderway, saveUnderway, type Underway } from '../../store/landings.js';
+import { commitOnHead, currentTree } from '../../workspace/base.js';
+import { decode } from '../../workspace/git.js';
+import { foldersAbove, statOf } from '../../workspace/listing.js';
+import type { Checkout, Objects } from '../../workspace/objects.js';
+import { setRefs } from '../../workspace/worktree.js';
+import { writeFiles } from '../../workspace/write-files.js';
+import { markLanded } from './parts.js';
+import type { Target } from './target.js';
+
+/** The files of a checkout. Its index, stash and HEAD are not touched. */
+export function checkoutTarget(objects: Objects, checkout: Checkout): Target {
+  const { root } = checkout;
+  return {
+    name: root,
+    async read(workspaces) {
+      const touched = new Set<string>();
+      const tree = await currentTree(objects, checkout);
+      for (const { start, work } of workspaces)
+        for (const path of await objects.changedPaths(start, work)) touched.add(path);
+      const inTheWay = [...touched]
+        .flatMap(foldersAbove)
+        .filter((folder) => statOf(root, folder)?.isDirectory() === false);
+      // Git does not see a file that is ignored or marked as unchanged, and we would overwrite it.
+      return objects.withFiles(tree, checkout, [...new Set([...touched, ...inTheWay])]);
+    },
+    commitOf: (tree) => commitOnHead(objects, checkout, tree),
+    async write(before, { tree: after }, works) {
+      const underway = { root, before, after, works };
+      const kept = await objects.commit(after, [await objects.commit(before, [], 'Before an apply')], 'After it');
+      await setRefs(objects.commonDir, [[refOf(root), kept]]);
+      saveUnderway(underway);
+      const edited = await writeFiles(objects, checkout, before, after).catch(async (error) => {
+        await undo(objects, checkout, underway);
+        throw error;
+      });
+      if (edited.length === 0) saveUnderway({ ...underway, is_written: true });
+      await close(objects, underway, edited.length === 0);
+      return edited.length === 0 ? {} : undefined;
+    },
+  };
+}
+
+/** An apply that was interrupted while some of its files were written and some not. */
+export async function findInterrupted(objects: Objects, root: string): Promise<Underway | undefined> {
+  const underway = readUnderway(root);
+  if (!underway?.is_written) return underway;
+  await close(objects, underway, true);
+  return undefined;
+}
+
+/** Puts back what an interrupted apply wrote. Returns the files that have been edited since, which stay as they are. */
+export async function undo(objects: Objects, checkout: Checkout, underway: Underway): Promise<string[]> {
+  const edited = await writeFiles(objects, checkout, underway.after, underway.before, { regardless: true });
+  await close(objects, underway, false);
+  return edited.map(decode);
+}
+
+async function close(objects: Objects, { root, works }: Underway, hasLanded: boolean): Promise<void> {
+  if (hasLanded) await markLanded(root, works);
+  clearUnderway(root);
+  await setRefs(objects.commonDir, [[refOf(root), undefined]]);
+}
+
+function refOf(root: string): string {
+  return `applying-${fingerprint(root)}`;
+}

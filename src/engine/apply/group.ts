@@ -1,0 +1,66 @@
+// A group's `--apply`, which its supervisor does last, so that it needs no caller.
+import { SubagentError } from '../../model/error.js';
+import type { Landing } from '../../model/landing.js';
+import type { Task } from '../../model/task.js';
+import { Bell } from '../../os/bell.js';
+import { monotonicNow } from '../../os/clock.js';
+import { bestEffort } from '../../os/files.js';
+import { readGroup } from '../../store/groups.js';
+import { readRequests } from '../../store/inbox.js';
+import { readLanding, saveLanding } from '../../store/landings.js';
+import { checkOwner, currentTenure } from '../../store/owners.js';
+import { groupFolder } from '../../store/paths.js';
+import { readTask } from '../../store/tasks.js';
+import type { Patience } from '../await-tasks.js';
+import type { GivenEnv } from '../given-env.js';
+
+const POLL_MS = 200;
+
+export async function applyGroup(group: string, all: Task[], givenEnv: GivenEnv, signal: AbortSignal): Promise<void> {
+  const tasks = all.filter(({ worktree }) => worktree);
+  const worktree = tasks[0]?.worktree;
+  if (!worktree) return saveLanding(group, { applied: true, changed_files: [] });
+  const stopping = new AbortController();
+  const listen = (): void => {
+    if (signal.aborted || readRequests(group).has('request-stop-apply')) stopping.abort();
+  };
+  listen();
+  const timer = setInterval(listen, POLL_MS);
+  const refused = (error: unknown): Landing => {
+    if (!(error instanceof SubagentError)) throw error;
+    return { applied: false, failure: { cause: 'setup', detail: error.detail, action: error.action } };
+  };
+  const order = { tasks, commonDir: worktree.common_dir, root: worktree.root, givenEnv, signal: stopping.signal };
+  saveLanding(
+    group,
+    await (await import('./land.js'))
+      .land(order)
+      .catch(refused)
+      .finally(() => clearInterval(timer)),
+  );
+}
+
+/** What came of it; `underway` while its supervisor is at it, and `undefined` if it has not been tried. */
+export function landingOf(group: string): Landing | 'underway' | undefined {
+  // The owner first: it writes the outcome before it ends.
+  const { owner, liveness } = checkOwner(currentTenure(group));
+  const landing = readLanding(group);
+  if (landing || liveness === 'dead' || owner?.role !== 'supervisor') return landing;
+  const isCompleted = (key: string): boolean => bestEffort(() => readTask(key))?.state.phase === 'completed';
+  return bestEffort(() => readGroup(group))
+    ?.tasks.toReversed()
+    .every(isCompleted)
+    ? 'underway'
+    : undefined;
+}
+
+export async function awaitLandings(
+  groups: string[],
+  { timeoutMs = Number.POSITIVE_INFINITY, signal }: Patience,
+): Promise<void> {
+  const [bell, deadline] = [new Bell(), monotonicNow() + timeoutMs];
+  bell.watch(groups.map(groupFolder));
+  while (!signal?.aborted && monotonicNow() < deadline && groups.some((group) => landingOf(group) === 'underway'))
+    await bell.sleep(POLL_MS);
+  bell.close();
+}

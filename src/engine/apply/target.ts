@@ -1,0 +1,20 @@
+import type { Landing } from '../../model/landing.js';
+import type { Workspace } from '../../store/workspaces.js';
+import type { Combined } from '../../workspace/combine.js';
+
+/** Where changes land: a checkout's files, or a branch. */
+export interface Target {
+  /** Its key in a workspace's `landed`. */
+  name: string;
+  /** Nothing can have landed on a branch that is not there. */
+  isNew?: boolean;
+  /** The tree that it holds now, as far as it matters for these workspaces. */
+  read(workspaces: Workspace[]): Promise<string>;
+  /** A commit of that tree, for a worktree to start from. */
+  commitOf(tree: string): Promise<string>;
+  /** `undefined` if somebody changed it meanwhile, and nothing was written. */
+  write(before: string, combined: Combined, works: Works): Promise<Partial<Landing> | undefined>;
+}
+
+/** By workspace: what to record once it has landed. */
+export type Works = Record<string, { work: string; before: string }>;

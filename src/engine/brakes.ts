@@ -1,0 +1,72 @@
+import { fallbackOf } from '../model/after-attempt.js';
+import { ERROR_OF_CAUSE, type Failure } from '../model/failure.js';
+import { resetTime } from '../model/reset.js';
+import { type Attempt, type Group, nextRequest, type Task } from '../model/task.js';
+import { oneLine } from '../model/text.js';
+import { type Change, holdForResume } from '../model/transition.js';
+import { envKeyOf, type GivenEnv } from './given-env.js';
+
+/** What keeps a group from starting more: its cost, and agents that are logged out or out of quota. */
+export class Brakes {
+  private spent = 0;
+  /** An agent that used tokens and told no cost. */
+  private uncosted?: string;
+  private readonly unusable = new Map<string, { failure: Failure; until?: number }>();
+
+  constructor(
+    private readonly group: Group,
+    private readonly givenEnv: GivenEnv,
+  ) {}
+
+  addCost({ usage }: Attempt): void {
+    this.spent += usage?.cost_usd ?? 0;
+  }
+
+  /** Call for each attempt that ends under this supervisor. */
+  note(attempt: Attempt): void {
+    const { agent, outcome, usage, step, ended_at } = attempt;
+    this.addCost(attempt);
+    const isTurn = !step || step === 'review';
+    if (isTurn && outcome.phase === 'completed' && usage?.cost_usd === undefined) this.uncosted = agent;
+    if (outcome.phase !== 'failed' || this.group.tasks.length === 1) return;
+    const { failure } = outcome;
+    const isQuota = ERROR_OF_CAUSE[failure.cause] === 'quota_exhausted' && failure.cause !== 'budget';
+    if (isQuota || (failure.cause === 'auth' && !failure.transient))
+      this.unusable.set(agent, { failure, until: resetTime(failure, 0, ended_at) });
+  }
+
+  /** Call when a task has waited for this agent's limit to reset. */
+  release(agent: string): void {
+    this.unusable.delete(agent);
+  }
+
+  /** The change that takes the place of the task's next attempt, if that must not start. */
+  obstacleTo(task: Task): Change | undefined {
+    const request = nextRequest(task);
+    if (!this.givenEnv[envKeyOf(request)])
+      return holdForResume('A `resume` of other tasks came without the variables of this one');
+    if (task.gate === 'verify') return undefined;
+    const overrun = this.overrun();
+    if (overrun) return { type: 'fail', failure: overrun, at: Date.now() };
+    const { failure, until } = this.unusable.get(request.agent) ?? {};
+    if (!failure) return undefined;
+    const fallback = task.gate ? undefined : fallbackOf(task);
+    if (fallback) return { type: 'requeue', request: fallback };
+    const detail = `${request.agent} failed on another task (${failure.cause}): ${oneLine(failure.detail, 120)}`;
+    const waits = until !== undefined && task.request.options.on_limit === 'wait';
+    return { type: 'hold', hold: waits ? { held_for: 'limit_reset', detail, until } : { held_for: 'agent', detail } };
+  }
+
+  private overrun(): Failure | undefined {
+    const { max_cost } = this.group;
+    if (max_cost === undefined) return undefined;
+    if (this.uncosted) {
+      const detail = `${this.uncosted} reported no cost, so --max-cost cannot be kept`;
+      return { cause: 'budget', detail, action: `Give ${this.uncosted} a \`price\` in the config, then: {resume all}` };
+    }
+    const spent = Number(this.spent.toFixed(6));
+    if (spent < max_cost) return undefined;
+    const detail = `The group has cost $${spent}, and its --max-cost is $${max_cost}`;
+    return { cause: 'budget', detail, action: 'To spend more: {resume all} --max-cost USD' };
+  }
+}

@@ -1,0 +1,51 @@
+import { StepFailure } from '../model/failure.js';
+import type { Task } from '../model/task.js';
+import type { Worktree } from '../model/worktree.js';
+import { readTask } from '../store/tasks.js';
+import { readWorkspace, saveWorkspace, type Workspace, withInputs } from '../store/workspaces.js';
+import { takeBase } from '../workspace/base.js';
+import { combine, offerNewBases } from '../workspace/combine.js';
+import { Objects } from '../workspace/objects.js';
+import { repositoryAt } from '../workspace/repository.js';
+import { setRefs } from '../workspace/worktree.js';
+import { describeConflicts, mendCommands } from './mend.js';
+
+/** A task's workspace, which starts from what the caller saw and the merged changes of the tasks before it. */
+export async function newWorkspace(task: Task, { key, common_dir, base, root }: Worktree): Promise<Workspace> {
+  if (task.key !== key) throw new Error('the task that it follows has none');
+  const worktrees = (task.after ?? []).flatMap((input) => readTask(input)?.worktree ?? []);
+  const inputs = worktrees.filter((input) => input.common_dir === common_dir).map((input) => input.key);
+  const objects = await Objects.of(common_dir);
+  // The first input's work holds the base and all that it came after, so a long chain is not merged anew at each link.
+  const first = base && inputs[0] ? readWorkspace(inputs[0]) : undefined;
+  let start = first?.work ?? base ?? (await takeBase(objects, requireCheckout(root)));
+  const included = new Set(first && inputs.length > 1 ? withInputs([first.key]).map((input) => input.key) : []);
+  const rest = withInputs(first ? inputs.slice(1) : inputs).filter((input) => !included.has(input.key));
+  const { tree, merged, conflicts } = await combine(
+    objects,
+    start,
+    rest.map((workspace) => ({ workspace, from: workspace.start })),
+  );
+  if (merged.length > 0) start = await objects.commit(tree, [start], 'The work of the earlier tasks');
+  if (conflicts.length > 0) {
+    const named = conflicts.map((conflict) => ({
+      ...conflict,
+      against: [...new Set([first?.key ?? [], conflict.against].flat())],
+    }));
+    const menders = await offerNewBases(objects, start, named);
+    const detail = `The tasks that it comes after do not merge: ${describeConflicts(named)}`;
+    throw new StepFailure({
+      cause: 'conflict',
+      detail,
+      action: `${mendCommands(menders, 'conflict')} && {resume all} --wait`,
+    });
+  }
+  if (start !== base) await setRefs(common_dir, [[key, start]]);
+  return saveWorkspace({ key, common_dir, start, work: start, inputs });
+}
+
+export function requireCheckout(root: string): { root: string; gitDir: string } {
+  const checkout = repositoryAt(root);
+  if (!checkout) throw new Error(`the checkout ${root} is gone`);
+  return checkout;
+}

@@ -1,0 +1,38 @@
+import { StepFailure } from '../model/failure.js';
+import { MAX_PROMPT_BYTES } from '../model/limits.js';
+import { lastAnswered, type Task } from '../model/task.js';
+import { fillPrompt } from '../model/template.js';
+import { readAnswer, readPrompt, readTask } from '../store/tasks.js';
+
+/** The prompt with its `{item}` and `{result:ID}` filled in. A follow-up's message stays as it was typed. */
+export function promptOf({ key, item, results, follows }: Task): string {
+  const template = readPrompt(key);
+  if (follows || (item === undefined && !results)) return template;
+  const prompt = fillPrompt(template, item, (id) =>
+    results && Object.hasOwn(results, id) ? resultsOf(results[id] ?? []) : undefined,
+  );
+  if (Buffer.byteLength(prompt) <= MAX_PROMPT_BYTES) return prompt;
+  const action = 'Have those tasks write long material to files';
+  throw new StepFailure({
+    cause: 'setup',
+    detail: 'With the results that it quotes, the prompt is larger than 10 MB',
+    action,
+  });
+}
+
+/** An id that stands for several tasks gives each answer under its item or its agent. */
+function resultsOf(keys: string[]): string {
+  const answers = keys.map((key) => {
+    const task = readTask(key);
+    if (!task)
+      throw new StepFailure({ cause: 'setup', detail: `The task ${key}, whose result it quotes, has been removed` });
+    const answer = answerOf(task);
+    return keys.length > 1 ? `## ${task.item ?? task.request.agent}\n${answer}` : answer;
+  });
+  return answers.join('\n\n');
+}
+
+export function answerOf(task: Task): string {
+  const attempt = lastAnswered(task);
+  return attempt > 0 ? readAnswer(task.key, attempt, task.attempts[attempt - 1]?.answer_bytes ?? 0) : '';
+}

@@ -1,0 +1,117 @@
+// What an attempt did in a worktree.
+import { existsSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { afterAttempt } from '../model/after-attempt.js';
+import { messageOf } from '../model/error.js';
+import type { Failure } from '../model/failure.js';
+import { isWithin } from '../model/path.js';
+import { type Attempt, changedFilesOf, type Task } from '../model/task.js';
+import { oneLine } from '../model/text.js';
+import { inWorktree, type Worktree } from '../model/worktree.js';
+import { bestEffort, readText } from '../os/files.js';
+import { withClaim } from '../store/locks.js';
+import { readWorkspace, saveWorkspace, type Workspace } from '../store/workspaces.js';
+import { capture, listEdits } from '../workspace/capture.js';
+import { decode, entriesIn, listOf } from '../workspace/git.js';
+import { gitPath } from '../workspace/listing.js';
+import { Objects } from '../workspace/objects.js';
+import { checkoutOf, removeWorktree, seenIndex } from '../workspace/worktree.js';
+import type { Changes } from './changes.js';
+import type { Conclusion } from './conclude.js';
+
+/** Git labels our markers with commit ids, which tells them from any in a test or a doc. */
+const MARKER = /^(<{7}|>{7}) [\da-f]{40}/m;
+
+/** For a reader, who may write nothing. */
+export async function peekAtWork(task: Task, { key }: Worktree): Promise<Changes> {
+  const workspace = bestEffort(() => readWorkspace(key));
+  const edits = workspace && (await listEdits(workspace).catch(() => undefined));
+  if (!edits || task.request.access === 'read') return {};
+  return { files: [...new Set([...(changedFilesOf(task) ?? []), ...edits.map(decode)])].sort() };
+}
+
+/** Commits the work, and returns the attempt with what that showed. */
+export async function recordWork(
+  task: Task,
+  worktree: Worktree,
+  { attempt, written, at }: Conclusion,
+): Promise<Attempt> {
+  const failing = (recorded: Attempt, failure: Failure): Attempt =>
+    recorded.outcome.phase === 'completed' ? { ...recorded, outcome: { phase: 'failed', failure } } : recorded;
+  try {
+    return await withClaim('workspace', worktree.key, async () => {
+      let workspace = readWorkspace(worktree.key) as Workspace;
+      let recorded = attempt;
+      if (attempt.step !== 'review') {
+        workspace = settle(await capture(workspace, attempt.step ?? 'author'), attempt);
+        recorded = await withChange(task, worktree, workspace, attempt, written);
+      }
+      if (!attempt.step && workspace.unresolved)
+        recorded = failing(recorded, {
+          cause: 'conflict',
+          detail: `Conflict markers are left in ${workspace.unresolved.join(', ')}`,
+        });
+      const isDone = afterAttempt(task, recorded, at).state.phase === 'completed';
+      // The folder of one that wrote an ignored file holds what no commit does.
+      const hasIgnored = [...task.attempts, recorded].some(({ warnings }) =>
+        warnings?.some((text) => text.startsWith(IGNORED)),
+      );
+      if (isDone && worktree.is_transient && !hasIgnored) await removeWorktree(workspace).catch(() => {});
+      return recorded;
+    });
+  } catch (error) {
+    const detail = `The work in ${worktree.path} could not be committed: ${oneLine(messageOf(error), 600)}`;
+    return failing({ ...attempt, warnings: [...(attempt.warnings ?? []), detail] }, { cause: 'setup', detail });
+  }
+}
+
+const IGNORED = 'It wrote files that git ignores, which `apply` will not carry';
+
+function settle(workspace: Workspace, { step, outcome, answered }: Attempt): Workspace {
+  if (step === 'setup' && outcome.phase === 'completed') return saveWorkspace({ ...workspace, is_set_up: true });
+  if (step || !(workspace.note || workspace.unresolved)) return workspace;
+  return saveWorkspace({
+    ...workspace,
+    unresolved: stillMarked(workspace),
+    note: answered ? undefined : workspace.note,
+  });
+}
+
+export function stillMarked(workspace: Workspace): string[] | undefined {
+  const { root } = checkoutOf(workspace);
+  const marked = workspace.unresolved?.filter(
+    (file) => !existsSync(root) || MARKER.test(bestEffort(() => readText(join(root, file))) ?? ''),
+  );
+  return marked?.length ? marked : undefined;
+}
+
+async function withChange(
+  task: Task,
+  worktree: Worktree,
+  workspace: Workspace,
+  attempt: Attempt,
+  written: Set<string>,
+): Promise<Attempt> {
+  if (task.request.access === 'read') return attempt;
+  const objects = await Objects.of(workspace.common_dir);
+  const commits = { from: workspace.began?.[task.key] ?? workspace.start, to: workspace.work };
+  const changed = new Set(await objects.changedPaths(commits.from, commits.to));
+  const paths = [...written].map((path) => resolve(inWorktree(worktree, task.request.cwd), path));
+  const unlisted = paths
+    .filter((path) => isWithin(worktree.path, path) && existsSync(path))
+    .map((path) => gitPath(worktree.path, path))
+    .filter((path) => !changed.has(path));
+  const git = objects.at(checkoutOf(workspace), seenIndex(workspace.key));
+  // Git exits with 1 where none is ignored.
+  const ignored =
+    unlisted.length > 0
+      ? entriesIn(await git(['check-ignore', '-z', '--stdin'], listOf(unlisted)).catch(() => ''))
+      : [];
+  const warning = ignored.length > 0 ? `${IGNORED}: ${oneLine(JSON.stringify(ignored.map(decode)), 300)}` : [];
+  return {
+    ...attempt,
+    commits,
+    changed_files: [...changed].map(decode).sort(),
+    warnings: [attempt.warnings ?? [], warning].flat(),
+  };
+}

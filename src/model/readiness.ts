@@ -1,0 +1,31 @@
+import { isFinished, isSettled, type Task } from './task.js';
+import { AWAIT_APPROVAL, type Change } from './transition.js';
+
+/** What its inputs mean for a task that has not started: a change, or that it may start or must wait as it is. */
+export function readinessOf(
+  task: Task,
+  find: (key: string) => Task | undefined,
+  at: number,
+): Change | 'ready' | 'waits' {
+  const { state } = task;
+  let [isWaiting, held]: [boolean, Task | undefined] = [false, undefined];
+  for (const key of task.after ?? []) {
+    const input = find(key);
+    if (input?.state.phase === 'completed') continue;
+    if (!input || isFinished(input.state)) {
+      const fate = input ? `did not complete (${input.state.phase})` : 'has been removed';
+      return { type: 'skip', detail: `It comes after ${input?.name ?? key}, which ${fate}`, at };
+    }
+    isWaiting = true;
+    if (isSettled(input.state)) held ??= input;
+  }
+  if (state.phase === 'held' && state.held_for !== 'limit_reset')
+    return state.behind && !held ? { type: 'requeue' } : 'waits';
+  // Or a `wait` would never return.
+  if (held?.state.phase === 'held' && held.state.held_for !== 'limit_reset') {
+    const detail = `It comes after ${held.name ?? held.key}, which is held`;
+    return { type: 'hold', hold: { held_for: held.state.held_for, detail, behind: held.key } };
+  }
+  if (isWaiting) return 'waits';
+  return task.needs_approval ? AWAIT_APPROVAL : 'ready';
+}

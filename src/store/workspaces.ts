@@ -1,0 +1,66 @@
+import { join } from 'node:path';
+import { makeFolder, removeTree, writeAtomic } from '../os/files.js';
+import { readRecord, serialize } from './format.js';
+import { homePath } from './paths.js';
+
+/** The work in a worktree, as commits. It outlasts the folder, which can be made again from it. */
+export interface Workspace {
+  key: string;
+  common_dir: string;
+  /** Its change is the way from `start` to `work`. */
+  start: string;
+  work: string;
+  /** The workspaces whose changes are in `start`, and so must land before it. */
+  inputs: string[];
+  /** The folder holds `work`, and any edits since. */
+  is_checked_out?: boolean;
+  is_set_up?: boolean;
+  has_modules?: boolean;
+  /** By task: where its own part of the change begins. */
+  began?: Record<string, string>;
+  /** What we copied in, which is never part of its change. */
+  provided?: string[];
+  /** By checkout or branch: the `work` that has landed there, and the tree that was there before. */
+  landed?: Record<string, { work: string; before: string }>;
+  /** Where its next turn starts from, after a conflict or a failed check. `why` is for its author. */
+  new_base?: { commit: string; from: string; inputs: string[]; why?: string };
+  /** Files that were given conflict markers, and what the author has yet to be told. */
+  unresolved?: string[];
+  note?: string;
+}
+
+export function workspaceFolder(key: string): string {
+  return join(homePath('workspaces'), key);
+}
+
+export function readWorkspace(key: string): Workspace | undefined {
+  const isWhole = ({ start, work, inputs }: Workspace): boolean => [start, work, ...inputs].every(Boolean);
+  return readRecord(join(workspaceFolder(key), 'workspace.json'), key, isWhole);
+}
+
+export function saveWorkspace(workspace: Workspace): Workspace {
+  makeFolder(workspaceFolder(workspace.key));
+  writeAtomic(join(workspaceFolder(workspace.key), 'workspace.json'), serialize(workspace), { flush: true });
+  return workspace;
+}
+
+export function removeWorkspace(key: string): void {
+  removeTree(workspaceFolder(key));
+}
+
+/** The workspaces and all their inputs, each after those that it builds on. */
+export function withInputs(keys: string[]): Workspace[] {
+  const ordered: Workspace[] = [];
+  const met = new Set<string>();
+  // No recursion, as a chain may be thousands long.
+  const stack: (string | Workspace)[] = keys.toReversed();
+  for (let next = stack.pop(); next; next = stack.pop()) {
+    if (typeof next !== 'string') ordered.push(next);
+    else if (!met.has(next)) {
+      met.add(next);
+      const workspace = readWorkspace(next);
+      if (workspace) stack.push(workspace, ...workspace.inputs.toReversed());
+    }
+  }
+  return ordered;
+}

@@ -1,0 +1,46 @@
+// Paths here are relative to a checkout's root and in latin1, as `git` gives them.
+import { type BigIntStats, copyFileSync, existsSync, lstatSync, statSync, utimesSync } from 'node:fs';
+import { join, relative, sep } from 'node:path';
+import { bestEffort, unlessMissing } from '../os/files.js';
+import { stateHome } from '../store/paths.js';
+import { encode, entriesIn, type Git } from './git.js';
+
+/** What differs from the index, untracked files included. A name that ends in a slash is a repository of its own. */
+export async function listUnsaved(root: string, run: Git): Promise<string[]> {
+  const listed = await run(['ls-files', '-z', '--modified', '--deleted', '--others', '--exclude-standard']);
+  const ownFiles = `${gitPath(root, stateHome())}/`;
+  return [...new Set(entriesIn(listed))].filter((path) => !path.startsWith(ownFiles));
+}
+
+export async function listSubmodules(root: string, run: Git): Promise<string[]> {
+  if (!existsSync(join(root, '.gitmodules'))) return [];
+  return entriesIn(await run(['ls-files', '-z', '--stage']))
+    .filter((entry) => entry.startsWith('160000 '))
+    .map((entry) => entry.slice(entry.indexOf('\t') + 1));
+}
+
+/** The copy keeps its time, by which git knows which entries may have changed in the second of its writing. */
+export function copyIndex(index: string, copy: string): void {
+  unlessMissing(() => {
+    const { atime, mtime } = statSync(index);
+    copyFileSync(index, copy);
+    utimesSync(copy, atime, mtime);
+  });
+}
+
+export function gitPath(root: string, absolute: string): string {
+  return encode(relative(root, absolute).replaceAll(sep, '/'));
+}
+
+export function diskPath(root: string, path: string): Buffer {
+  return Buffer.concat([Buffer.from(root + sep), Buffer.from(path, 'latin1')]);
+}
+
+export function statOf(root: string, path: string): BigIntStats | undefined {
+  return bestEffort(() => lstatSync(diskPath(root, path), { bigint: true, throwIfNoEntry: false }));
+}
+
+/** The folders above a path, outermost first. */
+export function foldersAbove(path: string): string[] {
+  return [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
+}

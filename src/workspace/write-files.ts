@@ -1,0 +1,89 @@
+import { chmodSync, mkdirSync, renameSync, rmdirSync, unlinkSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { bestEffort, makeFolder, removeTree, unlessMissing } from '../os/files.js';
+import { listOf } from './git.js';
+import { diskPath, foldersAbove, statOf } from './listing.js';
+import { type Checkout, type Difference, type Objects, withIndex } from './objects.js';
+
+/** In the checkout, so that a rename from it stays on one disk. */
+const STAGING = '.subagent-apply';
+
+/**
+ * Takes a checkout's files from one tree to another, each by one rename, so it can be run again after a kill.
+ * If some are like neither tree, somebody has edited them: they are returned, and nothing is written unless
+ * `regardless`, and then only the others.
+ */
+export async function writeFiles(
+  objects: Objects,
+  checkout: Checkout,
+  from: string,
+  to: string,
+  { regardless = false } = {},
+): Promise<string[]> {
+  const staging = join(checkout.root, STAGING);
+  const differences = await objects.differences(from, to);
+  if (differences.length === 0) return [];
+  try {
+    // A full disk shows here, before any file of the user's is touched.
+    await stageFiles(objects, checkout, to, differences);
+    const now = await objects.withFiles(
+      from,
+      checkout,
+      differences.map(({ path }) => path),
+    );
+    const [moved, due] = await Promise.all([objects.changedPaths(from, now), objects.differences(now, to)]);
+    const hasMoved = new Set(moved);
+    const edited = due.map(({ path }) => path).filter((path) => hasMoved.has(path));
+    if (edited.length === 0 || regardless)
+      putInPlace(
+        checkout.root,
+        join(staging, 'files'),
+        due.filter(({ path }) => !hasMoved.has(path)),
+      );
+    return edited;
+  } finally {
+    bestEffort(() => removeTree(staging));
+  }
+}
+
+function stageFiles(objects: Objects, checkout: Checkout, tree: string, differences: Difference[]): Promise<void> {
+  const staging = join(checkout.root, STAGING);
+  removeTree(staging);
+  makeFolder(staging);
+  writeFileSync(join(staging, '.gitignore'), '*\n');
+  const paths = differences.filter(({ to }) => to).map(({ path }) => path);
+  return withIndex(async (index) => {
+    const git = objects.at(checkout, index);
+    await git(['read-tree', tree]);
+    await git(['checkout-index', '-z', '--stdin', `--prefix=${STAGING}/files/`], listOf(paths));
+  });
+}
+
+/** Deletions come first, as a file may make way for a folder of its name. */
+function putInPlace(root: string, staged: string, differences: Difference[]): void {
+  for (const { path } of differences.filter(({ to }) => !to)) {
+    unlessMissing(() => unlinkSync(diskPath(root, path)));
+    const emptied = foldersAbove(path).filter((folder) => !isCurrentFolder(root, folder));
+    for (const folder of emptied.reverse()) bestEffort(() => rmdirSync(diskPath(root, folder)));
+  }
+  for (const { path, from, to } of differences.filter(({ to }) => to)) {
+    for (const folder of foldersAbove(path))
+      if (!statOf(root, folder)?.isDirectory()) mkdirSync(diskPath(root, folder));
+    const old = statOf(root, path);
+    if (old?.isDirectory()) rmdirSync(diskPath(root, path));
+    // Git knows only the executable bit, and a private file must stay private.
+    if (old?.isFile() && to?.startsWith('100'))
+      chmodSync(diskPath(staged, path), permissionsAfter(Number(old.mode), from, to));
+    renameSync(diskPath(staged, path), diskPath(root, path));
+  }
+}
+
+function permissionsAfter(mode: number, from: string | undefined, to: string): number {
+  if (from === to) return mode & 0o777;
+  return to === '100755' ? (mode & 0o777) | ((mode & 0o444) >> 2) : mode & 0o666;
+}
+
+/** The caller's shell would be left in a folder that is gone. */
+function isCurrentFolder(root: string, folder: string): boolean {
+  return bestEffort(() => diskPath(root, folder).toString() === process.cwd()) ?? false;
+}
