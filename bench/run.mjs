@@ -91,10 +91,8 @@ function prepare() {
   git('init', '-q');
   git('add', '.');
   git('commit', '-qm', 'files');
-  const agents = Array(100).fill('claude');
-  for (let left = historyCount; left > 0; left -= agents.length) {
-    cli('run', '--agent', agents.slice(0, left).join(), '--access', 'read', '--', 'now');
-  }
+  writeFileSync(join(root, 'items'), 'now\n'.repeat(historyCount));
+  cli('claude', 'run', '--each-line', join(root, 'items'), '--access', 'read', '--', '{item}');
 }
 
 async function measureCommands() {

@@ -25,6 +25,8 @@ const { outputFiles, metafile } = await build({
   define: {
     PACKAGE_VERSION: JSON.stringify(JSON.parse(read('package.json')).version),
     'import.meta.filename': '__filename',
+    // Used only for `createRequire`, which takes a path as well.
+    'import.meta.url': '__filename',
   },
 });
 

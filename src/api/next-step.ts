@@ -22,10 +22,10 @@ const STEPS: Record<Cause, string> = {
   exit: 'See `subagent-cli logs {id} --raw --stderr`, mend the cause, then: {resume}',
   schema: 'For another try: {resume}',
   permission: '{resume} --access full',
-  verify: 'For more tries: {resume}',
-  review: 'For more tries: {resume}',
+  verify: '{resume}',
+  review: '{resume}',
   setup: 'Mend the cause, then: {resume}',
-  conflict: 'To have it resolve them: {resume}',
+  conflict: '{resume}',
   lost: '{resume}',
 };
 

@@ -9,6 +9,7 @@ import {
   listTickets,
   type Slot,
   slotsChangedAt,
+  type Ticket,
   takeSlot,
   takeTicket,
 } from '../store/slots.js';
@@ -52,9 +53,16 @@ export function slotTaker(
   };
 }
 
-/** A group has one place in a queue and goes to the back after each slot, so a large one cannot starve a single run. */
-function requestSlot(pool: string, cap: number, tenure: Tenure, task: string): boolean {
+/** Groups that have no slot come first, so a single run gets the next one however large a group is waiting. */
+function lineOf(pool: string): Ticket[] {
   const tickets = listTickets(pool);
+  const served = new Set(tickets.length > 1 ? listSlots(pool).map(({ holder }) => holder?.group) : []);
+  return tickets.sort((a, b) => Number(served.has(a.group)) - Number(served.has(b.group)));
+}
+
+/** A group has one place in a queue, and goes to the back whenever it takes a slot or gives one up. */
+function requestSlot(pool: string, cap: number, tenure: Tenure, task: string): boolean {
+  const tickets = lineOf(pool);
   const place = tickets.findIndex(({ group, epoch }) => group === tenure.group && epoch === tenure.epoch);
   const isTurn = (place === -1 ? tickets.length : place) < cap - countSlots(pool);
   const mayJump = place !== -1 && Math.abs(Date.now() - slotsChangedAt(pool)) > UNCLAIMED_MS;
@@ -80,6 +88,8 @@ function leaveQueue(pool: string, { group }: Tenure): void {
 export function releaseSlots(task: string): void {
   for (const pool of listPools()) {
     const slots = listSlots(pool).filter(({ holder }) => holder?.task === task);
+    for (const ticket of slots.length > 0 ? listTickets(pool) : [])
+      if (ticket.group === slots[0]?.holder?.group) ticket.discard();
     for (const slot of slots) slot.release();
     if (slots.length > 0) wakeFirstInLine(pool);
   }
@@ -113,7 +123,7 @@ function isAbandoned({ holder }: Slot): boolean {
 }
 
 function wakeFirstInLine(pool: string): void {
-  const [first] = listTickets(pool);
+  const [first] = lineOf(pool);
   if (first) nudge(first.group);
 }
 

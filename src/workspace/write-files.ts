@@ -34,12 +34,12 @@ export async function writeFiles(
     const [moved, due] = await Promise.all([objects.changedPaths(from, now), objects.differences(now, to)]);
     const hasMoved = new Set(moved);
     const edited = due.map(({ path }) => path).filter((path) => hasMoved.has(path));
-    if (edited.length === 0 || regardless)
-      putInPlace(
-        checkout.root,
-        join(staging, 'files'),
-        due.filter(({ path }) => !hasMoved.has(path)),
-      );
+    if (edited.length > 0 && !regardless) return edited;
+    const own = due.filter(({ path }) => !hasMoved.has(path));
+    // Deletions come first, as a file may make way for a folder of its name.
+    for (const { path } of own.filter(({ to }) => !to)) unlessMissing(() => unlinkSync(diskPath(checkout.root, path)));
+    removeEmptied(checkout.root, differences);
+    putInPlace(checkout.root, join(staging, 'files'), own);
     return edited;
   } finally {
     bestEffort(() => removeTree(staging));
@@ -59,13 +59,13 @@ function stageFiles(objects: Objects, checkout: Checkout, tree: string, differen
   });
 }
 
-/** Deletions come first, as a file may make way for a folder of its name. */
+function removeEmptied(root: string, differences: Difference[]): void {
+  const folders = new Set(differences.filter(({ to }) => !to).flatMap(({ path }) => foldersAbove(path)));
+  for (const folder of [...folders].sort().reverse())
+    if (!isCurrentFolder(root, folder)) bestEffort(() => rmdirSync(diskPath(root, folder)));
+}
+
 function putInPlace(root: string, staged: string, differences: Difference[]): void {
-  for (const { path } of differences.filter(({ to }) => !to)) {
-    unlessMissing(() => unlinkSync(diskPath(root, path)));
-    const emptied = foldersAbove(path).filter((folder) => !isCurrentFolder(root, folder));
-    for (const folder of emptied.reverse()) bestEffort(() => rmdirSync(diskPath(root, folder)));
-  }
   for (const { path, from, to } of differences.filter(({ to }) => to)) {
     for (const folder of foldersAbove(path))
       if (!statOf(root, folder)?.isDirectory()) mkdirSync(diskPath(root, folder));

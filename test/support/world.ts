@@ -98,7 +98,7 @@ export class World {
 
   /** Runs a reply's `action`, which may be several commands joined by `&&`, and returns the last one's outcome. */
   async follow(action) {
-    let outcome;
+    let outcome = {};
     for (const command of action.split(' && ')) {
       const [program, ...args] = [...command.matchAll(/"([^"]*)"|'([^']*)'|\S+/g)].map(
         ([word, a, b]) => a ?? b ?? word,

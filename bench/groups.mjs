@@ -1,0 +1,106 @@
+// Large groups, and worktrees beside the same work typed as git commands. Linux only.
+import { execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
+import { fileURLToPath } from 'node:url';
+import { parseArgs } from 'node:util';
+
+const number = (usual) => ({ type: 'string', default: String(usual) });
+const { values } = parseArgs({ options: { tasks: number(1000), files: number(5000), runs: number(5) } });
+const [taskCount, fileCount, runs] = [values.tasks, values.files, values.runs].map(Number);
+const bundle = fileURLToPath(new URL('../dist/subagent-cli.cjs', import.meta.url));
+const root = mkdtempSync(join(tmpdir(), 'subagent-bench-'));
+const median = (numbers) => numbers.toSorted((a, b) => a - b)[numbers.length >> 1];
+const EDIT = 'echo changed >>d0/f$n.txt; echo new >new$n.txt';
+const CONFIG = `agents:\n  trivial: { command: [echo, ok] }\n  editor: { command: [sh, -c, "read n; ${EDIT}; echo ok"] }\n`;
+
+let worlds = 0;
+function newWorld(items) {
+  const [cwd, home] = ['work', 'state'].map((name) => join(root, `${name}-${worlds}`));
+  const list = join(root, `items-${worlds++}`);
+  for (const folder of [cwd, home]) mkdirSync(folder);
+  writeFileSync(join(home, 'config.yaml'), CONFIG);
+  writeFileSync(list, Array.from({ length: items }, (_, item) => `${item}\n`).join(''));
+  writeFileSync(join(root, '.gitconfig'), '[user]\nname = a\nemail = a@example.com\n[gc]\nauto = 0\n');
+  return { list, home, options: { cwd, env: { PATH: '/usr/bin:/bin', HOME: root, SUBAGENT_HOME: home } } };
+}
+
+/** A foreground `run`, from its start to its reply. */
+async function timeRun({ list, options }, agent, ...args) {
+  execFileSync('sync');
+  const start = performance.now();
+  const child = spawn(process.execPath, [bundle, agent, 'run', '--each-line', list, ...args, '--', '{item}'], options);
+  const [reply, [code]] = await Promise.all([text(child.stdout), once(child, 'exit')]);
+  if (code !== 0) throw new Error(`run gave exit ${code}: ${reply.slice(0, 1000)}`);
+  return (performance.now() - start) / 1000;
+}
+
+async function measureGroup(count) {
+  const world = newWorld(count);
+  let peak = 0;
+  const sample = () => {
+    try {
+      const [group] = readdirSync(join(world.home, 'groups'));
+      const { role, identity } = JSON.parse(readFileSync(join(world.home, 'groups', group, 'owner-1'), 'utf8'));
+      const status = readFileSync(`/proc/${identity.pid}/status`, 'utf8');
+      if (role === 'supervisor') peak = Math.max(peak, (Number(/^VmHWM:\s+(\d+)/m.exec(status)[1]) * 1024) / 1e6);
+    } catch {
+      // The supervisor is not there yet, or no more.
+    }
+  };
+  const timer = setInterval(sample, 100);
+  const seconds = await timeRun(world, 'trivial').finally(() => clearInterval(timer));
+  console.log(
+    `${count} trivial tasks: ${seconds.toFixed(1)} s, ${(count / seconds).toFixed(0)} a second; the supervisor's peak RSS ${peak.toFixed(0)} MB`,
+  );
+  return seconds;
+}
+
+function newRepository() {
+  const world = newWorld(10);
+  for (let file = 0; file < fileCount; file++) {
+    mkdirSync(join(world.options.cwd, `d${file >> 6}`), { recursive: true });
+    writeFileSync(join(world.options.cwd, `d${file >> 6}`, `f${file}.txt`), `line ${file}\n`.repeat(100));
+  }
+  // As in a checkout that was not made this second.
+  execFileSync(
+    'sh',
+    ['-c', 'git init -q && git add . && git commit -qm files && sleep 1 && git status -s && sync'],
+    world.options,
+  );
+  return world;
+}
+
+function timeBareGit({ home, options }) {
+  const script = `set -e
+for n in 0 1 2 3 4 5 6 7 8 9; do
+  git worktree add -q -b task$n "$1/$n"
+  (cd "$1/$n"; ${EDIT}; git add -A; git commit -qm work)
+done
+for n in 0 1 2 3 4 5 6 7 8 9; do git merge -q --no-edit task$n; done`;
+  const start = performance.now();
+  execFileSync('sh', ['-c', script, 'sh', home], options);
+  return (performance.now() - start) / 1000;
+}
+
+try {
+  if (taskCount > 0) {
+    const [few, many] = [await measureGroup(taskCount), await measureGroup(taskCount * 10)];
+    console.log(`Ten times the tasks: ${(many / few).toFixed(1)} times as long`);
+  }
+  const [ours, bare] = [[], []];
+  for (let run = 0; run < runs; run++) {
+    bare.push(timeBareGit(newRepository()));
+    ours.push(await timeRun(newRepository(), 'editor', '--apply'));
+  }
+  const [a, b] = [median(ours), median(bare)];
+  if (runs > 0)
+    console.log(
+      `Ten worktree tasks and their apply, ${fileCount} files: ${(a / b).toFixed(2)}x bare git (${a.toFixed(2)} s; ${b.toFixed(2)} s)`,
+    );
+} finally {
+  rmSync(root, { recursive: true, force: true, maxRetries: 5 });
+}
