@@ -23,6 +23,7 @@ import { leaveQueues, reclaim, releaseSlots, requestSlots, spreadDelay } from '.
 import { type RunContext, TaskRun } from './task-run.js';
 
 const POLL_MS = 1000;
+const LARGE_GROUP = 50;
 
 export interface SupervisorHooks {
   /** Cancels the group when it fires. */
@@ -36,6 +37,7 @@ export async function supervise(tenure: Tenure, hooks: SupervisorHooks): Promise
   const group = requireGroup(tenure.group);
   const role = await acceptHandOver(tenure);
   if (!role) return;
+  if (group.tasks.length > LARGE_GROUP) (await import('../os/heap.js')).keepHeapSmall();
   const mayStart = role === 'supervisor';
   const context = { tenure, givenEnv, mayStart, brakes: new Brakes(group, givenEnv), headStarts: new HeadStarts() };
   const supervisor = new Supervisor(group, context, hooks);

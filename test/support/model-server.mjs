@@ -19,11 +19,14 @@ export const say = (content) => ({ content, usage });
 export const call = (name, input) => ({ toolCalls: [{ name, arguments: JSON.stringify(input) }], usage });
 export const httpError = (status, message, type, code) => ({ status, error: { message, type, code } });
 
-/** A model that gives these replies in order, and the last one from then on. */
+/** A model that gives these replies in order, and the last one from then on; or what a function makes of each request. */
 export async function scriptedModel(replies, pace) {
   const mock = new LLMock({ port: 0 });
   const requests = [];
-  const respond = (request) => replies[Math.min(requests.push({ at: Date.now(), ...request }), replies.length) - 1];
+  const respond = (request) => {
+    const count = requests.push({ at: Date.now(), ...request });
+    return Array.isArray(replies) ? replies[Math.min(count, replies.length) - 1] : replies(request);
+  };
   mock.on({ predicate: () => true }, respond, pace);
   return { url: await mock.start(), requests, stop: () => mock.stop() };
 }

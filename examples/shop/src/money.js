@@ -1,0 +1,3 @@
+export function formatCents(cents) {
+  return `${cents < 0 ? '-' : ''}$${(Math.abs(cents) / 100).toFixed(2)}`;
+}
