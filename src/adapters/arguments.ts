@@ -30,3 +30,9 @@ export function splitRules(lists: string[] = []): string[] {
 export function toolOf(rule: string): string {
   return rule.split('(')[0] ?? rule;
 }
+
+/** The commands of a chain, which some CLIs judge one by one; none for a single command. */
+export function chainParts(command: string): string[] {
+  const parts = command.match(/(?:'[^']*'|"(?:\\.|[^"\\])*"|\\.|[<>]&|[^;&|\n])+/gs) ?? [];
+  return parts.length > 1 ? parts.map((part) => part.trim()).filter(Boolean) : [];
+}

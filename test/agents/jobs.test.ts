@@ -179,17 +179,23 @@ test('three vendors review one diff', async () => {
 test.each(Object.keys(drivers))(
   '%s works in a worktree, may run its check there, and is sent its failure',
   async (agent) => {
-    const check = `node -e "console.log('found', 6 * 7); process.exit(Number(!fs.existsSync('b.txt')))"`;
+    const check = `node --version && node -e "console.log('found', 6 * 7); process.exit(Number(!fs.existsSync('b.txt')))"`;
     const script = [
       write(agent, 'a.txt', 'a'),
       drivers[agent].shell(check),
+      drivers[agent].shell(`node -e "fs.writeFileSync('unasked.txt', '')"`),
       say('Done.'),
       write(agent, 'b.txt', 'b'),
       say('Mended.'),
     ];
     const { world, heard } = await shop({ 'You work in': script }, agent);
     const { json } = await world.cli(agent, 'run', '--verify', check, '--apply', '--', 'Write two files');
-    expect(json).toMatchObject({ result: 'Mended.', applied: true, changed_files: ['a.txt', 'b.txt'] });
+    expect(json).toMatchObject({
+      result: 'Mended.',
+      applied: true,
+      changed_files: ['a.txt', 'b.txt', ...(agent === 'codex' ? ['unasked.txt'] : [])],
+    });
+
     expect(heard['You work in'][2]).toContain('found 42');
   },
 );

@@ -30,6 +30,8 @@ export const LOGGED_OUT = [
 ];
 export const statuses = ({ tasks }) => Object.fromEntries(tasks.map(({ task_id, status }) => [task_id, status]));
 
+export const wordsOf = (line) => [...line.matchAll(/"([^"]*)"|'([^']*)'|\S+/g)].map(([word, a, b]) => a ?? b ?? word);
+
 export const eventually = (check) => vi.waitFor(check, { timeout: 45_000, interval: 25 });
 
 /** A state folder, a workspace and a PATH of one test's own, with spaces and an accent in their paths. */
@@ -100,9 +102,7 @@ export class World {
   async follow(action) {
     let outcome = {};
     for (const command of action.split(' && ')) {
-      const [program, ...args] = [...command.matchAll(/"([^"]*)"|'([^']*)'|\S+/g)].map(
-        ([word, a, b]) => a ?? b ?? word,
-      );
+      const [program, ...args] = wordsOf(command);
       expect(program).toBe('subagent-cli');
       outcome = await this.cli(...args);
       if (outcome.code !== 0) break;

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { Access } from '../../model/access.js';
 import type { Invocation, Start } from '../adapter.js';
-import { flag, paragraphs, splitRules, toolOf } from '../arguments.js';
+import { chainParts, flag, paragraphs, splitRules, toolOf } from '../arguments.js';
 import { sessionArgs } from '../messages/session.js';
 import { wantsBypass } from '../own-switch.js';
 import { pointToInstructions } from '../project-notes.js';
@@ -94,7 +94,9 @@ function withoutStoredKeys({ request, surroundings }: Start): string[] {
 
 function accessArgs(start: Start): string[] {
   const { access, options } = start.request;
-  const commands = (options.allow_command ?? []).flatMap((command) => [`Bash(${command})`, `Bash(${command} *)`]);
+  const commands = (options.allow_command ?? []).flatMap((command) =>
+    [command, `${command} *`, ...chainParts(command)].map((rule) => `Bash(${rule})`),
+  );
   const grants = [...splitRules(options.allowed_tools), ...commands];
   const offered = options.tools && splitRules(options.tools);
   const tools = access === 'read' ? [...new Set([...(offered ?? TOOLS.reading), ...grants.map(toolOf)])] : offered;

@@ -2,7 +2,7 @@ import { join, relative, resolve } from 'node:path';
 import type { Access } from '../../model/access.js';
 import type { Invocation, Start, Surroundings } from '../adapter.js';
 import { flag, paragraphs, splitRules, toolOf } from '../arguments.js';
-import { grantsOf, guardHook, writableFolders } from '../messages/guard.js';
+import { grantsOf, guardHook, programGrants, writableFolders } from '../messages/guard.js';
 import { appendInstructions } from '../messages/instructions.js';
 import { sessionArgs } from '../messages/session.js';
 import { parseSettings, refusalsIn } from '../messages/settings.js';
@@ -88,7 +88,10 @@ function confined(start: Start): Invocation {
   const { hooks, files } = guardHook(start, { tools: TOOLS, offered, grants, protectedNames: PROTECTED_NAMES });
   const writable = writableFolders(start).flatMap((folder) => [`Read(${tree(folder)})`, `Edit(${tree(folder)})`]);
   const forbidden = request.access === 'read' ? ['Edit(**)', 'Bash(**)'] : [];
-  const permissions = { allow: [...writable, ...grants], deny: [...forbidden, ...projectRefusals(surroundings)] };
+  const permissions = {
+    allow: [...writable, ...grants, ...programGrants(request, TOOLS)],
+    deny: [...forbidden, ...projectRefusals(surroundings)],
+  };
   return {
     args: [
       ...['--permission-mode', permission_mode, '--tools', offered.join(',')],

@@ -1,6 +1,6 @@
 import { sep } from 'node:path';
 import type { Start } from '../adapter.js';
-import { splitRules, toolOf } from '../arguments.js';
+import { chainParts, splitRules, toolOf } from '../arguments.js';
 import { projectsExclusions, usersRefusals } from './own-rules.js';
 import { PLAN_TOOLS, READING_TOOLS, SHELL_TOOL, WRITING_TOOLS } from './tools.js';
 
@@ -65,9 +65,8 @@ function namedCalls(rule: string): Rule {
 
 /** The CLI also checks each part of a compound command. */
 function commandCalls(command: string): Rule[] {
-  const parts = command.split(/&&|\|\||[;|]/).map((part) => literal(part.trim()));
   const exactly = (pattern: string): Rule => ({ toolName: SHELL_TOOL, argsPattern: field('command', pattern) });
-  return [withArguments(command), ...(parts.length > 1 ? parts.map(exactly) : [])];
+  return [withArguments(command), ...chainParts(command).map(literal).map(exactly)];
 }
 
 function withArguments(command: string): Rule {

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import type { Request } from '../../model/task.js';
 import { shellQuote } from '../../model/text.js';
 import type { Start } from '../adapter.js';
-import { splitRules, toolOf } from '../arguments.js';
+import { chainParts, splitRules, toolOf } from '../arguments.js';
 import { hookProgram } from '../hook-program.js';
 import { GUARD_REFUSAL, type ToolNames } from './tools.js';
 
@@ -26,6 +26,17 @@ export function writableFolders({ request: { access, cwd, options }, surrounding
 export function grantsOf({ access, options }: Request, { shell }: ToolNames): string[] {
   const commands = access === 'read' ? [] : (options.allow_command ?? []);
   return [...splitRules(options.allowed_tools), ...commands.map((command) => `${shell[0]}(${command}:*)`)];
+}
+
+/**
+ * These CLIs match a chain part by part, and never a command with quotes or brackets. So for such a command their
+ * own rules name only its programs, and the guard holds the call to the exact text.
+ */
+export function programGrants({ options }: Request, { shell }: ToolNames): string[] {
+  const intricate = (options.allow_command ?? []).filter((command) => /[^\w @%+=:./-]/.test(command));
+  const parts = intricate.flatMap((command) => [command, ...chainParts(command)]);
+  const programs = parts.flatMap((part) => /^[\s(]*(?:\w+=\S* +)*([\w./-]+)/.exec(part)?.[1] ?? []);
+  return [...new Set(programs)].map((program) => `${shell[0]}(${program}:*)`);
 }
 
 /**

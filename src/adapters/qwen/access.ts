@@ -2,7 +2,7 @@ import { join, relative } from 'node:path';
 import type { Request } from '../../model/task.js';
 import type { Invocation, Start } from '../adapter.js';
 import { splitRules, toolOf } from '../arguments.js';
-import { grantsOf, guardHook, writableFolders } from '../messages/guard.js';
+import { grantsOf, guardHook, programGrants, writableFolders } from '../messages/guard.js';
 import { ownRefusals } from './settings.js';
 import { OTHER_TOOLS, TOOLS, withOwnName } from './tools.js';
 
@@ -53,7 +53,7 @@ export function confined(start: Start): AccessSetUp {
     args: [
       ...['--approval-mode', options.permission_mode === 'plan' ? 'plan' : 'default'],
       ...(guard ? [] : ['--safe-mode']),
-      ...ruleArgs([...allowed, ...grants], denied),
+      ...ruleArgs([...allowed, ...grants, ...(guard ? programGrants(request, TOOLS) : [])], denied),
     ],
     // Even in safe mode, a trusted folder's settings and .env choose the server and a sandbox's commands.
     env: { QWEN_CODE_TRUSTED_FOLDERS_PATH: join(scratch, TRUST_FILE) },
