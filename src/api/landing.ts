@@ -2,6 +2,7 @@ import { landingOf } from '../engine/apply/group.js';
 import { mendCommands } from '../engine/mend.js';
 import { ERROR_OF_CAUSE } from '../model/failure.js';
 import type { Landing } from '../model/landing.js';
+import { defined } from '../model/merge.js';
 import { envFlags, isSettled, type Task } from '../model/task.js';
 import { bestEffort } from '../os/files.js';
 import { readGroup } from '../store/groups.js';
@@ -44,9 +45,7 @@ export function landingReply(landing: Landing, project: string, again: string): 
     commits: commits?.slice(-MAX_LISTED_FILES),
   };
   // A key with no value would hide that of a task's own reply.
-  return Object.fromEntries(
-    Object.entries(withFewFiles(reply, MAX_LISTED_FILES)).filter(([, value]) => value !== undefined),
-  ) as ApplyReply;
+  return defined(withFewFiles(reply, MAX_LISTED_FILES));
 }
 
 /** What `--apply` adds to a reply that covers whole groups. Of several, the first that has not landed speaks. */

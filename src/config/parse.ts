@@ -3,6 +3,7 @@ import { homedir } from 'node:os';
 import { isAbsolute, join, resolve } from 'node:path';
 import type * as z from 'zod/mini';
 import { SubagentError } from '../model/error.js';
+import { defined } from '../model/merge.js';
 import { isText } from '../model/text.js';
 import { bestEffort } from '../os/files.js';
 import { invalidAt } from './place.js';
@@ -107,5 +108,5 @@ function settle(yaml: ConfigFile, at: string[], profile: Profile, base: string):
     schema: profile.schema && absolute(profile.schema),
     cwd: profile.cwd && absolute(profile.cwd),
   };
-  return Object.fromEntries(Object.entries(settled).filter(([, value]) => value !== undefined));
+  return defined(settled);
 }

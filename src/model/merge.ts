@@ -15,6 +15,10 @@ export function without<Options extends object>(options: Options, keys: readonly
   return Object.fromEntries(Object.entries(options).filter(([key]) => !keys.includes(key))) as Options;
 }
 
+export function defined<Options extends object>(options: Options): Options {
+  return Object.fromEntries(Object.entries(options).filter(([, value]) => value !== undefined)) as Options;
+}
+
 /** Grants add up. A new choice of access or place replaces the old one, whichever switch made it, and `read` drops old grants. */
 export function mergeOptions<Options extends DefaultableOptions>(earlier: Options, later: Options): Options {
   const isRead = later.access === 'read' || later.read_only;

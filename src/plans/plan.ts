@@ -4,7 +4,7 @@ import { isWider } from '../model/access.js';
 import { SubagentError } from '../model/error.js';
 import { ID_PATTERN } from '../model/id.js';
 import { MAX_GROUP_TASKS } from '../model/limits.js';
-import { mergeOptions, without } from '../model/merge.js';
+import { defined, mergeOptions, without } from '../model/merge.js';
 import { text, texts } from '../model/option.js';
 import { DEFAULTABLE_OPTIONS, GROUP_OPTIONS, RUN_OPTIONS, type RunOptions, SPREAD_OPTIONS } from '../model/options.js';
 import { type Brief, tooManyTasks } from './brief.js';
@@ -23,6 +23,11 @@ const IDS = {
   },
 };
 const AGENTS = { expects: 'a name, or a list of names', parse: (given: unknown) => texts('').parse(given)?.join() };
+const NO_REVIEW = '';
+const REVIEW = {
+  expects: 'an agent, or false',
+  parse: (given: unknown) => (given === false ? NO_REVIEW : text('').parse(given)),
+};
 const ENV = {
   expects: 'lines of `NAME: value`, or a list of NAME=VALUE',
   parse(given: unknown) {
@@ -39,6 +44,8 @@ const shared = {
   ...fields({ ...DEFAULTABLE_OPTIONS, ...SPREAD_OPTIONS, prompt_file: RUN_OPTIONS.prompt_file }),
   agent: z.optional(field(AGENTS)),
   env: z.optional(field(ENV)),
+  review: z.optional(field(REVIEW)),
+  verify: z.optional(field({ ...text(''), expects: 'a command; "exit 0" always passes' })),
   prompt: z.optional(field({ ...text(''), expects: 'text; quote it if it starts with { or holds ": "' })),
 };
 const [id, whole] = [z.optional(field(ID)), fields(GROUP_OPTIONS)];
@@ -77,7 +84,10 @@ export function parsePlan(file: string, content: string, typed: RunOptions): Pla
     invalidAt(lineOf(keys), `${keys.join('.') || 'the plan'} ${problem}`),
   );
   if (tasks.length > MAX_GROUP_TASKS) throw tooManyTasks();
-  const { prompt: usualPrompt, ...options } = [defaults ?? {}, typed].reduce<typeof top>(mergeOptions, top);
+  const { prompt: usualPrompt, ...options } = [defined(defaults ?? {}), typed].reduce<typeof top>(
+    mergeOptions,
+    defined(top),
+  );
   const usual = without(options, [...Object.keys(GROUP_OPTIONS), 'plan', 'task_id']);
   const briefs = tasks.map((entry, index): Brief => {
     const given = (typeof entry === 'string' ? { prompt: entry } : entry) as Record<string, unknown> | null;
@@ -104,7 +114,7 @@ export function parsePlan(file: string, content: string, typed: RunOptions): Pla
     const ownSwitch = (['permission_mode', 'sandbox', 'bypass', 'skip_permissions'] as const).some((key) => own[key]);
     if (ceiling && (ownSwitch || (own.access && isWider(own.access, ceiling))))
       throw invalid('access', `it asks for other access than the --access ${ceiling} that was typed`);
-    const merged = mergeOptions<RunOptions>(usual, own);
+    const merged = mergeOptions<RunOptions>(usual, defined(own));
     return {
       id: id ?? task_id,
       prompt: prompt ?? (own.prompt_file ? undefined : usualPrompt),
@@ -112,6 +122,7 @@ export function parsePlan(file: string, content: string, typed: RunOptions): Pla
       options: {
         ...merged,
         prompt_file: prompt ? own.prompt_file : merged.prompt_file,
+        ...(merged.review === NO_REVIEW && { review: undefined }),
         env: usual.env ? [...usual.env, ...(own.env ?? [])] : own.env,
       },
       blame(error, key = keyIn(error)) {

@@ -13,6 +13,9 @@ export interface Source {
 type Invalid = (line: number, problem: string) => Error;
 
 export function readSource(text: string, invalid: Invalid): Source {
+  const fence = /^\s*(?=```)/.exec(text)?.[0];
+  if (fence !== undefined)
+    throw invalid(fence.split('\n').length, 'the plan is inside a Markdown fence; remove the ``` lines');
   const firstLine = bestEffort(() => JSON.parse(/^\s*(\{.*)/.exec(text)?.[1] ?? ''));
   if (firstLine && !('tasks' in firstLine)) return readJsonLines(text, invalid);
   // JSON is YAML too, but a hundred times slower read that way, so that is left for finding an error's line.

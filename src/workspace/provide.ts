@@ -1,8 +1,8 @@
-import { constants, existsSync, realpathSync } from 'node:fs';
-import { cp } from 'node:fs/promises';
+import { existsSync, realpathSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { isWithin } from '../model/path.js';
 import type { Worktree } from '../model/worktree.js';
+import { copyTree } from '../os/copy.js';
 import { stateHome } from '../store/paths.js';
 import { decode, entriesIn } from './git.js';
 import { gitPath } from './listing.js';
@@ -23,8 +23,7 @@ export async function provide(worktree: Worktree, withModules: boolean): Promise
     const target = join(folder, source.slice(root.length));
     // A file that git knows is there already, and an edit to it is part of the work.
     if (!existsSync(target)) provided.push(gitPath(root, source));
-    const options = { recursive: true, force: false, verbatimSymlinks: true, preserveTimestamps: true };
-    await cp(realpathSync.native(source), target, { ...options, mode: constants.COPYFILE_FICLONE });
+    await copyTree(realpathSync.native(source), target);
   }
   return provided;
 }

@@ -80,3 +80,18 @@ test('a terminal gets live progress and an indented reply, with no escape from t
     expect(tmux('capture-pane', '-p')).toMatch(/^\{\n {2}"task_id": "t1",\n {2}"status": "cancelled"/),
   );
 });
+
+test('Git LFS files have their content in a worktree and after an apply, and are pointers on a branch', async () => {
+  const world = new StandInWorld().repository();
+  world.git('lfs', 'install', '--local');
+  world.repository({
+    '.gitattributes': '*.bin filter=lfs diff=lfs merge=lfs -text\n',
+    'a.bin': 'old',
+    'b.bin': 'same',
+  });
+  await world.run('t', [{ shell: 'cat a.bin b.bin >c.bin; printf new >a.bin' }, { answer: 'ok' }], '--worktree');
+  expect((await world.json('apply', 't')).changed_files).toEqual(['a.bin', 'c.bin']);
+  expect([world.read('a.bin'), world.read('c.bin')]).toEqual(['new', 'oldsame']);
+  await world.cli('apply', 't', '--branch', 'work');
+  expect(world.git('show', 'work:c.bin')).toMatch(/^version .*\nsize 7\n$/s);
+});

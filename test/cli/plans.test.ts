@@ -130,6 +130,7 @@ test.each([
   ['task:\n  - x', /line 1: tasks takes a list/],
   ['', /line 1: tasks takes a list/],
   ['- x\n- [', /line 2: /],
+  ['\n```yaml\n- x\n```', /line 2: .*Markdown fence/],
   ['{"prompt":"x"}\n\n{"prompt":', /line 3: this line is not JSON/],
   ['[\n{"prompt":"x"},\n{"prompt":"x",\n"nope":1}]', /line 4: task 2: nope is not a key/],
 ])('the plan %j starts nothing, and the error names the place', async (text, detail) => {
@@ -145,4 +146,15 @@ test('a plan cannot widen the access that was typed', async () => {
   expect(
     (await world.plan({ defaults: { access: 'full' }, tasks: ['x'] }, '--read-only', '--dry-run')).json.tasks[0].access,
   ).toBe('read');
+});
+
+test('a key with no value keeps the default, so a gate is dropped only on purpose', async () => {
+  const world = new StandInWorld().repository();
+  const input =
+    'defaults: { review: codex }\ntasks:\n- { prompt: a, verify:, review: }\n- { prompt: b, review: false }';
+  const { json } = await world.call(['run', '--plan', '-', '--verify', 'make', '--dry-run'], { input });
+  expect(json.tasks.map(({ verify, review }) => [verify, review])).toEqual([
+    ['make', 'codex'],
+    ['make', undefined],
+  ]);
 });

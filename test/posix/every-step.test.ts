@@ -8,15 +8,15 @@ const FAULTS = fileURLToPath(new URL('../support/faults.cjs', import.meta.url));
 const SEED = Number(process.env.SEED ?? 20_270_102);
 
 /** Tries a fault at step 1, 2, 3, … of a command, until the command gets through untouched. */
-async function atEveryStep(FAULT_IN, FAULT_KIND, leastSteps, trial) {
+async function atEveryStep(FAULT_IN, FAULT_KIND, leastSteps, trial, stride = 1) {
   const world = new StandInWorld().repository();
   // With one slot, a slot that leaks stops the next task.
   world.configure('max_parallel: 1');
   const firstCommands = fc.sample(fc.constantFrom('status', 'result', 'wait', 'resume', 'logs'), {
     seed: SEED,
-    numRuns: 200,
+    numRuns: 1000,
   });
-  for (let step = 1; ; step++) {
+  for (let step = 1 + (SEED % stride); ; step += stride) {
     const FAULT_NOTE = world.path(`fault-${step}`);
     const env = { NODE_OPTIONS: `--require "${FAULTS}"`, FAULT_IN, FAULT_KIND, FAULT_NOTE, FAULT_STEP: String(step) };
     const name = world.script(`t${step}`, [{ write: [`t${step}`, 'x'] }, { answer: 'Done' }]);
@@ -50,6 +50,32 @@ test.each([
     expect((await world.start([firstCommand, name]).done).code).not.toBe(2);
     await expectOneRun(world, name);
   }),
+);
+
+test(
+  'a supervisor that is killed in a worktree task, its check or its apply loses and repeats nothing',
+  { timeout: 900_000 },
+  () =>
+    atEveryStep(
+      '__supervise',
+      'kill',
+      100,
+      async ({ world, name, env, firstCommand }) => {
+        await world.call(['run', '--bg', '--task-id', name, '--verify', `test -f ${name}`, '--apply', '--', name], {
+          env,
+        });
+        expect((await world.start([firstCommand, name]).done).code).not.toBe(2);
+        await expectOneRun(world, name);
+        expect(await world.json('apply', name), name).toMatchObject({ applied: true });
+        expect([world.read(name), world.read('.subagent-apply/.gitignore')], name).toEqual(['x', undefined]);
+        await eventually(async () => expect(await world.json('cleanup', name), name).toEqual({ cleaned: 1 }));
+        expect(
+          [world.git('worktree', 'list').trim().split('\n').length, world.git('for-each-ref', 'refs/subagent')],
+          name,
+        ).toEqual([1, '']);
+      },
+      Number(process.env.STRIDE ?? 9),
+    ),
 );
 
 test('a caller that is killed at any step can repeat its request', { timeout: 240_000 }, () =>
