@@ -40,12 +40,15 @@ export async function gather({ project, keys }: Selection, isForced: boolean): P
   return blocking.length > 0 ? notReady(blocking) : latest;
 }
 
-/** Whether the worktree is as a completed task left it. */
+/** Whether the worktree is as a completed task left it, and no gate has turned that down since. */
 function isVouchedFor(thread: Entry[]): boolean {
   const endOf = ({ seen }: Entry): string | undefined =>
     seen?.task.attempts.findLast(({ commits }) => commits)?.commits?.to;
   const end = thread.map(endOf).findLast(Boolean);
-  return thread.some((entry) => entry.reply.status === 'completed' && endOf(entry) === end);
+  const judged = thread.findLast(
+    ({ reply }) => reply.status === 'completed' || reply.cause === 'verify' || reply.cause === 'review',
+  );
+  return judged?.reply.status === 'completed' && endOf(judged) === end;
 }
 
 function notReady(entries: Entry[]): Response<ApplyReply> {

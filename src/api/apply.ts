@@ -2,7 +2,7 @@ import { land, undoInterrupted } from '../engine/apply/land.js';
 import { envKeyOf, type GivenEnv } from '../engine/given-env.js';
 import { refreshed } from '../engine/leftovers.js';
 import { ownAccess } from '../engine/nesting.js';
-import { stillMarked } from '../engine/work.js';
+import { stillMarked } from '../engine/rebase.js';
 import { SubagentError } from '../model/error.js';
 import { isWithin } from '../model/path.js';
 import { envFlags, type Task } from '../model/task.js';
@@ -25,6 +25,7 @@ export interface ApplyOptions {
   branch?: string;
   check?: boolean;
   force?: boolean;
+  again?: boolean;
   env?: string[];
 }
 
@@ -57,8 +58,17 @@ export async function apply(
   }
   attendance.onWait?.({ ownsWork: true });
   const signal = AbortSignal.any([attendance.signal, attendance.cancelSignal].filter((given) => given !== undefined));
-  const { branch, check: isDry } = options;
-  const landing = await land({ tasks, commonDir: first.worktree.common_dir, root, branch, isDry, givenEnv, signal });
+  const { branch, check: isDry, again: isAgain } = options;
+  const landing = await land({
+    tasks,
+    commonDir: first.worktree.common_dir,
+    root,
+    branch,
+    isDry,
+    isAgain,
+    givenEnv,
+    signal,
+  });
   // A group whose own --apply did not land no longer says so.
   const isWhole =
     first.applies && bestEffort(() => readGroup(first.group))?.tasks.every((key) => selection.keys.includes(key));
@@ -66,7 +76,7 @@ export async function apply(
   const flags = (['verify', 'branch'] as const).map((key) =>
     options[key] === undefined ? '' : ` --${key} ${shellQuote(options[key])}`,
   );
-  const again = `subagent-cli apply ${ids.join(' ')}${flags.join('')}${isDry ? ' --check' : ''}${envFlags(checked.map(({ request }) => request))}`;
+  const again = `subagent-cli apply ${ids.join(' ')}${flags.join('')}${isDry ? ' --check' : ''}${isAgain ? ' --again' : ''}${options.force ? ' --force' : ''}${envFlags(checked.map(({ request }) => request))}`;
   return {
     reply: landingReply(landing, selection.project, again),
     exitCode: landing.failure ? EXIT.failed : EXIT.done,

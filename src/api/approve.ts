@@ -1,20 +1,17 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { loadMaxParallel } from '../config/load.js';
-import { cancelTasks } from '../engine/cancel.js';
+import { cancelTasks, untilAnswered } from '../engine/cancel.js';
 import { ownDepth } from '../engine/nesting.js';
 import { resumeTasks } from '../engine/resume.js';
 import { SubagentError } from '../model/error.js';
 import type { Task } from '../model/task.js';
 import { wake } from '../os/kill.js';
-import { leaveRequest, readRequests } from '../store/inbox.js';
+import { leaveRequest } from '../store/inbox.js';
 import { checkOwner, currentTenure } from '../store/owners.js';
 import { type Attendance, accepted } from './accepted.js';
 import { loadEntries } from './entry.js';
 import { renewGroup } from './renewal.js';
 import type { Response, SeveralReply, TaskReply } from './response.js';
 import { requireIds, selectIds } from './select.js';
-
-const PATIENCE_MS = 20_000;
 
 export interface ApproveOptions {
   reject?: boolean;
@@ -63,6 +60,5 @@ async function release(group: string, tasks: Task[], typedEnv: string[] | undefi
   for (const { key } of tasks) leaveRequest(group, `request-approve-${key}`);
   if (givenEnv) await resumeTasks({ group, tasks: new Map(), givenEnv, maxParallel: await loadMaxParallel() });
   else if (owner?.identity) wake(owner.identity);
-  const isAnswered = (): boolean => ![...readRequests(group)].some((request) => request.startsWith('request-approve-'));
-  for (let waited = 0; waited < PATIENCE_MS && !isAnswered(); waited += 10) await sleep(10);
+  await untilAnswered(tasks, 'approve');
 }

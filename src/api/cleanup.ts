@@ -1,11 +1,8 @@
 import { removeTasks } from '../engine/remove.js';
 import { isFinished } from '../model/task.js';
-import { bestEffort } from '../os/files.js';
 import { removeOldCursors } from '../store/cursors.js';
 import { readHistory } from '../store/history.js';
-import { hasMark, listMarked } from '../store/marks.js';
-import { readTask } from '../store/tasks.js';
-import { withInputs } from '../store/workspaces.js';
+import { hasMark } from '../store/marks.js';
 import { type Entry, loadEntries } from './entry.js';
 import { EXIT, isFinishedStatus, type Response } from './response.js';
 import { currentProject, selectIds } from './select.js';
@@ -14,9 +11,11 @@ const ADVICE = {
   unread:
     'Outcomes are unread or damaged: read them with `subagent-cli wait`, or remove them with `subagent-cli cleanup --force`',
   unapplied: 'Changes are not applied: `subagent-cli apply` them, or drop them with `subagent-cli cleanup --force`',
-  unfinished:
-    'Tasks are not finished, or others come after them: `subagent-cli wait` for them, or `subagent-cli cancel` them',
+  unfinished: 'Tasks are not finished: `subagent-cli wait` for them, or `subagent-cli cancel` them',
+  needed: 'Tasks that stay come after them: clean up their whole group',
 };
+
+const MAX_LISTED = 200;
 
 type Reason = keyof typeof ADVICE;
 
@@ -29,6 +28,7 @@ export interface CleanupOptions {
 export interface CleanupReply {
   cleaned: number;
   kept?: string[];
+  kept_omitted?: number;
   action?: string;
 }
 
@@ -40,17 +40,15 @@ export async function cleanup(ids: string[], options: CleanupOptions): Promise<R
     .filter((entry) => !isBare || isFinishedStatus(entry.reply.status))
     .filter((entry) => isOldEnough(entry, options.older_than));
   const reasons = new Map<string, Reason>();
-  const awaited = awaitedKeys(project);
+  const isForced = options.force === true;
   for (const entry of entries) {
-    const reason = await reasonToKeep(entry, { project, isBare, isForced: options.force === true, awaited });
+    const reason = await reasonToKeep(entry, { project, isBare, isForced });
     if (reason) reasons.set(entry.key, reason);
   }
-  // A dependent's change cannot land without its inputs'.
-  const keptWorktrees = entries.flatMap(
-    ({ key, seen }) => (reasons.get(key) === 'unapplied' && seen?.task.worktree?.key) || [],
-  );
-  const needed = new Set(withInputs(keptWorktrees).map(({ key }) => key));
-  for (const { key } of entries) if (needed.has(key)) reasons.set(key, 'unapplied');
+  const leaving = entries.flatMap(({ key, seen }) => (!reasons.has(key) && seen?.task) || []);
+  if (leaving.some(({ key, group, worktree }) => key !== group || worktree))
+    for (const key of (await import('../engine/leftovers.js')).neededInputs(leaving, isForced))
+      reasons.set(key, 'needed');
   const removed = await removeTasks(
     project,
     entries.filter(({ key }) => !reasons.has(key)),
@@ -60,21 +58,17 @@ export async function cleanup(ids: string[], options: CleanupOptions): Promise<R
   const action = [...new Set(kept.map(({ key }) => ADVICE[reasons.get(key) ?? 'unfinished']))].join('. ');
   const reply = {
     cleaned: removed.size,
-    ...(kept.length > 0 && { kept: kept.map(({ reply }) => reply.task_id), action }),
+    ...(kept.length > 0 && { kept: kept.slice(0, MAX_LISTED).map(({ reply }) => reply.task_id), action }),
+    kept_omitted: Math.max(0, kept.length - MAX_LISTED) || undefined,
   };
   return { reply, exitCode: EXIT.done };
 }
 
-/** The inputs of tasks that have yet to finish. */
-function awaitedKeys(project: string): Set<string> {
-  return new Set(listMarked(project, 'unfinished').flatMap((key) => bestEffort(() => readTask(key))?.after ?? []));
-}
-
 async function reasonToKeep(
   { key, seen, reply }: Entry,
-  { project, isBare, isForced, awaited }: { project: string; isBare: boolean; isForced: boolean; awaited: Set<string> },
+  { project, isBare, isForced }: { project: string; isBare: boolean; isForced: boolean },
 ): Promise<Reason | undefined> {
-  if (!isFinishedStatus(reply.status) || awaited.has(key)) return 'unfinished';
+  if (!isFinishedStatus(reply.status)) return 'unfinished';
   const task = seen?.task;
   if (task?.applies && (await import('../engine/apply/group.js')).landingOf(task.group) === 'underway')
     return 'unfinished';

@@ -1,10 +1,12 @@
 import { adapterOf } from '../adapters/registry.js';
 import { buildCommand } from '../engine/command.js';
-import { envKeyOf, type GivenEnv } from '../engine/given-env.js';
+import { envKeyOf } from '../engine/given-env.js';
 import type { Draft } from '../engine/submit.js';
 import { findSecrets, mask } from '../model/secrets.js';
 import { requestFor } from '../model/step.js';
 import type { Request, Session, Task } from '../model/task.js';
+import { fillPrompt } from '../model/template.js';
+import { briefly } from '../model/text.js';
 import { attemptFile, worktreeFolder } from '../store/paths.js';
 import { DEFAULT_MAX_CHARS } from './bound.js';
 import type { Job } from './draft.js';
@@ -21,6 +23,7 @@ interface Launch {
 interface Step extends Launch {
   task_id?: string;
   item?: string;
+  prompt?: string;
   after?: string[];
   worktree?: true;
   setup?: string;
@@ -33,14 +36,12 @@ interface Step extends Launch {
 export type DryRun = Step | { count: number; tasks: Step[]; omitted?: number };
 
 /** The tasks come in an order in which they can run. */
-export async function dryRun(
-  { drafts, givenEnv, isGroup }: Job,
-  maxChars: number = DEFAULT_MAX_CHARS,
-): Promise<DryRun> {
+export async function dryRun(job: Job, maxChars: number = DEFAULT_MAX_CHARS): Promise<DryRun> {
+  const { drafts, isGroup } = job;
   const tasks: Step[] = [];
   let room = (maxChars || Number.POSITIVE_INFINITY) - 100;
   for (const draft of drafts) {
-    const step = await stepOf(draft, drafts, givenEnv);
+    const step = await stepOf(draft, job);
     if (!isGroup) return step;
     room -= JSON.stringify(step).length + 1;
     if (room < 0 && tasks.length > 0) break;
@@ -49,7 +50,7 @@ export async function dryRun(
   return { count: drafts.length, tasks, omitted: drafts.length - tasks.length || undefined };
 }
 
-async function stepOf(draft: Draft, drafts: Draft[], givenEnv: GivenEnv): Promise<Step> {
+async function stepOf(draft: Draft, { drafts, givenEnv, isGroup }: Job): Promise<Step> {
   const { name, item, after, reviewer, needs_approval, chain } = draft;
   const worktree = draft.worktree && { key: 'TASK', path: worktreeFolder('TASK'), ...draft.worktree };
   const launches = chain.map((request) => requestFor({ request, worktree, item } as Task, undefined));
@@ -59,7 +60,8 @@ async function stepOf(draft: Draft, drafts: Draft[], givenEnv: GivenEnv): Promis
   const { setup = worktree?.setup, verify } = (chain[0] as Request).options;
   return {
     task_id: name,
-    item,
+    item: item && briefly(item),
+    prompt: isGroup ? briefly(fillPrompt(draft.prompt, item, () => undefined)) : undefined,
     after: after?.map((index) => drafts[index]?.name ?? ''),
     ...(first as Launch),
     ...{ worktree: worktree && true, setup, verify, review: reviewer?.agent, approval: needs_approval },

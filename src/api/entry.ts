@@ -4,6 +4,7 @@ import { isRejection } from '../model/after-step.js';
 import { SubagentError } from '../model/error.js';
 import { ERROR_OF_CAUSE } from '../model/failure.js';
 import { type Attempt, changedFilesOf, type State, type Task, turnsOf } from '../model/task.js';
+import { briefly } from '../model/text.js';
 import { sumUsage } from '../model/usage.js';
 import { isLocal } from '../os/identity.js';
 import { listMarked, type Mark } from '../store/marks.js';
@@ -83,7 +84,7 @@ function describe({ task, supervisor }: Observation, id: string): TaskReply {
   return {
     task_id: id,
     status: statusOf(state),
-    item: task.item,
+    item: task.item && briefly(task.item),
     pid: supervisor?.pid,
     ...trouble(task, id),
     exit_code: last?.exit_code,

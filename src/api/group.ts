@@ -117,7 +117,8 @@ class GroupBuilder {
       for (const draft of agents) {
         const name = id && (items || count > 1 ? `${id}.${this.drafts.length - first + 1}` : id);
         this.claim(name, draft.chain[0] as Request);
-        this.drafts.push({ ...draft, ...links, prompt, item, name });
+        const needs_approval = draft.needs_approval ?? ((brief.isHeldWhole && after.length === 0) || undefined);
+        this.drafts.push({ ...draft, ...links, prompt, item, name, needs_approval });
         this.origins.push(brief);
       }
     }

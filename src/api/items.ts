@@ -1,5 +1,5 @@
 import { SubagentError } from '../model/error.js';
-import { MAX_GROUP_TASKS, MAX_PLAN_BYTES } from '../model/limits.js';
+import { MAX_GROUP_TASKS, MAX_ITEM_BYTES, MAX_PLAN_BYTES } from '../model/limits.js';
 import type { RunOptions } from '../model/options.js';
 import { tooManyTasks } from '../plans/brief.js';
 import { ignoredAmong } from '../workspace/ignored.js';
@@ -15,6 +15,12 @@ export async function itemsOf({ each, each_line }: RunOptions, cwd: string): Pro
 async function linesOf(file: string): Promise<string[]> {
   const lines: string[] = [];
   for (const [line] of (await readTextFile('--each-line', file, MAX_PLAN_BYTES)).matchAll(/\S[^\r\n]*/g)) {
+    if (Buffer.byteLength(line) > MAX_ITEM_BYTES)
+      throw new SubagentError(
+        'limit_exceeded',
+        `Item ${lines.length + 1} of ${file} is larger than 100 kB`,
+        'Keep the material in files, and use --each',
+      );
     if (lines.push(line.trimEnd()) > MAX_GROUP_TASKS) throw tooManyTasks();
   }
   if (lines.length > 0) return lines;
@@ -28,13 +34,22 @@ async function matchingFiles(patterns: string[], cwd: string): Promise<string[]>
   const files = new Set<string>();
   for (const pattern of patterns.filter((given) => !exclusions.includes(given))) {
     const ignore = pattern.includes('node_modules') ? [] : ['**/node_modules/**'];
-    const matches = await glob([pattern, ...exclusions], { cwd, ignore, expandDirectories: false });
+    const matches = await glob([pattern, ...exclusions].map(withPlainBrackets), {
+      cwd,
+      ignore,
+      expandDirectories: false,
+    });
     const ignored = await ignoredAmong(cwd, matches);
     for (const file of matches) if (!ignored.has(file) || ignored.size === matches.length) files.add(file);
     if (matches.length === 0) throw noMatch(pattern, cwd);
   }
   if (files.size === 0) throw noMatch(patterns.join(' '), cwd);
   return [...files].sort();
+}
+
+/** In `app/(shop)/*.ts` they are part of a name, and not the group that the glob library would see. */
+function withPlainBrackets(pattern: string): string {
+  return pattern.replace(/(?<![@?*+!\\])\(([^()|]*)\)/g, '\\($1\\)');
 }
 
 function noMatch(pattern: string, cwd: string): SubagentError {

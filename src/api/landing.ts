@@ -4,6 +4,7 @@ import { ERROR_OF_CAUSE } from '../model/failure.js';
 import type { Landing } from '../model/landing.js';
 import { defined } from '../model/merge.js';
 import { envFlags, isSettled, type Task } from '../model/task.js';
+import { oneLine } from '../model/text.js';
 import { bestEffort } from '../os/files.js';
 import { readGroup } from '../store/groups.js';
 import { readTask } from '../store/tasks.js';
@@ -17,7 +18,17 @@ const MAX_CONFLICT_FILES = 20;
 
 /** `again` is the command that repeats the apply. */
 export function landingReply(landing: Landing, project: string, again: string): ApplyReply {
-  const { applied, changed_files, already_applied, branch, commits, conflicts, failure, menders = [] } = landing;
+  const {
+    applied,
+    changed_files,
+    already_applied,
+    reverted,
+    branch,
+    commits,
+    conflicts,
+    failure,
+    menders = [],
+  } = landing;
   const nameOf = (key: string): string => idOf(bestEffort(() => readTask(key)) ?? { key }, project);
   const mend = mendCommands(
     menders.slice(0, MAX_CONFLICTS),
@@ -41,6 +52,9 @@ export function landingReply(landing: Landing, project: string, again: string): 
     conflicts_omitted: Math.max(0, (conflicts?.length ?? 0) - MAX_CONFLICTS) || undefined,
     changed_files,
     already_applied: already_applied?.slice(0, MAX_LISTED_FILES).map(nameOf),
+    warnings: reverted && [
+      `These files no longer have what landed before (--again puts it back): ${oneLine(JSON.stringify(reverted), 500)}`,
+    ],
     branch,
     commits: commits?.slice(-MAX_LISTED_FILES),
   };

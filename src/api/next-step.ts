@@ -48,8 +48,6 @@ export function groupAction(status: Status, id: string, entries: Entry[]): strin
   const left = entries.filter(({ reply }) => reply.status !== 'completed');
   const requests = left.flatMap(({ seen }) => seen?.task.request ?? []);
   const isWaiting = left.every(({ reply }) => reply.held_for === 'limit_reset');
-  const isOverBudget = left.some(({ reply }) => reply.cause === 'budget');
-  return isWaiting
-    ? undefined
-    : `subagent-cli resume ${id}${envFlags(requests)}${isOverBudget ? ' --max-cost USD' : ''}`;
+  const overBudget = left.find(({ reply }) => reply.cause === 'budget')?.reply.action;
+  return isWaiting ? undefined : (overBudget ?? `subagent-cli resume ${id}${envFlags(requests)}`);
 }

@@ -1,4 +1,3 @@
-import { COSTED_FORMATS } from '../adapters/readers.js';
 import type { Draft } from '../engine/submit.js';
 import { messageOf, SubagentError } from '../model/error.js';
 import type { RunOptions } from '../model/options.js';
@@ -8,6 +7,7 @@ import { takeBase } from '../workspace/base.js';
 import { isIgnoredFolder } from '../workspace/ignored.js';
 import { Objects } from '../workspace/objects.js';
 import { findRepository, type Repository } from '../workspace/repository.js';
+import { checkCosts } from './costed.js';
 import type { Job, JobContext } from './draft.js';
 
 const TRANSIENT_ABOVE = 20;
@@ -25,7 +25,7 @@ export async function place(
   const placer = new Placer(job.drafts, apply === true);
   for (const [index, draft] of job.drafts.entries()) {
     try {
-      if (max_cost) for (const request of [...draft.chain, draft.reviewer ?? []].flat()) checkCosted(request);
+      if (max_cost) checkCosts(draft);
       await placer.decide(draft);
     } catch (error) {
       throw error instanceof SubagentError ? blame(index, error) : error;
@@ -114,12 +114,6 @@ class Placer {
 
 function refusal(detail: string, action: string): SubagentError {
   return new SubagentError('invalid_usage', detail, action);
-}
-
-function checkCosted({ agent, cli, price, is_redirected }: Request): void {
-  if (price ? cli !== 'text' : COSTED_FORMATS.includes(cli) && !is_redirected) return;
-  const action = cli === 'text' ? 'Use --max-parallel or --timeout' : `Give ${agent} a \`price\` in the config`;
-  throw new SubagentError('unsupported', `${agent} reports no cost, so --max-cost cannot be kept`, action);
 }
 
 async function baseOf(repository: Repository): Promise<string> {

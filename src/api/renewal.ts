@@ -1,5 +1,5 @@
 import { loadSetup } from '../config/load.js';
-import type { GivenEnv } from '../engine/given-env.js';
+import { envKeyOf, type GivenEnv } from '../engine/given-env.js';
 import type { Resumption } from '../engine/resume.js';
 import { resumedAgent } from '../model/after-attempt.js';
 import { SubagentError } from '../model/error.js';
@@ -10,6 +10,7 @@ import { bestEffort } from '../os/files.js';
 import { requireGroup } from '../store/groups.js';
 import { readTask } from '../store/tasks.js';
 import { envOf, renew } from './chain.js';
+import { resumeCommand } from './next-step.js';
 import type { Prepared } from './request.js';
 import { renewReviewer } from './reviewer.js';
 
@@ -42,11 +43,14 @@ export async function renewGroup(
   const givenEnv: GivenEnv = {};
   for (const task of others.filter(({ state }) => !isFinished(state))) {
     const renewed = await renewOnce(task, {}).catch(() => undefined);
-    if (renewed) Object.assign(givenEnv, envOf([...renewed.chain, renewed.reviewer]));
+    const isAsBefore = JSON.stringify(renewed?.chain[0]?.request.env) === JSON.stringify(task.request.env);
+    if (renewed && isAsBefore) Object.assign(givenEnv, envOf([...renewed.chain, renewed.reviewer]));
   }
+  const sharers = new Map(others.filter(goesOnByItself).map((task) => [envKeyOf(task.request), task]));
   const tasks: Resumption['tasks'] = new Map();
   for (const task of chosen) {
     const { chain, reviewer } = await renewOnce(task, changes);
+    checkShared(task, (chain[0] as Prepared).request, sharers.get(envKeyOf(task.request)));
     Object.assign(givenEnv, envOf([...chain, reviewer]));
     tasks.set(task.key, {
       chain: chain.map(({ request }) => request),
@@ -55,6 +59,18 @@ export async function renewGroup(
     });
   }
   return { tasks, givenEnv };
+}
+
+function goesOnByItself({ state }: Task): boolean {
+  if (state.phase !== 'held') return !isFinished(state);
+  return state.held_for === 'limit_reset' || state.held_for === 'approval' || state.behind !== undefined;
+}
+
+/** Tasks that were given the same variables get the same values, so one cannot change them for the others. */
+function checkShared({ name, key, group }: Task, renewed: Request, sharer: Task | undefined): void {
+  if (!sharer || JSON.stringify(renewed.env) === JSON.stringify(sharer.request.env)) return;
+  const detail = `Task ${name ?? key} shares its --env with unfinished tasks, which would get the new values too`;
+  throw new SubagentError('invalid_usage', detail, `Give the earlier values, or first: subagent-cli wait ${group}`);
 }
 
 /** For each variable, the `env_id` of the tasks that had it. */
@@ -66,7 +82,14 @@ function ownersOf(tasks: Task[]): Map<string, Set<number | undefined>> {
       const ids = owners.get(name) ?? new Set();
       if (ids.size > 0 && !ids.has(request.env_id) && checks.get(name) !== check) {
         const detail = `These tasks had different values for ${name}, and values are never stored`;
-        throw new SubagentError('invalid_usage', detail, `Resume them one by one, each with its --env ${name}=VALUE`);
+        throw new SubagentError(
+          'invalid_usage',
+          detail,
+          `Resume them one by one: ${tasks
+            .slice(0, 5)
+            .map((task) => resumeCommand(task, task.name ?? task.key))
+            .join('; ')}`,
+        );
       }
       owners.set(name, ids.add(request.env_id));
       checks.set(name, check);

@@ -23,6 +23,7 @@ export interface ApplyReply extends Trouble {
   commits?: string[];
   conflicts?: { task_id: string; files: string[]; with?: string[] }[];
   conflicts_omitted?: number;
+  warnings?: string[];
 }
 
 export interface Overlap {
@@ -61,7 +62,6 @@ export interface TaskReply extends Partial<ApplyReply> {
   denied?: Denial[];
   attempts?: { agent: string; status: Status; error?: string; cause?: string }[];
   survivors?: number[];
-  warnings?: string[];
   created_at?: string;
   previous_task_id?: string;
 }
@@ -81,7 +81,6 @@ export interface SeveralReply extends Partial<ApplyReply> {
   pending?: string[];
   usage?: Usage;
   cursor?: string;
-  warnings?: string[];
   previous_task_id?: string;
 }
 

@@ -6,6 +6,7 @@ import type { ResumeOptions } from '../model/options.js';
 import { isFinished, type Task } from '../model/task.js';
 import { canApply } from '../model/transition.js';
 import { type Attendance, accepted } from './accepted.js';
+import { checkCosts } from './costed.js';
 import { loadEntries, requireTask } from './entry.js';
 import { renewGroup } from './renewal.js';
 import { agentOptionsOf } from './request.js';
@@ -45,6 +46,7 @@ export async function resume(
     const renewed = await renewGroup(group, tasks, changes, options.env);
     for (const { key, state } of tasks)
       if (state.phase === 'held' && state.held_for === 'approval') renewed.tasks.delete(key);
+    if (max_cost) for (const task of renewed.tasks.values()) checkCosts(task);
     resumptions.push({ group, settings, ...renewed });
   }
   const maxParallel = await loadMaxParallel();

@@ -94,7 +94,13 @@ async function forkPoint(repository: Repository, base: string): Promise<string> 
   const git = objects.at(repository);
   const commit = await objects.resolve(`${base}^{commit}`, git);
   if (!commit) throw new SubagentError('invalid_usage', `--base ${base} is no branch or commit here`, 'Correct --base');
-  return (await git(['merge-base', commit, 'HEAD']).catch(() => commit)).trim();
+  const fork = await git(['merge-base', commit, 'HEAD']).catch(() => undefined);
+  if (fork) return fork.trim();
+  throw new SubagentError(
+    'invalid_usage',
+    `--base ${base} shares no history with HEAD`,
+    'In a shallow clone: git fetch --unshallow',
+  );
 }
 
 async function taskSubject(id: string): Promise<Subject> {

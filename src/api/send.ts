@@ -36,7 +36,14 @@ export async function send(
   if (options.task_id !== undefined) checkId(options.task_id);
   const prompt = await readPromptFrom(message, options.prompt_file);
   const parent = requireTask((await loadEntries(project, keys))[0]);
-  checkSession(parent, id as string);
+  if (options.rebase && !(parent.worktree && readWorkspace(parent.worktree.key)?.new_base))
+    throw new SubagentError(
+      'invalid_usage',
+      `No failed apply has given ${id} a new base`,
+      `Leave --rebase out, or first: subagent-cli apply ${id}`,
+    );
+  // An author must be able to mend a conflict, so one that has no sessions is given its task again.
+  if (!options.rebase || keepsSessions(parent.request)) checkSession(parent, id as string);
   const setup = await loadSetup(parent.request.root);
   const schema =
     options.schema === undefined ? undefined : await (await import('./materials.js')).readSchema(options.schema);
@@ -59,14 +66,13 @@ export async function send(
     follows: followsTask(parent),
     item: parent.item,
     worktree: parent.worktree,
+    rebases: options.rebase || undefined,
   };
   const job = { project, name: options.task_id, drafts: [draft], givenEnv: envOf([prepared, reviewer]) };
   return start(job, setup, options, attendance);
 }
 
 function checkSession(task: Task, id: string): void {
-  // Its author must be able to mend a conflict, so it is given the task again.
-  if (!keepsSessions(task.request) && task.worktree && readWorkspace(task.worktree.key)?.new_base) return;
   if (!keepsSessions(task.request)) {
     throw new SubagentError(
       'unsupported',

@@ -3,6 +3,12 @@ import { messageOf } from '../model/error.js';
 
 const TEXT_KEYS = ['env', 'command', 'resume_args', 'arg', 'model', 'models', 'id', 'task_id', 'after', 'prompt'];
 
+/** Whether a text with these nodes above it is a plan's prompt, with its key or bare in the list of tasks. */
+function isPrompt(above: readonly unknown[]): boolean {
+  const pair = above.findLast(isPair);
+  return !pair || ['prompt', 'tasks'].includes(String(pair.key));
+}
+
 /** A YAML document that knows on which line each key stands. */
 export class Yaml {
   private readonly document: Document;
@@ -13,22 +19,33 @@ export class Yaml {
     private readonly invalidAt: (line: number, problem: string) => Error,
   ) {
     const options = { lineCounter: this.lines, prettyErrors: false, merge: true, logLevel: 'error' } as const;
-    const document = parseDocument(text.replace(/\r(?!\n)/g, '\n'), options);
+    const source = text.replace(/\r(?!\n)/g, '\n');
+    const document = parseDocument(source, options);
     this.document = document;
     const [error] = document.errors;
-    if (error) throw invalidAt(this.lines.linePos(error.pos[0]).line, error.message);
+    const problem = error?.code === 'MULTIPLE_DOCS' ? 'a second document starts here; make them one' : error?.message;
+    if (error) throw invalidAt(this.lines.linePos(error.pos[0]).line, problem as string);
     const anchors = new Set<string | undefined>();
     visit(document, {
       Collection: (_, { anchor }) => void anchors.add(anchor),
       // As typed: 007 and 1.10 are not numbers in a variable or on a command line.
       Scalar: (_, scalar, above) => {
         anchors.add(scalar.anchor);
+        if (
+          scalar.type === 'PLAIN' &&
+          /^[ \t]+#\w/.test(source.slice(scalar.range?.[1], (scalar.range?.[1] ?? 0) + 4)) &&
+          isPrompt(above)
+        )
+          throw invalidAt(
+            this.lines.linePos(scalar.range?.[0] ?? 0).line,
+            'YAML would drop the # and what follows; quote the prompt',
+          );
         const isText = (): boolean => above.some((node) => isPair(node) && TEXT_KEYS.includes(String(node.key)));
         if (typeof scalar.value === 'number' && isText()) scalar.value = scalar.source;
       },
-      Alias: (_, { source, range }) => {
-        if (!anchors.has(source))
-          throw invalidAt(this.lines.linePos(range?.[0] ?? 0).line, `the alias *${source} has no anchor`);
+      Alias: (_, { source: name, range }) => {
+        if (!anchors.has(name))
+          throw invalidAt(this.lines.linePos(range?.[0] ?? 0).line, `the alias *${name} has no anchor`);
       },
     });
   }

@@ -35,17 +35,25 @@ export async function awaitTasks(keys: string[], goal: Goal, patience: Patience)
   const [bell, takeOver, deadline] = [new Bell(), newTakeOver(), monotonicNow() + timeoutMs];
   signal?.addEventListener('abort', bell.ring);
   const pending = new Map<string, Glance>();
-  const applying = new Set<string>();
+  const [held, applying] = [new Set<string>(), new Set<string>()];
   const lookout = new Lookout();
   try {
-    for (let due = keys; ; due = lookout.due(pending)) {
+    for (let due = keys; ; ) {
+      const hasWaited = pending.size > 0;
       let hasEnough = false;
       for (const key of due) {
         const seen = await look(key, takeOver).catch(() => undefined);
         if (seen?.task.applies && goal.withApply) applying.add(seen.task.group);
         if (seen && !isReached(seen)) pending.set(key, seen);
         else pending.delete(key);
+        if (seen?.task.state.phase === 'held') held.add(key);
         hasEnough ||= seen !== undefined && isReached(seen) && isEnough?.(seen) === true;
+      }
+      // What was held may have been let go while we waited for the rest.
+      if (pending.size === 0 && hasWaited && held.size > 0) {
+        due = [...held];
+        held.clear();
+        continue;
       }
       const leftMs = deadline - monotonicNow();
       if (pending.size === 0 && applying.size > 0)
@@ -56,6 +64,7 @@ export async function awaitTasks(keys: string[], goal: Goal, patience: Patience)
       // A large group changes all the time, and its supervisor needs the processor more than we do.
       if (pending.size > CROWD) await sleep(Math.min(20 + pending.size / 50, leftMs));
       await bell.sleep(Math.min(POLL_MS, leftMs));
+      due = lookout.due(pending);
     }
   } finally {
     signal?.removeEventListener('abort', bell.ring);

@@ -12,6 +12,8 @@ export class Brakes {
   /** An agent that used tokens and told no cost. */
   private uncosted?: string;
   private readonly unusable = new Map<string, { failure: Failure; until?: number }>();
+  /** How often a reset has been waited for since the agent last worked. */
+  private readonly releases = new Map<string, number>();
 
   constructor(
     private readonly group: Group,
@@ -28,16 +30,20 @@ export class Brakes {
     this.addCost(attempt);
     const isTurn = !step || step === 'review';
     if (isTurn && outcome.phase === 'completed' && usage?.cost_usd === undefined) this.uncosted = agent;
+    if (isTurn && outcome.phase === 'completed') this.releases.delete(agent);
     if (outcome.phase !== 'failed' || this.group.tasks.length === 1) return;
     const { failure } = outcome;
     const isQuota = ERROR_OF_CAUSE[failure.cause] === 'quota_exhausted' && failure.cause !== 'budget';
     if (isQuota || (failure.cause === 'auth' && !failure.transient))
-      this.unusable.set(agent, { failure, until: resetTime(failure, 0, ended_at) });
+      this.unusable.set(agent, { failure, until: resetTime(failure, this.releases.get(agent) ?? 0, ended_at) });
   }
 
-  /** Call when a task has waited for this agent's limit to reset. */
-  release(agent: string): void {
-    this.unusable.delete(agent);
+  /** Lets the agent be tried again if its limit has reset, and says whether that is news. */
+  release(agent: string): boolean {
+    const until = this.unusable.get(agent)?.until;
+    if (until === undefined || until > Date.now()) return false;
+    this.releases.set(agent, (this.releases.get(agent) ?? 0) + 1);
+    return this.unusable.delete(agent);
   }
 
   /** The change that takes the place of the task's next attempt, if that must not start. */

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { isFinished, type Task } from '../model/task.js';
 import { bestEffort } from '../os/files.js';
 import { killTree, killTrees, wake } from '../os/kill.js';
-import { leaveRequest } from '../store/inbox.js';
+import { leaveRequest, readRequests } from '../store/inbox.js';
 import { checkOwner, currentTenure } from '../store/owners.js';
 import { awaitTasks } from './await-tasks.js';
 import { glance, type Observation, observe } from './observe.js';
@@ -32,11 +32,26 @@ export async function cancelTasks(keys: string[]): Promise<void> {
   };
   const goal = { isReached: ({ task }: Observation): boolean => isFinished(task.state) };
   await awaitTasks(keys, goal, { timeoutMs: PATIENCE_MS, onRound });
+  await untilAnswered(
+    unfinished.filter(({ key, group }) => key !== group),
+    'cancel',
+  );
   if (applying.size > 0)
     await (await import('./apply/group.js')).awaitLandings([...applying], { timeoutMs: PATIENCE_MS });
   // A task that completed may have left a server running.
   const attempts = keys.flatMap((key) => bestEffort(() => glance(key))?.task.attempts ?? []);
   await killTrees(attempts.filter(({ outcome }) => outcome.phase === 'completed').map(({ tree }) => tree));
+}
+
+/** A supervisor clears a request once it has also dealt with the tasks that come after. */
+export async function untilAnswered(tasks: Task[], verb: 'cancel' | 'approve'): Promise<void> {
+  const asked = new Set(tasks.map(({ key }) => `request-${verb}-${key}`));
+  const isOpen = (group: string): boolean =>
+    [...readRequests(group)].some((request) => asked.has(request)) &&
+    checkOwner(currentTenure(group)).liveness !== 'dead';
+  for (const group of new Set(tasks.map((task) => task.group))) {
+    for (let waited = 0; waited < PATIENCE_MS && isOpen(group); waited += 10) await sleep(10);
+  }
 }
 
 /** A live supervisor still has the record in memory, and writes it anew. A lone task's group has its key. */

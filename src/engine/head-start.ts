@@ -19,6 +19,11 @@ export class HeadStarts {
     this.waits.set(agent, new Promise(begin));
   }
 
+  /** The agent's next task gets a head start too. */
+  renew(agent: string): void {
+    this.waits.delete(agent);
+  }
+
   end(runner: object): void {
     this.leaders.get(runner)?.();
     this.leaders.delete(runner);

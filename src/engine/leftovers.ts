@@ -1,12 +1,14 @@
 // What becomes of a worktree when its tasks are removed.
 
 import { existsSync } from 'node:fs';
-import type { Task } from '../model/task.js';
+import { isFinished, type Task } from '../model/task.js';
 import type { Worktree } from '../model/worktree.js';
+import { bestEffort } from '../os/files.js';
+import { readGroup } from '../store/groups.js';
 import { withClaim } from '../store/locks.js';
-import { taskExists } from '../store/tasks.js';
+import { readTask, taskExists } from '../store/tasks.js';
 import { readThread } from '../store/threads.js';
-import { readWorkspace, removeWorkspace, type Workspace } from '../store/workspaces.js';
+import { listWorkspaces, readWorkspace, removeWorkspace, type Workspace, withInputs } from '../store/workspaces.js';
 import { capture } from '../workspace/capture.js';
 import { Objects } from '../workspace/objects.js';
 import { removeWorktree } from '../workspace/worktree.js';
@@ -25,7 +27,7 @@ export async function hasUnappliedWork({ key, common_dir, path }: Worktree): Pro
   if (!existsSync(common_dir)) return existsSync(path);
   try {
     const workspace = await refreshed(key);
-    if (!workspace || Object.values(workspace.landed ?? {}).some(({ work }) => work === workspace.work)) return false;
+    if (!workspace || hasLanded(workspace)) return false;
     const isUnchanged =
       (await (await Objects.of(common_dir)).changedPaths(workspace.start, workspace.work)).length === 0;
     return !isUnchanged || workspace.landed !== undefined;
@@ -43,4 +45,25 @@ export async function removeWorkspaces(tasks: Task[]): Promise<void> {
     removeWorkspace(worktree.key);
   }
   await dropRefs(unused.filter(({ common_dir }) => existsSync(common_dir))).catch(() => {});
+}
+
+/** Those of the leaving tasks that one which stays has yet to start from, or cannot be applied without. */
+export function neededInputs(leaving: Task[], isForced: boolean): string[] {
+  const keys = new Set(leaving.map(({ key }) => key));
+  const members = [...new Set(leaving.map(({ group }) => group))].flatMap(
+    (group) => bestEffort(() => readGroup(group))?.tasks ?? [],
+  );
+  const staying = members.flatMap((key) => (keys.has(key) ? [] : (bestEffort(() => readTask(key)) ?? [])));
+  const mayRun = staying.filter(({ state }) => (isForced ? !isFinished(state) : state.phase !== 'completed'));
+  const inputs = mayRun.flatMap(({ after = [] }) => after);
+  const unlanded = (isForced ? [] : listWorkspaces()).filter((key) => {
+    const workspace = keys.has(key) ? undefined : bestEffort(() => readWorkspace(key));
+    return workspace && workspace.work !== workspace.start && !hasLanded(workspace);
+  });
+  const built = withInputs([...inputs, ...unlanded]).map(({ key }) => key);
+  return [...inputs, ...built].filter((key) => keys.has(key));
+}
+
+function hasLanded({ landed = {}, work }: Workspace): boolean {
+  return Object.values(landed).some((landing) => landing.work === work);
 }

@@ -14,7 +14,7 @@ export function mendCommands(
 ): string {
   const commands = keys.map((key) => {
     const task = bestEffort(() => readTask(key));
-    return `subagent-cli send ${idOf(key)}${task ? envFlags([task.request]) : ''} -- "${MESSAGES[cause]}"`;
+    return `subagent-cli send ${idOf(key)} --rebase${task ? envFlags([task.request]) : ''} -- "${MESSAGES[cause]}"`;
   });
   return commands.join(' && ');
 }

@@ -86,8 +86,12 @@ function leaveQueue(pool: string, { group }: Tenure): void {
 
 /** Looks at every pool, since whoever recovers a task may not be as deep as whoever started it. */
 export function releaseSlots(task: string): void {
+  releaseSlotsOf((holder) => holder.task === task);
+}
+
+export function releaseSlotsOf(isDone: (holder: Required<Slot>['holder']) => boolean): void {
   for (const pool of listPools()) {
-    const slots = listSlots(pool).filter(({ holder }) => holder?.task === task);
+    const slots = listSlots(pool).filter(({ holder }) => holder && isDone(holder));
     for (const ticket of slots.length > 0 ? listTickets(pool) : [])
       if (ticket.group === slots[0]?.holder?.group) ticket.discard();
     for (const slot of slots) slot.release();

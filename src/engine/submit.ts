@@ -1,6 +1,6 @@
 import { newKey } from '../model/id.js';
 import type { Group, GroupSettings, Request, Task } from '../model/task.js';
-import { AWAIT_APPROVAL, transition } from '../model/transition.js';
+import { transition } from '../model/transition.js';
 import type { Worktree } from '../model/worktree.js';
 import { bestEffort, removeTree } from '../os/files.js';
 import { createGroup, removeGroup } from '../store/groups.js';
@@ -17,7 +17,8 @@ import { handOver } from './hand-over.js';
 import { leaveQueues, releaseSlots, slotTaker } from './slots.js';
 
 /** A task before it has a key. It names earlier drafts by their place in the list. */
-export interface Draft extends Pick<Task, 'name' | 'item' | 'reviewer' | 'follows' | 'needs_approval' | 'applies'> {
+export interface Draft
+  extends Pick<Task, 'name' | 'item' | 'reviewer' | 'follows' | 'needs_approval' | 'rebases' | 'applies'> {
   prompt: string;
   /** Its agent's request, then those of its fallbacks. */
   chain: Request[];
@@ -114,20 +115,21 @@ async function storeTasks(
   );
   // The caller takes the slots, so that its reply can truly say whether a task runs or waits.
   const takeSlots = slotTaker(tenure, maxParallel, settings?.max_parallel);
-  // One approval starts a whole plan. A single task's is asked for once its inputs can be seen.
-  const isAllHeld = tasks.every((task) => task.needs_approval);
+  const stored = new Map<string, Task>();
+  const { readinessOf } = tasks.some((task) => task.needs_approval)
+    ? await import('../model/readiness.js')
+    : { readinessOf: undefined };
   for (const [index, task] of tasks.entries()) {
     const { key, follows } = task;
     const { prompt } = drafts[index] as Draft;
     setMark(project, 'unfinished', key);
     setMark(project, 'unread', key);
-    const isHeld = task.needs_approval && (isAllHeld || !task.after);
-    const first = isHeld ? AWAIT_APPROVAL : !follows && takeSlots(task) && ({ type: 'admit' } as const);
-    createTask(
-      first ? transition(task, first) : task,
-      prompt,
-      drafts[index - 1]?.prompt === prompt ? tasks[index - 1]?.key : undefined,
-    );
+    const readiness = readinessOf?.(task, (input) => stored.get(input), Date.now());
+    const change =
+      typeof readiness === 'object' ? readiness : !follows && takeSlots(task) && ({ type: 'admit' } as const);
+    const first = change ? transition(task, change) : task;
+    createTask(first, prompt, drafts[index - 1]?.prompt === prompt ? tasks[index - 1]?.key : undefined);
+    stored.set(key, first);
     if (!follows) continue;
     // On record before it joins the thread, so that the next follow-up finds it there.
     appendToThread(follows.thread, key);

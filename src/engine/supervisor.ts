@@ -1,5 +1,4 @@
-import { loadMaxParallel } from '../config/load.js';
-import { type Group, isFinished, isSettled, nextRequest, type Task } from '../model/task.js';
+import { type Group, isFinished, isSettled, type Task } from '../model/task.js';
 import { canApply } from '../model/transition.js';
 import { Bell } from '../os/bell.js';
 import { bestEffort } from '../os/files.js';
@@ -10,6 +9,7 @@ import { clearRequest, readRequests } from '../store/inbox.js';
 import { showLife, type Tenure } from '../store/owners.js';
 import { groupFolder, taskFolder } from '../store/paths.js';
 import { readTask } from '../store/tasks.js';
+import { Admission } from './admission.js';
 import { Brakes } from './brakes.js';
 import { commit } from './commit.js';
 import { unpack } from './given-env.js';
@@ -18,8 +18,7 @@ import { HeadStarts } from './head-start.js';
 import { HELD_UNSTARTED } from './orphan.js';
 import { recoverTask } from './recover.js';
 import { Schedule } from './schedule.js';
-import { blockerOf } from './session.js';
-import { leaveQueues, reclaim, releaseSlots, requestSlots, spreadDelay } from './slots.js';
+import { leaveQueues, releaseSlots, spreadDelay } from './slots.js';
 import { type RunContext, TaskRun } from './task-run.js';
 
 const POLL_MS = 1000;
@@ -57,9 +56,7 @@ class Supervisor {
   private readonly bell = new Bell();
   private readonly runs = new Map<string, TaskRun>();
   private readonly schedule: Schedule;
-  private cap = 1;
-  private hasWaited = false;
-  private reclaimedAt = 0;
+  private readonly admission: Admission;
 
   constructor(
     private readonly group: Group,
@@ -67,6 +64,11 @@ class Supervisor {
     private readonly hooks: SupervisorHooks,
   ) {
     this.schedule = new Schedule(hooks.report);
+    this.admission = new Admission(group, this.schedule, context, {
+      runs: this.runs,
+      begin: (task) => this.begin(task),
+      watch: (key) => this.bell.watch([groupFolder(group.key), taskFolder(key)]),
+    });
   }
 
   /** Returns the tasks as it leaves them. */
@@ -83,7 +85,7 @@ class Supervisor {
     this.bell.watch([groupFolder(tenure.group)]);
     for (;;) {
       const isWanted = this.answerRequests();
-      if (!isWanted && this.context.mayStart) await this.admit();
+      if (!isWanted && this.context.mayStart) await this.admission.admit();
       if (isWanted ? this.mayLeave() : !this.hasWork()) break;
       await this.bell.sleep(isWanted ? 20 : POLL_MS);
     }
@@ -129,7 +131,7 @@ class Supervisor {
     let task = this.schedule.find(key);
     if (task && canApply(task, 'cancel')) {
       task = this.schedule.change(task, { type: 'cancel', at: Date.now() });
-      this.dropOut(key);
+      this.admission.dropOut(key);
     }
     if (task && isFinished(task.state)) bestEffort(() => clearRequest(this.group.key, `request-cancel-${key}`));
   }
@@ -140,66 +142,9 @@ class Supervisor {
     bestEffort(() => clearRequest(this.group.key, `request-approve-${key}`));
   }
 
-  /** For a task that leaves the queue unstarted. It may have had its agent's slot while it waited for the machine's. */
-  private dropOut(key: string): void {
-    bestEffort(() => releaseSlots(key));
-    if (this.schedule.queueLength === 0) bestEffort(() => leaveQueues(this.context.tenure));
-  }
-
   /** The next owner adopts running agents, except on Windows, where they would end with us. */
   private mayLeave(): boolean {
     return [...this.runs.values()].every((run) => run.isWatching && !isWindows);
-  }
-
-  private async admit(): Promise<void> {
-    if (this.schedule.queueLength === 0) return;
-    if (Math.abs(Date.now() - this.reclaimedAt) >= POLL_MS) {
-      this.reclaimedAt = Date.now();
-      this.cap = await loadMaxParallel().catch(() => this.cap);
-      reclaim();
-    }
-    const busyAgents = new Set<string>();
-    for (const task of this.schedule.queued()) {
-      if (this.runs.size >= (this.group.max_parallel ?? Number.POSITIVE_INFINITY)) return this.waitForOwn();
-      const { agent } = nextRequest(task);
-      if (busyAgents.has(agent) || !this.isDue(task)) continue;
-      const obstacle = this.context.brakes.obstacleTo(task);
-      if (obstacle) {
-        this.schedule.change(task, obstacle);
-        this.dropOut(task.key);
-      } else if (!(await this.isBlocked(task))) {
-        const answer = requestSlots(this.context.tenure, task, this.cap);
-        this.hasWaited ||= answer !== 'taken';
-        if (answer === 'taken') this.start(task);
-        if (answer === 'agent_busy') busyAgents.add(agent);
-        if (answer === 'machine_busy' || busyAgents.size === this.schedule.agents.size) return;
-      }
-    }
-  }
-
-  /** At its own cap a group could not use a slot, and must not keep others from it. */
-  private waitForOwn(): void {
-    this.hasWaited = true;
-    leaveQueues(this.context.tenure);
-  }
-
-  private isDue(task: Task): boolean {
-    if (task.state.phase !== 'held' || task.state.held_for !== 'limit_reset') return true;
-    if (Date.now() < task.state.until) return false;
-    this.context.brakes.release(nextRequest(task).agent);
-    return true;
-  }
-
-  private async isBlocked(task: Task): Promise<boolean> {
-    const blocker = await blockerOf(task);
-    if (blocker) this.bell.watch([groupFolder(task.group), taskFolder(blocker)]);
-    return blocker !== undefined;
-  }
-
-  private start(task: Task): void {
-    const admitted = this.schedule.change(task, { type: 'admit' });
-    if (admitted) this.begin(admitted);
-    else releaseSlots(task.key);
   }
 
   /** A task whose state cannot be written is left as it is on disk, where any reader can work out its fate. */
@@ -207,7 +152,7 @@ class Supervisor {
     const run = new TaskRun(task, this.context);
     this.runs.set(task.key, run);
     void run
-      .run(this.hasWaited || task.request.custom ? 0 : spreadDelay(task.key))
+      .run(this.admission.hasWaited || task.request.custom ? 0 : spreadDelay(task.key))
       .finally(() => {
         bestEffort(() => releaseSlots(task.key));
         this.runs.delete(task.key);

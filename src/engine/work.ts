@@ -1,6 +1,6 @@
 // What an attempt did in a worktree.
 import { existsSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import { afterAttempt } from '../model/after-attempt.js';
 import { messageOf } from '../model/error.js';
 import type { Failure } from '../model/failure.js';
@@ -8,7 +8,7 @@ import { isWithin } from '../model/path.js';
 import { type Attempt, changedFilesOf, type Task } from '../model/task.js';
 import { oneLine } from '../model/text.js';
 import { inWorktree, type Worktree } from '../model/worktree.js';
-import { bestEffort, readText } from '../os/files.js';
+import { bestEffort } from '../os/files.js';
 import { withClaim } from '../store/locks.js';
 import { readWorkspace, saveWorkspace, type Workspace } from '../store/workspaces.js';
 import { capture, listEdits } from '../workspace/capture.js';
@@ -18,9 +18,7 @@ import { Objects } from '../workspace/objects.js';
 import { checkoutOf, removeWorktree, seenIndex } from '../workspace/worktree.js';
 import type { Changes } from './changes.js';
 import type { Conclusion } from './conclude.js';
-
-/** Git labels our markers with commit ids, which tells them from any in a test or a doc. */
-const MARKER = /^(<{7}|>{7}) [\da-f]{40}/m;
+import { stillMarked } from './rebase.js';
 
 /** For a reader, who may write nothing. */
 export async function peekAtWork(task: Task, { key }: Worktree): Promise<Changes> {
@@ -77,14 +75,6 @@ function settle(workspace: Workspace, { step, outcome, answered }: Attempt): Wor
   });
 }
 
-export function stillMarked(workspace: Workspace): string[] | undefined {
-  const { root } = checkoutOf(workspace);
-  const marked = workspace.unresolved?.filter(
-    (file) => !existsSync(root) || MARKER.test(bestEffort(() => readText(join(root, file))) ?? ''),
-  );
-  return marked?.length ? marked : undefined;
-}
-
 async function withChange(
   task: Task,
   worktree: Worktree,
@@ -108,10 +98,9 @@ async function withChange(
       ? entriesIn(await git(['check-ignore', '-z', '--stdin'], listOf(unlisted)).catch(() => ''))
       : [];
   const warning = ignored.length > 0 ? `${IGNORED}: ${oneLine(JSON.stringify(ignored.map(decode)), 300)}` : [];
-  return {
-    ...attempt,
-    commits,
-    changed_files: [...changed].map(decode).sort(),
-    warnings: [attempt.warnings ?? [], warning].flat(),
-  };
+  const changed_files = [...changed].map(decode).sort();
+  const untouched = (task.rebases && workspace.one_sided?.filter((file) => !changed_files.includes(file))) || [];
+  const oneSided =
+    untouched.length > 0 ? `Only one side of these conflicts is kept: ${oneLine(JSON.stringify(untouched), 300)}` : [];
+  return { ...attempt, commits, changed_files, warnings: [attempt.warnings ?? [], warning, oneSided].flat() };
 }

@@ -2,7 +2,6 @@ import { mkdirSync } from 'node:fs';
 import { adapterOf } from '../adapters/registry.js';
 import { messageOf } from '../model/error.js';
 import { StepFailure } from '../model/failure.js';
-import { fenced } from '../model/review-prompt.js';
 import { commandOf } from '../model/step.js';
 import type { Task } from '../model/task.js';
 import { oneLine } from '../model/text.js';
@@ -10,11 +9,10 @@ import { inWorktree, type Worktree } from '../model/worktree.js';
 import { withClaim } from '../store/locks.js';
 import { readWorkspace, saveWorkspace, type Workspace } from '../store/workspaces.js';
 import { capture } from '../workspace/capture.js';
-import { decode } from '../workspace/git.js';
-import { Objects } from '../workspace/objects.js';
 import { provide } from '../workspace/provide.js';
-import { checkOut, isThere, removeWorktree, setRefs } from '../workspace/worktree.js';
+import { checkOut, isThere, removeWorktree } from '../workspace/worktree.js';
 import { newWorkspace } from './inputs.js';
+import { rebase } from './rebase.js';
 
 /** Makes the folder hold the task's work, whatever became of it meanwhile. Returns whether its setup is due. */
 export async function prepareWorktree(task: Task, worktree: Worktree): Promise<boolean> {
@@ -23,7 +21,8 @@ export async function prepareWorktree(task: Task, worktree: Worktree): Promise<b
       let workspace = readWorkspace(worktree.key) ?? (await newWorkspace(task, worktree));
       // Somebody may have edited there while no task was running.
       if (task.attempts.length === task.resumed_after) workspace = await capture(workspace, 'author');
-      if (workspace.new_base && !task.gate) workspace = await rebase(workspace, workspace.new_base);
+      if (workspace.new_base && task.rebases && task.attempts.length === 0)
+        workspace = await rebase(workspace, workspace.new_base);
       workspace = await furnish(workspace, task, worktree);
       if (!workspace.began?.[task.key]) {
         const began = { ...workspace.began, [task.key]: task.key === worktree.key ? workspace.start : workspace.work };
@@ -53,6 +52,7 @@ async function furnish(found: Workspace, task: Task, worktree: Worktree): Promis
       provided: undefined,
       has_modules: false,
       is_set_up: false,
+      left_behind: undefined,
     });
   if (isNew) await removeWorktree(workspace);
   if (isNew || !workspace.is_checked_out) await checkOut(workspace);
@@ -60,12 +60,10 @@ async function furnish(found: Workspace, task: Task, worktree: Worktree): Promis
   // Git keeps no empty folder.
   for (const folder of [task.request.cwd, ...(task.request.options.add_dir ?? [])])
     mkdirSync(inWorktree(worktree, folder), { recursive: true });
-  const began = task.key === worktree.key ? { ...workspace.began, [task.key]: workspace.start } : workspace.began;
   return saveWorkspace({
     ...workspace,
     is_checked_out: true,
     provided,
-    began,
     has_modules: workspace.has_modules || needsModules,
   });
 }
@@ -75,26 +73,4 @@ async function runsCommands({ request }: Task): Promise<boolean> {
   const mayRun =
     request.custom || request.access === 'full' || verify || allow_command || allowed_tools || permission_mode;
   return Boolean(mayRun || (await adapterOf(request)).runsCommands);
-}
-
-/** Puts the change on the base that it did not fit, with markers where it conflicts. */
-async function rebase(workspace: Workspace, base: Required<Workspace>['new_base']): Promise<Workspace> {
-  const { key, common_dir, work } = workspace;
-  const objects = await Objects.of(common_dir);
-  const { tree, conflicts } = await objects.pick(base.commit, base.from, work);
-  const commit = await objects.commit(tree, [base.commit, work], `Work of task ${key}, on a new base`);
-  await setRefs(common_dir, [[key, commit]]);
-  const unresolved = conflicts?.map(decode);
-  const note = [
-    'Your change has been put on top of newer work, which is now in your folder too.',
-    unresolved &&
-      `They conflict in these files: ${JSON.stringify(unresolved)}. Between the markers the newer work comes first and yours second. Keep what both meant, and remove the markers. A file that has none was deleted on one side, or is binary, and is now as one side left it.`,
-    base.why && `Together they fail a check:\n${fenced(base.why)}`,
-  ];
-  return saveWorkspace({
-    ...workspace,
-    ...{ start: base.commit, work: commit, inputs: [...new Set([...workspace.inputs, ...base.inputs])] },
-    ...{ is_checked_out: false, is_set_up: false, new_base: undefined, landed: undefined, began: undefined },
-    ...{ unresolved, note: note.filter(Boolean).join('\n') },
-  });
 }

@@ -16,10 +16,12 @@ export interface Landing {
   changed_files?: string[];
   /** Worktrees whose change had landed there before. */
   already_applied?: string[];
+  /** Their files that have since lost it. */
+  reverted?: string[];
   branch?: string;
   commits?: string[];
   conflicts?: Conflict[];
   failure?: Failure;
-  /** The worktrees whose next follow-up starts on the new base, in order to mend this. */
+  /** The worktrees that have been offered a new base, on which to mend this. */
   menders?: string[];
 }

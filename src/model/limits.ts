@@ -4,7 +4,8 @@ export const MAX_PROMPT_BYTES = 10 * MB;
 export const MAX_PLAN_BYTES = 20 * MB;
 export const MAX_GROUP_TASKS = 10_000;
 export const MAX_DEPENDENCIES = 200_000;
-/** They reach the supervisor in one variable, which Linux allows 128 kB. */
+/** Each goes into one variable, which Linux allows 128 kB. */
+export const MAX_ITEM_BYTES = 100_000;
 export const MAX_GIVEN_ENV_BYTES = 100_000;
 /** Less than any CLI takes on stdin, so that none can cut it. */
 export const MAX_REVIEWED_BYTES = 5 * MB;

@@ -123,6 +123,7 @@ export const RESUME_OPTIONS = {
 
 export const SEND_OPTIONS = {
   fork: { ...onOff, description: 'Continue in a copy of the session' },
+  rebase: { ...onOff, description: 'After a conflict or a failed apply: first put its work on the new base' },
   ...SUBMIT_OPTIONS,
   ...{ model, effort, max_turns, timeout, idle_timeout, on_limit, files, schema, verify, review, retries },
   ...START_OPTIONS,

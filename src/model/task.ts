@@ -152,6 +152,8 @@ export interface Task {
   /** The gate that is running or comes next. Without one, it is the agent's turn. */
   gate?: Gate;
   needs_approval?: true;
+  /** A follow-up that starts on the new base that its worktree was offered. */
+  rebases?: true;
   /** Its group has `--apply`. */
   applies?: true;
   state: State;

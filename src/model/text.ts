@@ -5,6 +5,11 @@ export function cut(text: string, length: number): string {
   return text.length <= length ? text : text.slice(0, length).replace(/[\uD800-\uDBFF]$/, '');
 }
 
+/** For a label in a reply. */
+export function briefly(text: string): string {
+  return text.length <= 300 ? text : `${cut(text, 299)}…`;
+}
+
 /** Line breaks and control characters become spaces, so it is safe on a terminal too. */
 export function oneLine(text: string, length: number): string {
   const line = text

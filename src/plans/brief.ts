@@ -8,6 +8,8 @@ export interface Brief {
   prompt?: string;
   after: string[];
   options: RunOptions;
+  /** The plan as a whole waits for approval, which holding the tasks that have no inputs achieves. */
+  isHeldWhole?: boolean;
   /** Makes a refusal name the place, which is that of `key` if the entry has it. */
   blame(error: SubagentError, key?: string): SubagentError;
 }

@@ -32,6 +32,8 @@ const ENV = {
   expects: 'lines of `NAME: value`, or a list of NAME=VALUE',
   parse(given: unknown) {
     const isMapping = typeof given === 'object' && !Array.isArray(given);
+    if (isMapping && Object.values(given as object).some((value) => value && typeof value === 'object'))
+      return undefined;
     return texts('').parse(
       isMapping
         ? Object.entries(given as object).map(([name, value]) => (value === null ? name : `${name}=${value}`))
@@ -88,7 +90,11 @@ export function parsePlan(file: string, content: string, typed: RunOptions): Pla
     mergeOptions,
     defined(top),
   );
-  const usual = without(options, [...Object.keys(GROUP_OPTIONS), 'plan', 'task_id']);
+  const usual = {
+    ...without(options, [...Object.keys(GROUP_OPTIONS), 'plan', 'task_id']),
+    approval: defaults?.approval,
+  };
+  const isHeldWhole = typed.approval ?? top.approval;
   const briefs = tasks.map((entry, index): Brief => {
     const given = (typeof entry === 'string' ? { prompt: entry } : entry) as Record<string, unknown> | null;
     const label = `task ${ID.parse(given?.id ?? given?.task_id) ?? index + 1}`;
@@ -114,11 +120,12 @@ export function parsePlan(file: string, content: string, typed: RunOptions): Pla
     const ownSwitch = (['permission_mode', 'sandbox', 'bypass', 'skip_permissions'] as const).some((key) => own[key]);
     if (ceiling && (ownSwitch || (own.access && isWider(own.access, ceiling))))
       throw invalid('access', `it asks for other access than the --access ${ceiling} that was typed`);
-    const merged = mergeOptions<RunOptions>(usual, defined(own));
+    const merged = mergeOptions<RunOptions>(defined(usual), defined(own));
     return {
       id: id ?? task_id,
       prompt: prompt ?? (own.prompt_file ? undefined : usualPrompt),
       after,
+      isHeldWhole,
       options: {
         ...merged,
         prompt_file: prompt ? own.prompt_file : merged.prompt_file,

@@ -21,6 +21,7 @@ export function readSource(text: string, invalid: Invalid): Source {
   // JSON is YAML too, but a hundred times slower read that way, so that is left for finding an error's line.
   const json = bestEffort(() => JSON.parse(text));
   if (json) return { value: json, lineOf: (keys) => bestEffort(() => new Yaml(text, invalid).lineOf(keys)) ?? 1 };
+  if (/^\s*\{(?!.*tasks).*[\r\n]+\{/.test(text)) return readJsonLines(text, invalid);
   if (hasTooManyItems(text)) throw tooManyTasks();
   const yaml = new Yaml(text, invalid);
   return { value: yaml.value(), lineOf: (keys) => yaml.lineOf(keys) };
@@ -42,6 +43,8 @@ function readJsonLines(text: string, invalid: Invalid): Source {
 
 /** Parsing 20 MB of YAML takes half a minute, so the items of its list of tasks are counted first. */
 function hasTooManyItems(text: string): boolean {
+  // Within brackets they can only be estimated, so that leaves room for prompts that quote the word.
+  if ((text.match(/[{,]\s*["']?prompt["']?:/g)?.length ?? 0) > 2 * MAX_GROUP_TASKS) return true;
   const list = text.slice(Math.max(0, text.search(/^tasks:/m)));
   const indent = /^( *)-\s/m.exec(list)?.[1];
   return indent !== undefined && (list.match(new RegExp(`^${indent}-\\s`, 'gm'))?.length ?? 0) > MAX_GROUP_TASKS;

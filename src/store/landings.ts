@@ -4,6 +4,7 @@ import { fingerprint } from '../model/text.js';
 import { bestEffort, makeFolder, removeFile, writeAtomic } from '../os/files.js';
 import { readRecord, serialize } from './format.js';
 import { groupFolder, homePath } from './paths.js';
+import type { Landed } from './workspaces.js';
 
 /** An apply whose files are being written. It is on record first, so that it can be finished or undone. */
 export interface Underway {
@@ -12,7 +13,7 @@ export interface Underway {
   before: string;
   after: string;
   /** By workspace: what to record once it has landed. */
-  works: Record<string, { work: string; before: string }>;
+  works: Record<string, Landed>;
   is_written?: boolean;
 }
 

@@ -1,7 +1,15 @@
 import { join } from 'node:path';
-import { makeFolder, removeTree, writeAtomic } from '../os/files.js';
+import { isKey } from '../model/id.js';
+import { listFolder, makeFolder, removeTree, writeAtomic } from '../os/files.js';
 import { readRecord, serialize } from './format.js';
 import { homePath } from './paths.js';
+
+/** The `work` that has landed somewhere, and the trees there before and after. */
+export interface Landed {
+  work: string;
+  before: string;
+  after: string;
+}
 
 /** The work in a worktree, as commits. It outlasts the folder, which can be made again from it. */
 export interface Workspace {
@@ -20,13 +28,17 @@ export interface Workspace {
   began?: Record<string, string>;
   /** What we copied in, which is never part of its change. */
   provided?: string[];
-  /** By checkout or branch: the `work` that has landed there, and the tree that was there before. */
-  landed?: Record<string, { work: string; before: string }>;
-  /** Where its next turn starts from, after a conflict or a failed check. `why` is for its author. */
+  /** By checkout or branch. */
+  landed?: Record<string, Landed>;
+  /** What a setup or a check wrote, each with its time. */
+  left_behind?: Record<string, string>;
+  /** Where a follow-up with `--rebase` starts from, after a conflict or a failed check. `why` is for its author. */
   new_base?: { commit: string; from: string; inputs: string[]; why?: string };
   /** Files that were given conflict markers, and what the author has yet to be told. */
   unresolved?: string[];
   note?: string;
+  /** Conflicts that can have no markers, so that one side was chosen. */
+  one_sided?: string[];
 }
 
 export function workspaceFolder(key: string): string {
@@ -42,6 +54,10 @@ export function saveWorkspace(workspace: Workspace): Workspace {
   makeFolder(workspaceFolder(workspace.key));
   writeAtomic(join(workspaceFolder(workspace.key), 'workspace.json'), serialize(workspace), { flush: true });
   return workspace;
+}
+
+export function listWorkspaces(): string[] {
+  return listFolder(homePath('workspaces')).filter(isKey);
 }
 
 export function removeWorkspace(key: string): void {

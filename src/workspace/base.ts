@@ -6,6 +6,7 @@ import { copyIndex, listSubmodules, listUnsaved, statOf } from './listing.js';
 import { withNestedFiles } from './nested.js';
 import { type Checkout, type Objects, stage, withIndex } from './objects.js';
 import { repositoryAt } from './repository.js';
+import { distrustIndex } from './unseen.js';
 
 /** The tree of what a checkout holds now, uncommitted and untracked files included. */
 export function currentTree(objects: Objects, { root, gitDir }: Checkout): Promise<string> {
@@ -14,7 +15,9 @@ export function currentTree(objects: Objects, { root, gitDir }: Checkout): Promi
     // Git finds this repository by itself, and so checks that it is the user's own.
     const git = objects.make(root, { GIT_INDEX_FILE: index });
     const submodules = (await listSubmodules(root, git)).filter((path) => repositoryAt(join(root, decode(path))));
-    const paths = await withNestedFiles(objects, root, [...(await listUnsaved(root, git)), ...submodules]);
+    const unsaved = await listUnsaved(root, git);
+    const doubted = await distrustIndex(git, root, objects.make.filters);
+    const paths = await withNestedFiles(objects, root, [...unsaved, ...doubted, ...submodules]);
     checkSize(root, paths);
     await stage(git, root, paths);
     return (await git(['write-tree'])).trim();

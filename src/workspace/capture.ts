@@ -1,43 +1,78 @@
 import { removeFile, rename } from '../os/files.js';
 import { saveWorkspace, type Workspace } from '../store/workspaces.js';
-import { copyIndex, foldersAbove, listUnsaved } from './listing.js';
+import { entriesIn, type Git } from './git.js';
+import { copyIndex, foldersAbove, listUnsaved, statOf } from './listing.js';
 import { withNestedFiles } from './nested.js';
 import { Objects, stage } from './objects.js';
+import { moduleFolders } from './provide.js';
 import { checkoutOf, isThere, seenIndex, setRefs } from './worktree.js';
 
 /** What has changed in the folder since we last looked. It writes nothing. */
 export async function listEdits(workspace: Workspace): Promise<string[]> {
   if (!workspace.is_checked_out || !isThere(workspace)) return [];
   const [objects, checkout] = [await Objects.of(workspace.common_dir), checkoutOf(workspace)];
-  const unsaved = await listUnsaved(checkout.root, objects.at(checkout, seenIndex(workspace.key)));
+  const seen = objects.at(checkout, seenIndex(workspace.key));
+  const [unsaved, forced] = await Promise.all([
+    listUnsaved(checkout.root, seen),
+    addedByForce(objects.at(checkout), seen),
+  ]);
+  // The author may have made the very bytes that a setup or a check had left there.
+  const rewritten = Object.entries(workspace.left_behind ?? {}).filter(
+    ([path, stamp]) => stampOf(checkout.root, path) !== stamp,
+  );
+  const edits = [
+    ...unsaved,
+    ...forced.filter((path) => statOf(checkout.root, path)),
+    ...rewritten.map(([path]) => path),
+  ];
   // A worker may have changed the rule by which git ignores them.
   const provided = new Set(workspace.provided);
-  const own = unsaved.filter((path) => ![...foldersAbove(path), path].some((part) => provided.has(part)));
+  const own = edits.filter((path) => ![...foldersAbove(path), path].some((part) => provided.has(part)));
   return withNestedFiles(objects, checkout.root, own);
+}
+
+/** Ignored files that the worker has put in git all the same. */
+async function addedByForce(workers: Git, seen: Git): Promise<string[]> {
+  const list = async (git: Git): Promise<string[]> =>
+    entriesIn(await git(['ls-files', '-z', '--cached', '--ignored', '--exclude-standard']));
+  const tracked = await list(workers).catch(() => []);
+  const known = new Set(tracked.length > 0 ? await list(seen) : []);
+  return tracked.filter((path) => !known.has(path));
+}
+
+function stampOf(root: string, path: string): string {
+  return String(statOf(root, path)?.mtimeNs);
 }
 
 /**
  * Commits the folder's edits to `work`. What a setup or a check leaves behind is no part of the work, except that
  * a check may rewrite a file of the change, as a formatter does.
  */
-export async function capture(workspace: Workspace, by: 'author' | 'setup' | 'verify'): Promise<Workspace> {
+export async function capture(found: Workspace, by: 'author' | 'setup' | 'verify'): Promise<Workspace> {
+  const { key, common_dir, start, work } = found;
+  const [objects, checkout] = [await Objects.of(common_dir), checkoutOf(found)];
+  const installed = by === 'setup' && isThere(found) ? await moduleFolders(objects.at(checkout, seenIndex(key))) : [];
+  const workspace =
+    installed.length > 0 ? saveWorkspace({ ...found, provided: [...(found.provided ?? []), ...installed] }) : found;
   const edits = await listEdits(workspace);
   if (edits.length === 0) return workspace;
-  const { key, common_dir, start, work } = workspace;
-  const [objects, checkout] = [await Objects.of(common_dir), checkoutOf(workspace)];
-  const ofChange = new Set(by === 'verify' ? await objects.changedPaths(start, work) : []);
-  const own = by === 'author' ? edits : edits.filter((path) => ofChange.has(path));
+  const own = new Set(by === 'author' ? edits : by === 'verify' ? await objects.changedPaths(start, work) : []);
+  const left = new Map(Object.entries(workspace.left_behind ?? {}));
+  for (const path of edits) {
+    if (own.has(path)) left.delete(path);
+    else left.set(path, stampOf(checkout.root, path));
+  }
   const draft = `${seenIndex(key)}.new`;
   removeFile(`${draft}.lock`);
   copyIndex(seenIndex(key), draft);
   // What we have seen is noted first and counts last, so an edit in between is met again.
   await stage(objects.at(checkout, draft), checkout.root, edits);
-  let saved = workspace;
-  if (own.length > 0) {
-    const commit = await objects.commit(await objects.withFiles(work, checkout, own), [work], `Work of task ${key}`);
-    await setRefs(common_dir, [[key, commit]]);
-    saved = saveWorkspace({ ...workspace, work: commit });
-  }
+  const taken = edits.filter((path) => own.has(path));
+  const commit =
+    taken.length > 0 &&
+    (await objects.commit(await objects.withFiles(work, checkout, taken), [work], `Work of task ${key}`));
+  if (commit) await setRefs(common_dir, [[key, commit]]);
+  const saved = saveWorkspace({ ...workspace, work: commit || work, left_behind: Object.fromEntries(left) });
   rename(draft, seenIndex(key));
   return saved;
 }

@@ -22,7 +22,11 @@ export class GitError extends Error {
 }
 
 /** Makes a git for one folder, with these variables. */
-export type GitMaker = (cwd: string, extraEnv?: Record<string, string>) => Git;
+export interface GitMaker {
+  (cwd: string, extraEnv?: Record<string, string>): Git;
+  /** Those that are turned off, as `filter.NAME`. */
+  filters: string[];
+}
 
 /**
  * Git that runs none of the repository's hooks or filters: those may be scripts that a worker has just edited.
@@ -37,9 +41,11 @@ export async function inertGit(folder: string, spared: string[] = []): Promise<G
     ['clean=', 'smudge=', 'process=', 'required=false'].map((key) => `${name}.${key}`),
   );
   const settings = [...SETTINGS, ...off].flatMap((setting) => ['-c', setting]);
-  return (cwd, extraEnv = {}) =>
+  const make =
+    (cwd: string, extraEnv = {}): Git =>
     (args, input) =>
       run(cwd, [...settings, ...args], extraEnv, input);
+  return Object.assign(make, { filters });
 }
 
 /** From git's bytes to text, and back. */

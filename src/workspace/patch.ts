@@ -70,14 +70,19 @@ export async function patchAcross(folders: string[], files: string[], style: Pat
   return { text, missing: files.filter((file) => !shown.has(file)) };
 }
 
-/** What a snapshot holds beyond a commit. Each submodule is compared with its own HEAD. */
+/** What a snapshot holds beyond a commit. A submodule is compared with what its parent had of it then. */
 export async function patchSince(commit: string | undefined, folder: string): Promise<Patch> {
   const checkouts = readSnapshot(folder)?.checkouts ?? [];
   let text = '';
-  for (const [index, checkout] of checkouts.entries()) {
+  const bases = new Map<object, string>();
+  for (const checkout of checkouts) {
     const objects = await Objects.of(checkout.commonDir);
+    const parent = checkoutOf(checkouts, checkout.root);
+    const link = parent && `${bases.get(parent)}:${decode(gitPath(parent.root, checkout.root))}`;
+    const pinned = parent ? await (await Objects.of(parent.commonDir)).resolve(link as string) : commit;
     const from =
-      (index === 0 && commit) || (await objects.resolve('HEAD', objects.at(checkout))) || (await objects.emptyTree());
+      (await objects.resolve(`${pinned ?? 'HEAD'}^{tree}`, objects.at(checkout))) ?? (await objects.emptyTree());
+    bases.set(checkout, from);
     const git = await gitOver(checkout.commonDir, [folder]);
     text += await diff(git, [from, checkout.tree], { binary: false }, prefixOf(checkouts, checkout));
   }

@@ -1,8 +1,8 @@
 // A workspace's folder. Beside git's index there, which is the worker's, we keep one of what we last saw.
 
 import { existsSync } from 'node:fs';
-import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import { removeStubbornTree } from '../os/file-tree.js';
 import { makeFolder, removeFile, rename } from '../os/files.js';
 import { withClaim } from '../store/locks.js';
 import { worktreeFolder } from '../store/paths.js';
@@ -50,10 +50,9 @@ export async function checkOut(workspace: Named & Pick<Workspace, 'start' | 'wor
 /** `git worktree prune` would also drop the user's own worktrees on a disk that is not mounted. */
 export async function removeWorktree(workspace: Named): Promise<void> {
   const { root, gitDir } = checkoutOf(workspace);
-  const remove = (path: string): Promise<void> => rm(path, { recursive: true, force: true, maxRetries: 3 });
   removeFile(seenIndex(workspace.key));
-  if (existsSync(gitDir)) await withClaim('worktrees', workspace.common_dir, () => remove(gitDir));
-  await remove(root);
+  if (existsSync(gitDir)) await withClaim('worktrees', workspace.common_dir, () => removeStubbornTree(gitDir));
+  await removeStubbornTree(root);
 }
 
 /** Our refs keep git from pruning the commits. Without a commit, the ref is deleted. */

@@ -199,3 +199,77 @@ test('a single run gets the next free slot while a group of 1,000 is queued', as
   expect((await world.json('cancel', 'g')).counts).toEqual({ completed: 1, cancelled: 999 });
   await eventually(() => expect(world.heldSlots()).toEqual([]));
 });
+
+test('each reset of a limit costs a group one attempt, and a login that has expired meanwhile holds it', async () => {
+  const world = new StandInWorld();
+  const limited = [
+    { line: { type: 'rate_limit_event', rate_limit_info: { status: 'rejected', resetsAt: 1 } } },
+    {
+      line: {
+        type: 'result',
+        subtype: 'success',
+        is_error: true,
+        api_error_status: 429,
+        result: "You've hit your limit",
+      },
+    },
+  ];
+  world.script('job', limited, limited, LOGGED_OUT);
+  const { json } = await world.cli(
+    'run',
+    '--on-limit',
+    'wait',
+    '--each-line',
+    world.write('items', lines(50)),
+    '--',
+    'job {item}',
+  );
+  expect(json.counts.held).toBeGreaterThanOrEqual(42);
+  expect(world.starts('job').length).toBeLessThanOrEqual(10);
+});
+
+test("a task's own approval is asked for apart from the group's, and a rejection is whole when it returns", async () => {
+  const world = new StandInWorld();
+  const chain = Array.from({ length: 300 }, (_, index) => ({
+    id: `t${index}`,
+    prompt: 'x',
+    after: index ? `t${index - 1}` : [],
+    approval: index === 1,
+  }));
+  expect((await world.plan(chain, '--approval', '--bg', '--task-id', 'g')).json.counts).toEqual({ held: 300 });
+  expect((await world.json('approve', 'g', '--wait')).counts).toEqual({ completed: 1, held: 299 });
+  expect((await world.json('approve', 'g', '--reject')).counts).toEqual({ completed: 1, cancelled: 1, skipped: 298 });
+});
+
+test('`resume` of one task cannot change the variables of those that are still queued', async () => {
+  const world = new StandInWorld();
+  world.script('bad', [{ exit: 1 }]);
+  await world.plan(
+    [{ id: 'bad', prompt: 'bad' }, world.script('slow', [HANG]), 'late'],
+    '--env',
+    'KEY=first',
+    '--max-parallel',
+    '1',
+    '--bg',
+  );
+  await world.outcome('bad');
+  expectRefusal(await world.cli('resume', 'bad', '--env', 'KEY=second'), 'invalid_usage', /shares its --env/);
+  expect((await world.cli('resume', 'bad', '--env', 'KEY=first')).code).toBe(0);
+});
+
+test('long items are cut in replies, and brackets in a glob are part of a name', async () => {
+  const world = new StandInWorld();
+  const { stdout } = await world.call(['run', '--each-line', '-', '--', 'Do {item}'], {
+    input: `${'x'.repeat(50_000)}\ny`,
+  });
+  expect([stdout.length < 2000, prompts(world, 'Do')[0].length]).toEqual([true, 50_003]);
+  expectRefusal(
+    await world.call(['run', '--each-line', '-', '--', 'x'], { input: 'x'.repeat(100_001) }),
+    'limit_exceeded',
+    /100 kB/,
+  );
+  world.write('app/(shop)/a.ts', '');
+  expect((await world.json('run', '--each', 'app/(shop)/*.ts', '--dry-run', '--', 'Do {item}')).tasks[0].prompt).toBe(
+    'Do app/(shop)/a.ts',
+  );
+});

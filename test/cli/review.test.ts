@@ -85,3 +85,18 @@ test("findings near each other merge with the worst severity, but never two of o
     ['Elsewhere', 'y', undefined],
   ]);
 });
+
+test('commits inside a submodule are part of the diff', async () => {
+  const world = new StandInWorld().repository();
+  world.script('Review', verdict('approve'));
+  const source = world.folder('library');
+  world.git('-C', source, 'init', '-q');
+  world.git('-C', source, 'commit', '-qm', 'start', '--allow-empty');
+  world.git('submodule', 'add', '-q', source, 'vendor');
+  world.git('commit', '-qm', 'submodule');
+  world.write('vendor/lib', 'inner\n');
+  world.git('-C', 'vendor', 'add', '.');
+  world.git('-C', 'vendor', 'commit', '-qm', 'inner');
+  await world.cli('review');
+  expect(world.starts('Review')[0].prompt).toMatch(/b\/vendor\/lib\n.*\+inner/s);
+});

@@ -3,8 +3,8 @@ import { chmodSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect, test } from 'vitest';
-import { isAlive, pidIn } from '../support/processes.js';
-import { eventually, expectRefusal, StandInWorld, writes } from '../support/world.js';
+import { isAlive, kill, pidIn } from '../support/processes.js';
+import { eventually, expectRefusal, StandInWorld, verdict, writes } from '../support/world.js';
 
 const LINES = '1\n2\n3\n4\n5\n6\n7\n';
 const shell = (command) => [{ shell: command }, { answer: 'ok' }];
@@ -284,6 +284,110 @@ test('an apply that is killed at any of its renames can be undone or finished', 
   await world.run('other', writes({ z: 'z' }), '--worktree');
   const refused = await world.cli('apply', 'other');
   expectRefusal(refused, 'invalid_usage', /interrupted/);
-  expect((await world.follow(/subagent-cli apply \w+/.exec(refused.json.action)[0])).json.applied).toBe(true);
+  expect((await world.follow(refused.json.action)).json.applied).toBe(true);
   expect([listing(world.cwd), readdirSync(world.cwd).includes('.subagent-apply')]).toEqual([after, false]);
+});
+
+test('applying again does not bring back what a dependent removed', async () => {
+  const world = new StandInWorld().repository();
+  world.script('a', writes({ draft: LINES }));
+  world.script('b', shell('mv draft final'));
+  await world.plan(
+    [
+      { id: 'a', prompt: 'a' },
+      { id: 'b', prompt: 'b', after: 'a' },
+    ],
+    '--apply',
+  );
+  expect(await world.json('apply', 'b')).toEqual({ applied: true, changed_files: [], already_applied: ['a', 'b'] });
+  world.git('clean', '-fq');
+  expect((await world.json('apply', 'b')).changed_files).toEqual(['final']);
+});
+
+test('work lands again where nothing of it is left, and a part that was reverted is named', async () => {
+  const world = new StandInWorld().repository({ list: LINES });
+  await world.run('t', writes({ list: LINES.replace('1', 'one'), extra: 'e' }), '--apply');
+  world.write('list', LINES.replace('7', 'seven'));
+  expect(await world.json('apply', 't')).toMatchObject({
+    changed_files: [],
+    warnings: [expect.stringContaining('["list"]')],
+  });
+  expect((await world.json('apply', 't', '--again', '--check')).changed_files).toEqual(['list']);
+  world.git('clean', '-fq');
+  expect((await world.json('apply', 't')).changed_files).toEqual(['extra', 'list']);
+  expect(world.read('list')).toBe('one\n2\n3\n4\n5\n6\nseven\n');
+});
+
+test('a failed apply does not change what an ordinary follow-up builds on', async () => {
+  const world = new StandInWorld().repository();
+  for (const name of ['a', 'b']) await world.run(name, writes({ [name]: name }), '--worktree');
+  expectRefusal(await world.cli('send', 'b', '--rebase', '--', 'more'), 'invalid_usage', /new base/);
+  expect((await world.cli('apply', 'a', 'b', '--verify', '! test -f a -a -f b')).code).toBe(1);
+  await world.cli('send', 'b', '--', 'more');
+  expect((await world.json('apply', 'b')).changed_files).toEqual(['b']);
+});
+
+test("git's longer markers do not land, and a conflict that can have none is reported", async () => {
+  const world = new StandInWorld().repository({ f: LINES, bin: '\0' });
+  for (const name of ['a', 'b']) {
+    world.script(name, shell(`sed s/4/${name}/ f >${name}; rm f; printf '\\0${name}' >bin`), [
+      { answer: 'Did nothing' },
+    ]);
+    await world.cli('run', '--worktree', '--task-id', name, '--', name);
+  }
+  const { json } = await world.follow((await world.json('apply', 'a', 'b')).action);
+  expect(json).toMatchObject({ cause: 'conflict', warnings: [expect.stringMatching(/one side.*"bin"/)] });
+  expect(world.starts('b')[1].prompt).toMatch(
+    /the newer work left them: \["bin","f"\]. The other side is in commit \w{40}/,
+  );
+});
+
+test('what a check rewrites in the change is what lands', async () => {
+  const world = new StandInWorld().repository({ other: 'bad\n' });
+  await world.run('t', writes({ a: 'bad\n' }), '--worktree');
+  await world.cli('apply', 't', '--verify', 'echo good | tee a other');
+  expect([world.read('a'), world.read('other')]).toEqual(['good\n', 'bad\n']);
+});
+
+test('--branch commits neither an uncommitted file, a filtered one, nor under a rebase', async () => {
+  const world = new StandInWorld().repository();
+  for (const kind of ['clean', 'smudge']) world.git('config', `filter.rot.${kind}`, 'tr a-z n-za-m');
+  world.repository({ '.gitattributes': '*.sec filter=rot\n', 'key.sec': 'secret\n' });
+  world.write('notes', 'private\n');
+  for (const [name, file] of [
+    ['a', 'notes'],
+    ['b', 'key.sec'],
+    ['c', 'plain'],
+  ])
+    await world.run(name, shell(`echo more >>${file}`), '--worktree');
+  expect(await world.cli('apply', 'a', '--branch', 'work')).toMatchObject({
+    code: 1,
+    json: { action: expect.stringMatching(/^notes is uncommitted/) },
+  });
+  expectRefusal(await world.cli('apply', 'b', '--branch', 'work'), 'unsupported', /key.sec.*filter/);
+  const current = world.git('branch', '--show-current').trim();
+  expect(() => world.git('rebase', '--exec', 'false', 'HEAD~')).toThrow();
+  expectRefusal(await world.cli('apply', 'c', '--branch', current), 'invalid_usage', /checked out/);
+  expect([(await world.json('apply', 'b')).applied, world.read('key.sec')]).toEqual([true, 'secret\nmore\n']);
+});
+
+test('the next apply clears away the check of one that was killed', async () => {
+  const world = new StandInWorld().repository();
+  await world.run('t', writes({ a: 'a' }), '--worktree');
+  const { child } = world.start(['apply', 't', '--verify', `echo $$ >'${world.path('pid')}'; exec sleep 300`]);
+  const sleeper = await pidIn(world.path('pid'));
+  await kill(child.pid);
+  expect([
+    (await world.json('apply', 't')).applied,
+    isAlive(sleeper),
+    world.git('worktree', 'list').includes('check-'),
+  ]).toEqual([true, false, false]);
+});
+
+test('a later review that turns the same work down keeps it from landing', async () => {
+  const world = new StandInWorld().repository();
+  world.script('Review', verdict('approve'), verdict('request_changes'));
+  await world.run('t', writes({ a: 'a' }), '--worktree', '--review', 'codex', '--retries', '0');
+  await world.cli('send', 't', '--', 'again');
+  expect([(await world.cli('apply', 't')).code, world.read('a')]).toEqual([1, undefined]);
 });

@@ -33,7 +33,10 @@ async function atEveryStep(FAULT_IN, FAULT_KIND, leastSteps, trial, stride = 1) 
 async function expectOneRun(world, name) {
   let task = await world.outcome(name);
   if (task.status !== 'completed') {
-    expect(world.starts(name), `${name} is ${JSON.stringify(task)}`).toEqual([]);
+    // Only a task that waits for its check may have run already.
+    expect(world.starts(name).length, `${name} is ${JSON.stringify(task)}`).toBe(
+      task.status === 'held' && task.result ? 1 : 0,
+    );
     expect(task.action).toMatch(`subagent-cli resume ${name}`);
     task = await world.json('resume', name, '--wait');
   }

@@ -225,3 +225,11 @@ test('a cancel keeps the work of a worktree, which only --force applies', async 
   });
   expect([(await world.json('apply', 't', '--force')).applied, world.read('a')]).toEqual([true, 'half']);
 });
+
+test('a capped author that comes back from review does not wait for its own queued neighbour', async () => {
+  const world = new StandInWorld().repository();
+  world.configure('max_parallel: 1\nagents:\n  claude: { max_parallel: 1 }\n');
+  world.script('Review', verdict('request_changes', FINDING), verdict('approve'));
+  expect((await world.plan(['a', 'b', 'c'], '--review', 'codex')).json.counts).toEqual({ completed: 3 });
+  await eventually(() => expect(world.heldSlots()).toEqual([]));
+});

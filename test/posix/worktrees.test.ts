@@ -198,3 +198,57 @@ test('writers in place get `overlaps`, whose commands restore each version, and 
   ).toMatch(/\+b.*-from a,\+from b/);
   expect(diff).not.toContain('own');
 });
+
+test('the work includes what the author rewrote as the setup had, or added by force, and never installed modules', async () => {
+  const world = new StandInWorld().repository({ lock: 'old\n', '.gitignore': 'node_modules\nforced\n' });
+  const steps = [
+    { sleep: 20 },
+    { shell: 'echo new >lock; echo f >forced; git add -f forced; echo forced >.gitignore' },
+    { answer: 'ok' },
+  ];
+  const { json } = await world.run(
+    't',
+    steps,
+    '--worktree',
+    '--setup',
+    'echo new >lock; mkdir node_modules; touch node_modules/a made',
+  );
+  expect(json.changed_files).toEqual(['.gitignore', 'forced', 'lock']);
+});
+
+test('links in node_modules lead into the worktree, or to the same place outside; hidden edits are there too', async () => {
+  const world = new StandInWorld().repository({ '.gitignore': 'node_modules\n', 'own/file': 'old', hidden: 'old' });
+  world.write('../beside/file', 'beside');
+  world.folder('work/node_modules');
+  symlinkSync(join(world.cwd, 'own'), join(world.cwd, 'node_modules/own'));
+  symlinkSync('../../beside', join(world.cwd, 'node_modules/beside'));
+  world.git('update-index', '--skip-worktree', 'hidden');
+  world.write('hidden', ' local');
+  const { json } = await world.run(
+    't',
+    [{ shell: 'cat node_modules/beside/file hidden >node_modules/own/file' }, { answer: 'ok' }],
+    '--worktree',
+    '--verify',
+    'true',
+  );
+  expect([json.changed_files, world.read('own/file', json.workspace), world.read('own/file')]).toEqual([
+    ['own/file'],
+    'beside local',
+    'old',
+  ]);
+});
+
+test('`cleanup` keeps the input of a task that has yet to run or to land', async () => {
+  const world = new StandInWorld().repository();
+  world.script('a', writes({ a: 'a' }));
+  world.script('b', [{ exit: 1 }], writes({ b: 'b' }));
+  await world.plan([
+    { id: 'a', prompt: 'a' },
+    { id: 'b', prompt: 'b', after: 'a' },
+  ]);
+  await world.cli('apply', 'a', '--branch', 'work');
+  expect((await world.json('cleanup', 'a')).kept).toEqual(['a']);
+  await world.cli('resume', 'b', '--wait');
+  expect((await world.json('cleanup', 'a')).kept).toEqual(['a']);
+  expect((await world.json('apply', 'b')).changed_files).toEqual(['a', 'b']);
+});

@@ -16,6 +16,7 @@ export const verb = defineVerb({
     },
     check: { ...onOff, description: 'Only tell whether it would land' },
     force: { ...onOff, description: 'Also land the work of tasks that failed or were cancelled' },
+    again: { ...onOff, description: 'Merge the whole change, also what has landed before' },
     undo: { ...onOff, description: 'Take back an apply that was interrupted' },
     env: { ...RUN_OPTIONS.env, description: 'One more variable for the check' },
     ...ID_OPTIONS,

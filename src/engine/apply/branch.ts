@@ -1,10 +1,14 @@
+import { join } from 'node:path';
 import { SubagentError } from '../../model/error.js';
 import { findSecrets, mask } from '../../model/secrets.js';
 import { oneLine } from '../../model/text.js';
-import { bestEffort } from '../../os/files.js';
+import { bestEffort, listFolder, readText } from '../../os/files.js';
 import { readTask } from '../../store/tasks.js';
+import { currentTree } from '../../workspace/base.js';
 import { decode, entriesIn } from '../../workspace/git.js';
+import { foldersAbove } from '../../workspace/listing.js';
 import { type Checkout, type Objects, OWN_IDENTITY } from '../../workspace/objects.js';
+import { filteredAmong } from '../../workspace/unseen.js';
 import { promptOf } from '../prompt.js';
 import { markLanded } from './parts.js';
 import type { Target } from './target.js';
@@ -20,7 +24,22 @@ export async function branchTarget(objects: Objects, checkout: Checkout, branch:
   return {
     name: ref,
     isNew: !tip,
-    read: async () => (parent && (await objects.resolve(`${parent}^{tree}`))) || objects.emptyTree(),
+    async read(workspaces) {
+      for (const { start, work } of workspaces)
+        await checkUnfiltered(objects, checkout, await objects.changedPaths(start, work));
+      return (parent && (await objects.resolve(`${parent}^{tree}`))) || objects.emptyTree();
+    },
+    async obstacleIn(conflicts) {
+      const head = (await objects.resolve('HEAD', objects.at(checkout))) ?? (await objects.emptyTree());
+      const unsaved = await objects.changedPaths(head, await currentTree(objects, checkout));
+      const places = new Set(unsaved.flatMap((path) => [...foldersAbove(path), path]).map(decode));
+      // To resolve it, the author would have to put the user's uncommitted work on the branch.
+      const file = conflicts.flatMap(({ files }) => files).find((path) => places.has(path));
+      return (
+        file &&
+        `${file} is uncommitted or in a submodule, and the change builds on it. Commit it first, or leave --branch out`
+      );
+    },
     commitOf: (tree) => objects.commit(tree, parent ? [parent] : [], `The work for ${branch}`),
     async write(before, { merged }, works) {
       const identity = await objects.git(['-c', 'user.useConfigOnly=true', 'var', 'GIT_AUTHOR_IDENT']).then(
@@ -42,7 +61,27 @@ export async function branchTarget(objects: Objects, checkout: Checkout, branch:
   };
 }
 
-async function checkBranch({ git }: Objects, branch: string, ref: string): Promise<void> {
+/** We run no filter, and a file that should be stored encrypted would be committed as it is. */
+async function checkUnfiltered(objects: Objects, checkout: Checkout, paths: string[]): Promise<void> {
+  const [filtered] = await filteredAmong(objects.at(checkout), objects.make.filters, paths);
+  if (filtered === undefined) return;
+  const detail = `${decode(filtered)} goes through a git filter, which --branch does not run`;
+  throw new SubagentError('unsupported', detail, 'Leave --branch out and commit the result');
+}
+
+/** A rebase detaches HEAD, and writes the branch at its end. */
+function isBeingRebased(commonDir: string, ref: string): boolean {
+  const gitDirs = [
+    commonDir,
+    ...listFolder(join(commonDir, 'worktrees')).map((name) => join(commonDir, 'worktrees', name)),
+  ];
+  const notes = gitDirs.flatMap((folder) =>
+    ['rebase-merge', 'rebase-apply'].map((kind) => join(folder, kind, 'head-name')),
+  );
+  return notes.some((note) => readText(note)?.trim() === ref);
+}
+
+async function checkBranch({ git, commonDir }: Objects, branch: string, ref: string): Promise<void> {
   const isValid =
     branch !== 'HEAD' &&
     (await git(['check-ref-format', ref]).then(
@@ -51,7 +90,8 @@ async function checkBranch({ git }: Objects, branch: string, ref: string): Promi
     ));
   if (!isValid)
     throw new SubagentError('invalid_usage', `${JSON.stringify(branch)} is no name for a branch`, 'Correct --branch');
-  if (!entriesIn(decode(await git(['worktree', 'list', '--porcelain', '-z']))).includes(`branch ${ref}`)) return;
+  const listed = entriesIn(decode(await git(['worktree', 'list', '--porcelain', '-z'])));
+  if (!listed.includes(`branch ${ref}`) && !isBeingRebased(commonDir, ref)) return;
   const detail = `The branch ${branch} is checked out, and its files would no longer match it`;
   throw new SubagentError('invalid_usage', detail, 'Leave --branch out and commit the result, or name another branch');
 }

@@ -3,7 +3,8 @@ import type { Landing } from '../../model/landing.js';
 import type { Task } from '../../model/task.js';
 import { oneLine } from '../../model/text.js';
 import { withClaim } from '../../store/locks.js';
-import { readWorkspace, type Workspace, withInputs } from '../../store/workspaces.js';
+import { taskExists } from '../../store/tasks.js';
+import { type Landed, readWorkspace, type Workspace, withInputs } from '../../store/workspaces.js';
 import { type Combined, combine, offerNewBase, offerNewBases } from '../../workspace/combine.js';
 import { decode } from '../../workspace/git.js';
 import { type Checkout, Objects } from '../../workspace/objects.js';
@@ -11,9 +12,9 @@ import type { GivenEnv } from '../given-env.js';
 import { requireCheckout } from '../inputs.js';
 import { describeConflicts } from '../mend.js';
 import { branchTarget } from './branch.js';
-import { checkWhole } from './check.js';
+import { checkWhole, clearScratch } from './check.js';
 import { checkoutTarget, findInterrupted, undo } from './checkout.js';
-import { partOf, worksOf } from './parts.js';
+import { partsOf, worksOf } from './parts.js';
 import type { Target } from './target.js';
 
 /** How often we start again because the user changed one of the files while we checked. */
@@ -27,6 +28,8 @@ export interface Order {
   branch?: string;
   /** Only find out whether it would land. */
   isDry?: boolean;
+  /** Also what has landed before. */
+  isAgain?: boolean;
   givenEnv: GivenEnv;
   signal?: AbortSignal;
 }
@@ -38,6 +41,7 @@ export async function land(order: Order): Promise<Landing> {
     const [objects, checkout] = [await Objects.of(commonDir), requireCheckout(root)];
     const section = async (): Promise<Landing> => {
       const keys = withInputs(tasks.flatMap(({ worktree }) => worktree?.key ?? [])).map(({ key }) => key);
+      await clearScratch(claimOf(order), commonDir);
       if (!branch) await clearTheWay(objects, checkout, keys, order);
       const target = branch ? await branchTarget(objects, checkout, branch) : checkoutTarget(objects, checkout);
       for (let round = 0; round < MAX_ROUNDS; round++) {
@@ -51,7 +55,7 @@ export async function land(order: Order): Promise<Landing> {
       }
       throw new Error('the files kept changing while they were checked');
     };
-    return await withClaim('target', branch ? `${commonDir} ${branch}` : root, section, signal);
+    return await withClaim('target', claimOf(order), section, signal);
   } catch (error) {
     if (error instanceof SubagentError) throw error;
     const detail = signal?.aborted
@@ -67,10 +71,10 @@ async function clearTheWay(objects: Objects, checkout: Checkout, keys: string[],
   if (!interrupted) return;
   const theirs = Object.keys(interrupted.works);
   if (!isDry && theirs.every((key) => keys.includes(key))) return void (await undo(objects, checkout, interrupted));
-  const action = `To finish it: subagent-cli apply ${theirs.join(' ')} (\`subagent-cli apply --undo\` takes it back)`;
+  const action = `subagent-cli apply ${theirs.every(taskExists) ? theirs.join(' ') : '--undo'}`;
   throw new SubagentError(
     'invalid_usage',
-    `An apply in ${checkout.root} was interrupted, and only part of it is there`,
+    `An apply in ${checkout.root} was interrupted, and only part of it is there. \`apply --undo\` takes it back`,
     action,
   );
 }
@@ -82,31 +86,55 @@ async function tryOnce(
   order: Order,
 ): Promise<Landing | undefined> {
   const before = await target.read(workspaces);
-  const parts = [];
-  for (const workspace of workspaces) parts.push(await partOf(objects, target, before, workspace));
-  const combined = await combine(objects, before, parts);
-  const { tree, conflicts } = combined;
-  if (conflicts.length > 0) {
-    const menders = await offerNewBases(objects, await target.commitOf(tree), conflicts);
-    return { applied: false, conflicts, menders, failure: { cause: 'conflict', detail: describeConflicts(conflicts) } };
-  }
-  const changed_files = (await objects.changedPaths(before, tree)).map(decode).sort();
-  const isChecked = changed_files.length > 0 && order.tasks.some(({ request }) => request.options.verify);
-  const failed =
-    isChecked &&
-    (await checkWhole({ ...order, target: `${order.commonDir} ${target.name}`, commit: await target.commitOf(tree) }));
-  if (failed) {
-    const { output, ...failure } = failed;
-    const menders =
-      failure.cause === 'verify' ? await offerMerged(objects, target, before, combined, output) : undefined;
-    return { applied: false, menders, failure: { ...failure, detail: `On the merged changes, ${failure.detail}` } };
+  const landedOf = ({ landed }: Workspace): Landed | undefined =>
+    target.isNew || order.isAgain ? undefined : landed?.[target.name];
+  const { parts, reverted } = await partsOf(objects, before, workspaces, landedOf);
+  let combined = await combine(objects, before, parts);
+  if (combined.conflicts.length > 0) return conflicted(objects, target, combined);
+  if (combined.tree !== before && order.tasks.some(({ request }) => request.options.verify)) {
+    const commit = await target.commitOf(combined.tree);
+    const trial = await checkWhole({
+      ...order,
+      target: claimOf(order),
+      commit,
+      own: await objects.changedPaths(before, commit),
+    });
+    if ('cause' in trial) {
+      const { output, ...failure } = trial;
+      const menders =
+        failure.cause === 'verify' ? await offerMerged(objects, target, before, combined, output) : undefined;
+      return { applied: false, menders, failure: { ...failure, detail: `On the merged changes, ${failure.detail}` } };
+    }
+    // What lands is what passed, so a formatter's rewrite counts.
+    const { tree = combined.tree } = trial;
+    combined = {
+      ...combined,
+      tree,
+      merged: combined.merged.map((part, index, all) => (index === all.length - 1 ? { ...part, tree } : part)),
+    };
   }
   order.signal?.throwIfAborted();
   const repeated = parts.filter(({ workspace, from }) => from === workspace.work && from !== workspace.start);
-  const already_applied = repeated.length > 0 ? repeated.map(({ workspace }) => workspace.key) : undefined;
-  if (order.isDry) return { applied: false, changed_files, already_applied };
-  const written = await target.write(before, combined, worksOf(parts, target, before));
-  return written && { applied: true, changed_files, already_applied, ...written };
+  const facts = {
+    changed_files: (await objects.changedPaths(before, combined.tree)).map(decode).sort(),
+    already_applied: repeated.length > 0 ? repeated.map(({ workspace }) => workspace.key) : undefined,
+    reverted: reverted.length > 0 ? [...new Set(reverted)].map(decode) : undefined,
+  };
+  if (order.isDry) return { applied: false, ...facts };
+  const written = await target.write(before, combined, worksOf(parts, target.name, before, combined.tree));
+  return written && { applied: true, ...facts, ...written };
+}
+
+async function conflicted(objects: Objects, target: Target, { tree, conflicts }: Combined): Promise<Landing> {
+  const detail = describeConflicts(conflicts);
+  const obstacle = await target.obstacleIn?.(conflicts);
+  if (obstacle) return { applied: false, conflicts, failure: { cause: 'conflict', detail, action: obstacle } };
+  const menders = await offerNewBases(objects, await target.commitOf(tree), conflicts);
+  return { applied: false, conflicts, menders, failure: { cause: 'conflict', detail } };
+}
+
+function claimOf({ commonDir, branch, root }: Order): string {
+  return branch ? `${commonDir} ${branch}` : root;
 }
 
 /** The last author gets the others' work as its base, since nothing tells whose change is at fault. */

@@ -1,29 +1,63 @@
 import { withClaim } from '../../store/locks.js';
-import { readWorkspace, saveWorkspace, type Workspace } from '../../store/workspaces.js';
+import { type Landed, readWorkspace, saveWorkspace, type Workspace } from '../../store/workspaces.js';
 import type { Part } from '../../workspace/combine.js';
 import type { Objects } from '../../workspace/objects.js';
-import type { Target, Works } from './target.js';
+import type { Works } from './target.js';
 
-/**
- * What of a workspace has yet to land. What landed before is not merged again, since the user may have edited it
- * since, unless every file of it is back as it was.
- */
-export async function partOf(objects: Objects, target: Target, tree: string, workspace: Workspace): Promise<Part> {
-  const { start } = workspace;
-  const landed = target.isNew ? undefined : workspace.landed?.[target.name];
-  if (!landed) return { workspace, from: start };
-  const own = await objects.changedPaths(start, landed.work);
-  // Git may have pruned that old tree.
-  const since = new Set(await objects.changedPaths(landed.before, tree).catch(() => own));
-  return { workspace, from: own.some((path) => since.has(path)) ? landed.work : start };
+/** What has become of one earlier apply. */
+interface Trace {
+  /** The files that it changed, and those in which some of that is still there. */
+  changed: Set<string>;
+  remaining: Set<string>;
 }
 
-export function worksOf(parts: Part[], target: Target, tree: string): Works {
-  const beforeOf = ({ workspace, from }: Part): string =>
-    (from !== workspace.start && workspace.landed?.[target.name]?.before) || tree;
+/**
+ * What of each workspace has yet to land on `tree`. What landed before is not merged again, since the user may have
+ * edited it, unless nothing of it is left. `reverted` are the files that have lost their share of such a change.
+ */
+export async function partsOf(
+  objects: Objects,
+  tree: string,
+  workspaces: Workspace[],
+  landedOf: (workspace: Workspace) => Landed | undefined,
+): Promise<{ parts: Part[]; reverted: string[] }> {
+  const traces = new Map<string, Trace | undefined>();
+  const [parts, reverted]: [Part[], string[]] = [[], []];
+  for (const workspace of workspaces) {
+    const landed = landedOf(workspace);
+    const name = `${landed?.before} ${landed?.after}`;
+    // Git may have pruned those old trees.
+    if (landed && !traces.has(name)) traces.set(name, await traceOf(objects, landed, tree).catch(() => undefined));
+    const trace = traces.get(name);
+    if (!landed || !trace) {
+      parts.push({ workspace, from: landed?.work ?? workspace.start });
+      continue;
+    }
+    // A later task may have undone all of this one, which then stands or falls with the whole.
+    const own = (await objects.changedPaths(workspace.start, landed.work)).filter((path) => trace.changed.has(path));
+    const gone = own.filter((path) => !trace.remaining.has(path));
+    const isGone = own.length > 0 ? gone.length === own.length : trace.changed.size > 0 && trace.remaining.size === 0;
+    parts.push({ workspace, from: isGone ? workspace.start : landed.work });
+    if (!isGone) for (const path of gone) reverted.push(path);
+  }
+  return { parts, reverted };
+}
+
+/** Where taking the apply back would change nothing, nothing of it is there. */
+async function traceOf(objects: Objects, { before, after }: Landed, tree: string): Promise<Trace> {
+  const landed = await objects.commit(after, [], 'After an apply');
+  const undone = await objects.pick(tree, landed, await objects.commit(before, [landed], 'Before it'));
+  const remaining = new Set([...(await objects.changedPaths(tree, undone.tree)), ...(undone.conflicts ?? [])]);
+  return { changed: new Set(await objects.changedPaths(before, after)), remaining };
+}
+
+export function worksOf(parts: Part[], target: string, before: string, after: string): Works {
   const due = parts.filter(({ workspace, from }) => from !== workspace.work);
   return Object.fromEntries(
-    due.map((part) => [part.workspace.key, { work: part.workspace.work, before: beforeOf(part) }]),
+    due.map(({ workspace: { key, start, work, landed }, from }) => [
+      key,
+      { work, before: (from !== start && landed?.[target]?.before) || before, after },
+    ]),
   );
 }
 

@@ -1,5 +1,5 @@
-import type { Landing } from '../../model/landing.js';
-import type { Workspace } from '../../store/workspaces.js';
+import type { Conflict, Landing } from '../../model/landing.js';
+import type { Landed, Workspace } from '../../store/workspaces.js';
 import type { Combined } from '../../workspace/combine.js';
 
 /** Where changes land: a checkout's files, or a branch. */
@@ -10,6 +10,8 @@ export interface Target {
   isNew?: boolean;
   /** The tree that it holds now, as far as it matters for these workspaces. */
   read(workspaces: Workspace[]): Promise<string>;
+  /** Why no author could mend these conflicts, if that is so. */
+  obstacleIn?(conflicts: Conflict[]): Promise<string | undefined>;
   /** A commit of that tree, for a worktree to start from. */
   commitOf(tree: string): Promise<string>;
   /** `undefined` if somebody changed it meanwhile, and nothing was written. */
@@ -17,4 +19,4 @@ export interface Target {
 }
 
 /** By workspace: what to record once it has landed. */
-export type Works = Record<string, { work: string; before: string }>;
+export type Works = Record<string, Landed>;

@@ -1,0 +1,14 @@
+import { COSTED_FORMATS } from '../adapters/readers.js';
+import { SubagentError } from '../model/error.js';
+import type { Request } from '../model/task.js';
+
+/** For `--max-cost`: the agents of one task. */
+export function checkCosts({ chain, reviewer }: { chain: Request[]; reviewer?: Request }): void {
+  for (const request of [...chain, reviewer ?? []].flat()) checkCosted(request);
+}
+
+function checkCosted({ agent, cli, price, is_redirected }: Request): void {
+  if (price ? cli !== 'text' : COSTED_FORMATS.includes(cli) && !is_redirected) return;
+  const action = cli === 'text' ? 'Use --max-parallel or --timeout' : `Give ${agent} a \`price\` in the config`;
+  throw new SubagentError('unsupported', `${agent} reports no cost, so --max-cost cannot be kept`, action);
+}
