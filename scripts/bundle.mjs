@@ -1,8 +1,9 @@
 // Builds dist/subagent-cli.cjs. With --check it writes nothing, and fails if the committed file differs.
 //
 // V8 parses all of a file before it runs any of it, and that alone would double the time of `status`. So the
-// source is split at its dynamic imports, each chunk is stored as a comment, which V8 only skims, and loader.cjs
+// source is split at its dynamic imports, each chunk is stored as a comment, which V8 only skims, and loader.mjs
 // compiles it on demand.
+import { createHash } from 'node:crypto';
 import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -40,16 +41,17 @@ function withPlainExports(text) {
     .replace(/\bimport\(("\.\/[\w-]+\.js")\)/g, 'requireLater($1)');
 }
 
-const places = {};
-let vault = 'function vault(){\n';
+const names = [];
+let vault = '';
 for (const { path, text } of outputFiles.toSorted((a, b) => (a.path < b.path ? -1 : 1))) {
   const supported = { 'dynamic-import': false, 'template-literal': false };
   const code = (await transform(withPlainExports(text), { ...common, format: 'cjs', supported })).code.trimEnd();
   // One other character would make V8 hold the whole file at two bytes each.
   if (/[\r\n]/.test(code) || Buffer.byteLength(code) !== code.length)
     throw new Error(`${path} is not one line of ASCII`);
-  places[`./${basename(path)}`] = [vault.length + 2, vault.length + 2 + code.length];
-  vault += `//${code}\n`;
+  names.push(`./${basename(path)}`);
+  // Bun drops comments that have no `!`.
+  vault += `//!(function(require,requireLater,provide,__filename,COMPILER){${code}})\n`;
 }
 
 /** The bundled packages' licences ask for their text to travel with their code. */
@@ -64,12 +66,17 @@ function notices() {
   return sections.join(`\n${'-'.repeat(80)}\n\n`);
 }
 
-const loader = (await transform(read('scripts/loader.cjs'), { ...common, format: 'cjs' })).code;
+const alone = { ...common, absWorkingDir: root, bundle: true, format: 'cjs', write: false };
+const loader = (await build({ ...alone, entryPoints: ['scripts/loader.mjs'] })).outputFiles[0].text;
 const files = {
   'subagent-cli.cjs': `#!/usr/bin/env node
 // Built from src/ by \`npm run bundle\`. MIT licence; the bundled packages' licences are in THIRD-PARTY-NOTICES.txt.
+function vault(){
 ${vault}}
-const PLACES=${JSON.stringify(places)};
+const NAMES=${JSON.stringify(names)},BUILD='${createHash('sha256')
+    .update(vault + loader)
+    .digest('hex')
+    .slice(0, 16)}';
 ${loader}`,
   'THIRD-PARTY-NOTICES.txt': notices(),
 };

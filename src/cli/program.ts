@@ -4,6 +4,7 @@ import { EXIT } from '../api/response.js';
 import { SubagentError } from '../model/error.js';
 import { checkOptions, flagOf, type OptionSpec, type OptionTable } from '../model/option.js';
 import { VERSION } from '../model/version.js';
+import { fillCodeCache } from './code-cache.js';
 import { print, printJson } from './output.js';
 import type { Verb } from './verb.js';
 
@@ -41,6 +42,8 @@ export async function runProgram(typed: string[]): Promise<number> {
       command.args.length - afterDashes(args).length,
     );
     if (response && printJson(response.reply)) response.onDelivered?.();
+    // Other commands may have to store nothing.
+    if (name === 'run' && !given.dry_run) fillCodeCache();
     return response?.exitCode ?? EXIT.done;
   } catch (error) {
     if (!(error instanceof CommanderError)) throw error;

@@ -15,7 +15,7 @@ import {
   unlinkSync,
   writeFileSync,
 } from 'node:fs';
-import { dirname } from 'node:path';
+import { dirname, join } from 'node:path';
 import { hasCode } from '../model/error.js';
 import { isWindows } from './platform.js';
 
@@ -78,6 +78,11 @@ export function removeFile(path: string): void {
   unlessMissing(() => unlinkSync(path));
 }
 
+export function removeOlderThan(folder: string, ms: number): void {
+  for (const path of listFolder(folder).map((name) => join(folder, name)))
+    bestEffort(() => Date.now() - statSync(path).mtimeMs > ms && removeFile(path));
+}
+
 export function removeTree(path: string): void {
   rmSync(path, { recursive: true, force: true, maxRetries: 3 });
 }
@@ -89,7 +94,7 @@ export function touch(path: string): void {
 }
 
 /** Readers see the old content or the new. `flush` makes the new survive a power cut. */
-export function writeAtomic(path: string, content: string, { flush = false } = {}): void {
+export function writeAtomic(path: string, content: string | Buffer, { flush = false } = {}): void {
   withDraft(path, content, flush, (draft) => rename(draft, path));
 }
 
@@ -107,7 +112,7 @@ export function createExclusive(path: string, content: string): boolean {
   }
 }
 
-function withDraft(path: string, content: string, flush: boolean, publish: (draft: string) => void): void {
+function withDraft(path: string, content: string | Buffer, flush: boolean, publish: (draft: string) => void): void {
   const draft = `${path}.${process.pid}.tmp`;
   const fd = openSync(draft, 'w', PRIVATE_FILE);
   try {

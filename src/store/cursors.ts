@@ -1,10 +1,9 @@
 // A cursor is the set of outcomes that a caller has been given. A small one is spelled out, which also works where
 // the state folder is read-only; a large one names a file.
-import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { SubagentError } from '../model/error.js';
 import { fingerprint } from '../model/text.js';
-import { bestEffort, listFolder, makeFolder, readText, removeFile, writeAtomic } from '../os/files.js';
+import { bestEffort, makeFolder, readText, removeOlderThan, writeAtomic } from '../os/files.js';
 import { homePath } from './paths.js';
 
 const STAMP_LENGTH = 7;
@@ -38,8 +37,5 @@ export function readCursor(cursor: string): Set<string> {
 }
 
 export function removeOldCursors(): void {
-  for (const name of listFolder(homePath('cursors'))) {
-    const path = join(homePath('cursors'), name);
-    bestEffort(() => Date.now() - statSync(path).mtimeMs > KEEP_MS && removeFile(path));
-  }
+  removeOlderThan(homePath('cursors'), KEEP_MS);
 }

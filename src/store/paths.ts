@@ -7,7 +7,7 @@ export function stateHome(): string {
 
 type HomeEntry =
   | ('config.yaml' | 'cache' | 'projects' | 'slots' | 'trust' | 'cursors' | 'threads' | 'trash' | 'writers')
-  | ('worktrees' | 'workspaces' | 'locks' | 'applying');
+  | ('worktrees' | 'workspaces' | 'locks' | 'applying' | 'bytecode');
 
 export function homePath(name: HomeEntry): string {
   return join(stateHome(), name);

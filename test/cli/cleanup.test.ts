@@ -17,7 +17,8 @@ test('a bare cleanup keeps what is unfinished or unread', async () => {
   expectRefusal(await world.cli('status', 'read'), 'task_not_found', /read/);
   await world.cli('cancel', 'busy');
   expect(await world.json('cleanup', 'busy')).toEqual({ cleaned: 1 });
-  await eventually(() => expect(Object.values(world.stateFiles()).join('').trim()).toBe(''));
+  const isLeft = ([name, content]) => !name.startsWith('bytecode/') && content.trim() !== '';
+  await eventually(() => expect(Object.entries(world.stateFiles()).filter(isLeft)).toEqual([]));
 });
 
 const fileOf = (world, id, ...name) => join(world.home, 'tasks', id, ...name);

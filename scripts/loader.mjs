@@ -1,0 +1,39 @@
+// bundle.mjs puts three things above this: `vault`, a function whose comments are the chunks, one to a line; NAMES,
+// theirs in order; and BUILD, a digest. Reading them from memory keeps a supervisor alive when an update replaces
+// the file.
+import { SUPERVISE } from '../src/model/process.ts';
+import { readBytecode } from '../src/store/bytecode.ts';
+
+const { Script } = require('node:vm');
+
+/** Slow to load, and imported by code that mostly does not call them. */
+const DEFERRED = new Set(['node:child_process', 'node:crypto', 'node:tty']);
+const [, ...lines] = String(vault).split('\n');
+const modules = new Map();
+/** A supervisor lives long, so its memory counts for more than its start. */
+const cached = process.argv[2] === SUPERVISE ? new Map() : readBytecode(BUILD);
+/** For src/cli/code-cache.ts. */
+const compiler = { build: BUILD, cached, compiled: new Map() };
+
+function load(name) {
+  if (DEFERRED.has(name))
+    return new Proxy({}, { get: (_, key) => (key === '__esModule' ? false : require(name)[key]) });
+  if (!modules.has(name)) {
+    const line = NAMES.indexOf(name);
+    if (line === -1) return require(name);
+    const code = lines[line].trimStart().slice('//!'.length);
+    const script = new Script(code, { filename: name, cachedData: cached.get(line) });
+    compiler.compiled.set(line, script);
+    modules.set(name, {});
+    script.runInThisContext()(
+      load,
+      async (later) => load(later),
+      (exports) => modules.set(name, exports),
+      __filename,
+      compiler,
+    );
+  }
+  return modules.get(name);
+}
+
+load('./main.js');

@@ -1,0 +1,36 @@
+import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { StandInWorld } from '../support/world.js';
+
+const ANSWER = [{ answer: 'Hello' }];
+
+async function worldWithCache() {
+  const world = new StandInWorld();
+  await world.run('first', ANSWER, '--bg');
+  await world.outcome('first');
+  const names = readdirSync(join(world.home, 'bytecode'));
+  expect(names).toHaveLength(1);
+  return { world, file: join(world.home, 'bytecode', names[0]) };
+}
+
+test('V8 accepts the bytecode of an earlier run, so it is not written again', async () => {
+  const { world, file } = await worldWithCache();
+  const { ino } = statSync(file);
+  await world.run('second', ANSWER, '--bg');
+  expect(statSync(file).ino).toBe(ino);
+});
+
+test.each([
+  ['empty', () => ''],
+  ['cut short', (bytes) => bytes.subarray(0, bytes.length / 2)],
+  ['zeros after its index', (bytes) => bytes.fill(0, bytes.indexOf('\n') + 1)],
+  ['other JSON', () => '{"lengths":7}\n'],
+])('a cache that is %s changes no reply, and is replaced', async (_, damage) => {
+  const { world, file } = await worldWithCache();
+  writeFileSync(file, damage(readFileSync(file)));
+  const { ino } = statSync(file);
+  expect(await world.json('result', 'first')).toMatchObject({ result: 'Hello' });
+  expect((await world.run('second', ANSWER)).json).toMatchObject({ result: 'Hello' });
+  expect(statSync(file).ino).not.toBe(ino);
+});
