@@ -15,11 +15,14 @@ export default defineConfig({
     // Most tests wait for other processes, so two cores can carry more than two files.
     maxWorkers: process.env.SUBAGENT_SEALED ? 2 : 4,
     projects: [
-      project('portable', ['unit', 'cli']),
+      project('portable', ['unit', 'cli', 'library']),
       // Windows has no signals, sessions or shim.
       ...(process.platform === 'win32' ? [] : [project('posix', ['posix'])]),
       // Real CLIs run only inside the seal that `npm run test:agents` makes.
       ...(process.env.SUBAGENT_SEALED ? [project('agents', ['agents'])] : []),
+      ...(process.env.SUBAGENT_SEALED
+        ? ['bun', 'deno'].map((name) => project(name, ['library'], { RUNTIME: name }))
+        : []),
       // The path that macOS takes. Linux needs procps for it, which `npm test` does not ask for.
       ...(process.env.SUBAGENT_SEALED ? [project('ps', ['posix'], { SUBAGENT_PROCESS_TABLE: 'ps' })] : []),
     ],

@@ -9,6 +9,8 @@ export interface Surroundings {
   env: NodeJS.ProcessEnv;
   home: string;
   temp: string;
+  /** The command that runs a script of ours. */
+  runtime: string[];
   /** The working folder and its parents up to the repository's root, then the main checkout of a worktree. */
   projectFolders: string[];
   inRepository: boolean;

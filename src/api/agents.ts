@@ -4,12 +4,14 @@ import { adapterOf } from '../adapters/registry.js';
 import { loadSetup, type Setup } from '../config/load.js';
 import { type Agent, agentNames, findAgent, findPersona, personaNames, settingOf } from '../config/profiles.js';
 import { visibleEnvironment } from '../engine/command.js';
+import { checkSandbox } from '../engine/sandbox.js';
 import { surroundingsOf } from '../engine/surroundings.js';
 import { SubagentError } from '../model/error.js';
 import { AGENT_OPTIONS } from '../model/options.js';
+import type { AgentsOptions } from '../model/verb-options.js';
 import { cachedVersion } from '../store/versions.js';
 import { environmentOf } from './agent-env.js';
-import type { Check } from './check.js';
+import type { AgentReply, PersonaReply } from './replies.js';
 import { kindOf, locate } from './request.js';
 import { EXIT, type Response } from './response.js';
 import { currentRoot } from './select.js';
@@ -32,42 +34,12 @@ const ALWAYS_SUPPORTED = [
   'arg',
 ];
 
-export interface AgentsOptions {
-  check?: boolean;
-  models?: boolean;
-  personas?: boolean;
-  no_api_key?: boolean;
-}
-
-export interface AgentReply {
-  name: string;
-  installed: boolean;
-  description?: string;
-  extends?: string;
-  version?: string;
-  tested_version?: string;
-  supports?: string[];
-  credential_source?: string;
-  install?: string;
-  login?: string;
-  models?: string[];
-  aliases?: Record<string, string>;
-  check?: Check;
-  error?: string;
-  detail?: string;
-  action?: string;
-}
-
-interface PersonaReply {
-  name: string;
-  description?: string;
-  access?: string;
-}
-
 export async function agents(
-  names: string[],
+  words: string[],
   options: AgentsOptions,
 ): Promise<Response<AgentReply[] | PersonaReply[]>> {
+  if (options.check) await checkSandbox();
+  const names = [...words, ...(options.agent?.split(',') ?? [])];
   const setup = await loadSetup(currentRoot());
   if (options.personas) return { reply: await listPersonas(setup), exitCode: EXIT.done };
   // An agent that is asked for by name is refused if it is wrong; in a list, it is that one's error.

@@ -3,7 +3,9 @@ import { envKeyOf, type GivenEnv } from '../engine/given-env.js';
 import { refreshed } from '../engine/leftovers.js';
 import { ownAccess } from '../engine/nesting.js';
 import { stillMarked } from '../engine/rebase.js';
+import { checkSandbox } from '../engine/sandbox.js';
 import { SubagentError } from '../model/error.js';
+import type { ApplyOptions } from '../model/options.js';
 import { isWithin } from '../model/path.js';
 import { envFlags, type Task } from '../model/task.js';
 import { shellQuote } from '../model/text.js';
@@ -16,24 +18,18 @@ import { findRepository } from '../workspace/repository.js';
 import type { Attendance } from './accepted.js';
 import { gather } from './applicable.js';
 import { landingReply } from './landing.js';
+import type { UndoReply } from './replies.js';
 import { type ApplyReply, EXIT, type Response } from './response.js';
 import { currentRoot, requireIds, selectIds } from './select.js';
 import { readVariables } from './variables.js';
-
-export interface ApplyOptions {
-  verify?: string;
-  branch?: string;
-  check?: boolean;
-  force?: boolean;
-  again?: boolean;
-  env?: string[];
-}
 
 export async function apply(
   ids: string[],
   options: ApplyOptions,
   attendance: Attendance = {},
-): Promise<Response<ApplyReply>> {
+): Promise<Response<ApplyReply | UndoReply>> {
+  await checkSandbox();
+  if (options.undo) return undoApply(ids);
   const selection = selectIds(requireIds(ids, 'apply'));
   const gathered = await gather(selection, options.force === true);
   if ('reply' in gathered) return gathered;
@@ -83,7 +79,7 @@ export async function apply(
   };
 }
 
-export async function undoApply(ids: string[]): Promise<Response<{ undone: boolean; kept?: string[] }>> {
+async function undoApply(ids: string[]): Promise<Response<UndoReply>> {
   checkAccess(false);
   const gathered = ids.length > 0 ? await gather(selectIds(ids), true) : [];
   const first = Array.isArray(gathered) ? gathered[0] : undefined;

@@ -2,7 +2,9 @@ import { loadMaxParallel } from '../config/load.js';
 import { cancelTasks, untilAnswered } from '../engine/cancel.js';
 import { ownDepth } from '../engine/nesting.js';
 import { resumeTasks } from '../engine/resume.js';
+import { checkSandbox } from '../engine/sandbox.js';
 import { SubagentError } from '../model/error.js';
+import type { ApproveOptions } from '../model/options.js';
 import type { Task } from '../model/task.js';
 import { wake } from '../os/kill.js';
 import { leaveRequest } from '../store/inbox.js';
@@ -13,13 +15,6 @@ import { renewGroup } from './renewal.js';
 import type { Response, SeveralReply, TaskReply } from './response.js';
 import { requireIds, selectIds } from './select.js';
 
-export interface ApproveOptions {
-  reject?: boolean;
-  wait?: boolean;
-  env?: string[];
-  max_chars?: number;
-}
-
 export async function approve(
   ids: string[],
   options: ApproveOptions,
@@ -27,6 +22,7 @@ export async function approve(
 ): Promise<Response<TaskReply | SeveralReply>> {
   if (ownDepth() > 0)
     throw new SubagentError('invalid_usage', 'A worker cannot answer an approval', 'Leave that to the user');
+  if (!options.reject) await checkSandbox();
   const selection = selectIds(requireIds(ids, 'approve'));
   const entries = await loadEntries(selection.project, selection.keys);
   const held = entries.flatMap(({ seen, reply }) =>

@@ -1,15 +1,10 @@
 import { cancelTasks } from '../engine/cancel.js';
 import { SubagentError } from '../model/error.js';
+import type { CancelOptions } from '../model/verb-options.js';
 import { selectMarked } from './entry.js';
 import { report } from './report.js';
 import { EXIT, type Response, type SeveralReply, type TaskReply } from './response.js';
 import { requireIds, selectIds } from './select.js';
-
-export interface CancelOptions {
-  all?: boolean;
-  agent?: string;
-  max_chars?: number;
-}
 
 export async function cancel(ids: string[], options: CancelOptions): Promise<Response<TaskReply | SeveralReply>> {
   if (options.all && ids.length > 0) {

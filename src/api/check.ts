@@ -4,14 +4,11 @@ import { join } from 'node:path';
 import { NO_WORK_OPTIONS } from '../model/options.js';
 import { removeTree } from '../os/files.js';
 import { cleanup } from './cleanup.js';
+import type { Check } from './replies.js';
 import type { TaskReply } from './response.js';
 import { run } from './run.js';
 
 const PATIENCE_MS = 90_000;
-
-export type Check = Pick<TaskReply, 'status' | 'error' | 'cause' | 'detail' | 'action' | 'reset_at' | 'duration_ms'> & {
-  ok: boolean;
-};
 
 /** One tiny real request, in an empty folder, as a task that is removed afterwards. */
 export async function check(agent: string, canRead: boolean, no_api_key: boolean | undefined): Promise<Check> {

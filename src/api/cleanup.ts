@@ -1,9 +1,11 @@
 import { removeTasks } from '../engine/remove.js';
 import { isFinished } from '../model/task.js';
+import type { CleanupOptions } from '../model/verb-options.js';
 import { removeOldCursors } from '../store/cursors.js';
 import { readHistory } from '../store/history.js';
 import { hasMark } from '../store/marks.js';
 import { type Entry, loadEntries } from './entry.js';
+import type { CleanupReply } from './replies.js';
 import { EXIT, isFinishedStatus, type Response } from './response.js';
 import { currentProject, selectIds } from './select.js';
 
@@ -18,19 +20,6 @@ const ADVICE = {
 const MAX_LISTED = 200;
 
 type Reason = keyof typeof ADVICE;
-
-export interface CleanupOptions {
-  older_than?: number;
-  force?: boolean;
-  agent?: string;
-}
-
-export interface CleanupReply {
-  cleaned: number;
-  kept?: string[];
-  kept_omitted?: number;
-  action?: string;
-}
 
 export async function cleanup(ids: string[], options: CleanupOptions): Promise<Response<CleanupReply>> {
   const isBare = ids.length === 0;

@@ -10,30 +10,7 @@ import { briefly } from '../model/text.js';
 import { attemptFile, worktreeFolder } from '../store/paths.js';
 import { DEFAULT_MAX_CHARS } from './bound.js';
 import type { Job } from './draft.js';
-
-interface Launch {
-  agent: string;
-  access: string;
-  command: string[];
-  cwd: string;
-  /** Names only. */
-  env: string[];
-}
-
-interface Step extends Launch {
-  task_id?: string;
-  item?: string;
-  prompt?: string;
-  after?: string[];
-  worktree?: true;
-  setup?: string;
-  verify?: string;
-  review?: string;
-  approval?: true;
-  fallback?: Launch[];
-}
-
-export type DryRun = Step | { count: number; tasks: Step[]; omitted?: number };
+import type { DryRun, Launch, Step } from './replies.js';
 
 /** The tasks come in an order in which they can run. */
 export async function dryRun(job: Job, maxChars: number = DEFAULT_MAX_CHARS): Promise<DryRun> {

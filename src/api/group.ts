@@ -2,13 +2,7 @@ import { carriedSize, type GivenEnv } from '../engine/given-env.js';
 import type { Draft } from '../engine/submit.js';
 import { SubagentError } from '../model/error.js';
 import { ID_PATTERN } from '../model/id.js';
-import {
-  MAX_DEPENDENCIES,
-  MAX_GIVEN_ENV_BYTES,
-  MAX_GROUP_TASKS,
-  MAX_PLAN_BYTES,
-  MAX_PROMPT_BYTES,
-} from '../model/limits.js';
+import { MAX_DEPENDENCIES, MAX_GIVEN_ENV_BYTES, MAX_GROUP_TASKS, MAX_PLAN_BYTES } from '../model/limits.js';
 import { without } from '../model/merge.js';
 import type { RunOptions } from '../model/options.js';
 import type { Request } from '../model/task.js';
@@ -23,13 +17,18 @@ import { readPromptFrom } from './prompt.js';
 import { readTextFile, tooLarge } from './text-file.js';
 
 /** Turns a plan, `--each` or several agents into tasks. All is checked before anything starts. */
-export async function planGroup(typedPrompt: string | undefined, typed: RunOptions, context: JobContext): Promise<Job> {
-  if ([typed.plan, typed.prompt_file, typed.each_line].filter((file) => file === '-').length > 1)
+export async function planGroup(
+  typedPrompt: string | undefined,
+  typed: RunOptions,
+  context: JobContext,
+  inlinePlan?: object,
+): Promise<Job> {
+  if ([!inlinePlan && typed.plan, typed.prompt_file, typed.each_line].filter((file) => file === '-').length > 1)
     throw new SubagentError('invalid_usage', 'Two options would both read stdin', 'Give one of them a file');
   const { briefs, options }: Plan =
     typed.plan === undefined
       ? { briefs: [{ prompt: typedPrompt, after: [], options: typed, blame: (error) => error }], options: typed }
-      : await readPlan(typed.plan, typedPrompt, typed);
+      : await readPlan(typed.plan, typedPrompt, typed, inlinePlan);
   const prompted: Brief[] = [];
   for (const brief of briefs) prompted.push(await blaming(brief, () => withPrompt(brief, typed.plan !== undefined)));
   const builder = new GroupBuilder(context, options.task_id);
@@ -45,7 +44,12 @@ export async function planGroup(typedPrompt: string | undefined, typed: RunOptio
   return place(job, options, context, (index, error) => origins[index]?.blame(error) ?? error);
 }
 
-async function readPlan(file: string, typedPrompt: string | undefined, typed: RunOptions): Promise<Plan> {
+async function readPlan(
+  file: string,
+  typedPrompt: string | undefined,
+  typed: RunOptions,
+  inline?: object,
+): Promise<Plan> {
   if (typedPrompt !== undefined || typed.prompt_file || typed.each || typed.each_line) {
     throw new SubagentError(
       'invalid_usage',
@@ -53,7 +57,8 @@ async function readPlan(file: string, typedPrompt: string | undefined, typed: Ru
       "Give them as keys of the plan's tasks",
     );
   }
-  const content = await readTextFile('--plan', file, MAX_PLAN_BYTES);
+  const content = inline ? JSON.stringify(inline, undefined, 1) : await readTextFile('--plan', file, MAX_PLAN_BYTES);
+  if (inline && Buffer.byteLength(content) > MAX_PLAN_BYTES) throw tooLarge('The plan is', MAX_PLAN_BYTES);
   return (await import('../plans/plan.js')).parsePlan(file === '-' ? 'The plan' : file, content, typed);
 }
 
@@ -68,7 +73,6 @@ async function withPrompt(brief: Brief, isInPlan: boolean): Promise<Brief> {
   if (isInPlan && brief.prompt === undefined && !brief.options.prompt_file)
     throw new SubagentError('invalid_usage', 'it has no prompt', 'Give it `prompt` or `prompt_file`');
   const prompt = await readPromptFrom(brief.prompt, brief.options.prompt_file);
-  if (Buffer.byteLength(prompt) > MAX_PROMPT_BYTES) throw tooLarge('The prompt is');
   return { ...brief, prompt, after: [...new Set([...brief.after, ...(isInPlan ? quotedIds(prompt) : [])])] };
 }
 

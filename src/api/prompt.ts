@@ -1,4 +1,5 @@
 import { SubagentError } from '../model/error.js';
+import { MAX_PROMPT_BYTES } from '../model/limits.js';
 
 export async function readPromptFrom(typed: string | undefined, file: string | undefined): Promise<string> {
   if (typed !== undefined && file !== undefined) {
@@ -8,6 +9,7 @@ export async function readPromptFrom(typed: string | undefined, file: string | u
     file === undefined
       ? (typed ?? '')
       : asTyped(await (await import('./text-file.js')).readTextFile('--prompt-file', file));
+  if (Buffer.byteLength(prompt) > MAX_PROMPT_BYTES) throw (await import('./text-file.js')).tooLarge('The prompt is');
   if (/\S/.test(prompt)) return prompt;
   const detail = file === undefined ? 'There is no prompt' : `The prompt in ${file} is empty`;
   throw new SubagentError(

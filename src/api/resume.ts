@@ -1,5 +1,6 @@
 import { loadMaxParallel } from '../config/load.js';
 import { type Resumption, resumeTasks } from '../engine/resume.js';
+import { checkSandbox } from '../engine/sandbox.js';
 import { SubagentError } from '../model/error.js';
 import { without } from '../model/merge.js';
 import type { ResumeOptions } from '../model/options.js';
@@ -20,6 +21,7 @@ export async function resume(
 ): Promise<Response<TaskReply | SeveralReply>> {
   if (options.wait && options.bg)
     throw new SubagentError('invalid_usage', '--wait contradicts --bg', 'Give only one of them');
+  await checkSandbox();
   const selection = selectIds(requireIds(ids, 'resume'));
   const changes = agentOptionsOf(without(options, ['env']));
   const { max_parallel, max_cost } = options;

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { loadSetup } from '../config/load.js';
 import { wholePatchOf } from '../engine/patch.js';
 import { briefOf, gapIn } from '../engine/review-input.js';
+import { checkSandbox } from '../engine/sandbox.js';
 import { prepareWorktree } from '../engine/worktree.js';
 import { SubagentError } from '../model/error.js';
 import { without } from '../model/merge.js';
@@ -35,6 +36,7 @@ export async function review(
   if (options.task_id !== undefined) checkId(options.task_id);
   if (options.base && options.task)
     throw new SubagentError('invalid_usage', '--base contradicts --task', 'Give only one of them');
+  await checkSandbox();
   const root = currentRoot();
   const setup = await loadSetup(root);
   const { patch, ...subject } = options.task

@@ -1,12 +1,13 @@
 import { freezeCache } from '../config/cache.js';
 import { loadSetup } from '../config/load.js';
+import { checkSandbox } from '../engine/sandbox.js';
 import { SubagentError } from '../model/error.js';
 import type { RunOptions } from '../model/options.js';
 import type { Request } from '../model/task.js';
 import type { Attendance } from './accepted.js';
 import { type Job, type JobContext, planTask } from './draft.js';
-import type { DryRun } from './dry-run.js';
 import { readPromptFrom } from './prompt.js';
+import type { DryRun } from './replies.js';
 import { EXIT, type Response, type SeveralReply, type TaskReply } from './response.js';
 import { checkId, currentProject, currentRoot } from './select.js';
 import { start } from './start.js';
@@ -15,6 +16,7 @@ export async function run(
   typedPrompt: string | undefined,
   options: RunOptions,
   attendance: Attendance = {},
+  inlinePlan?: object,
 ): Promise<Response<TaskReply | SeveralReply | DryRun>> {
   if (options.task_id !== undefined) checkId(options.task_id);
   if (options.fork_session && !options.resume) {
@@ -25,12 +27,13 @@ export async function run(
     );
   }
   if (options.dry_run) freezeCache();
+  else await checkSandbox();
   const [project, root] = [currentProject(), currentRoot()];
   const setup = await loadSetup(root);
   const context = { setup, root, isDry: options.dry_run };
   const isGroup = Boolean(options.plan || options.each || options.each_line || options.agent?.includes(','));
   const job = isGroup
-    ? await (await import('./group.js')).planGroup(typedPrompt, options, context)
+    ? await (await import('./group.js')).planGroup(typedPrompt, options, context, inlinePlan)
     : await planLone(project, await readPromptFrom(typedPrompt, options.prompt_file), options, context);
   if (options.dry_run)
     return { reply: await (await import('./dry-run.js')).dryRun(job, options.max_chars), exitCode: EXIT.done };

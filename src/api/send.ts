@@ -1,6 +1,7 @@
 import { paragraphs } from '../adapters/arguments.js';
 import { loadSetup } from '../config/load.js';
 import { promptOf } from '../engine/prompt.js';
+import { checkSandbox } from '../engine/sandbox.js';
 import { SubagentError } from '../model/error.js';
 import { without } from '../model/merge.js';
 import type { SendOptions } from '../model/options.js';
@@ -26,6 +27,7 @@ export async function send(
   options: SendOptions,
   attendance: Attendance = {},
 ): Promise<Response<TaskReply | SeveralReply>> {
+  await checkSandbox();
   const { project, keys, isOneTask } = selectIds(requireIds(id ? [id] : [], 'send'));
   if (!isOneTask)
     throw new SubagentError(

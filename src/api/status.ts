@@ -1,3 +1,4 @@
+import type { StatusOptions } from '../model/verb-options.js';
 import { readHistory } from '../store/history.js';
 import { listMarked } from '../store/marks.js';
 import { type Entry, loadEntries, oldestFirst } from './entry.js';
@@ -8,18 +9,13 @@ import { currentProject, selectIds } from './select.js';
 
 const LATEST = 20;
 
-export interface StatusOptions {
-  all?: boolean;
-  agent?: string;
-  max_chars?: number;
-}
-
 export async function status(
   ids: string[],
   { all, agent, max_chars }: StatusOptions,
+  asList = false,
 ): Promise<Response<TaskReply | SeveralReply | TaskReply[]>> {
   const selection = ids.length > 0 ? selectIds(ids) : undefined;
-  if (selection && ids.length === 1) {
+  if (selection && ids.length === 1 && !asList) {
     return { ...(await report(selection, { withoutAnswers: true, maxChars: max_chars })), exitCode: EXIT.done };
   }
   const entries = selection ? await loadEntries(selection.project, selection.keys) : await ofProject(all, agent);

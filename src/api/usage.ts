@@ -1,27 +1,12 @@
 import { isCommand } from '../model/step.js';
 import { type Attempt, type Task, turnsOf } from '../model/task.js';
 import { sumUsage, type Usage } from '../model/usage.js';
+import type { UsageOptions } from '../model/verb-options.js';
 import { listProjects, readHistory } from '../store/history.js';
 import { loadEntries } from './entry.js';
+import type { Totals, UsageReply } from './replies.js';
 import { countsOf, EXIT, type Response, type Status } from './response.js';
 import { currentProject } from './select.js';
-
-export interface UsageOptions {
-  since?: number;
-  by?: 'agent' | 'model' | 'day';
-  all_projects?: boolean;
-  agent?: string;
-}
-
-interface Totals {
-  tasks: number;
-  counts: Partial<Record<Status, number>>;
-  usage?: Usage;
-}
-
-export interface UsageReply extends Totals {
-  rows?: (Totals & Partial<Record<'agent' | 'model' | 'day', string>>)[];
-}
 
 /** One task's part in a row. After a fallback a task has a part in several, each with that agent's outcome. */
 interface Share {

@@ -1,6 +1,7 @@
 import { awaitTasks } from '../engine/await-tasks.js';
 import type { Observation } from '../engine/observe.js';
 import { isSettled } from '../model/task.js';
+import type { WaitOptions } from '../model/verb-options.js';
 import { readCursor, saveCursor, stampOf } from '../store/cursors.js';
 import type { Attendance } from './accepted.js';
 import { type Entry, loadEntries, selectMarked } from './entry.js';
@@ -9,14 +10,6 @@ import { exitCodeOf, type Response, type SeveralReply } from './response.js';
 import { selectIds } from './select.js';
 
 const MAX_PENDING_IDS = 50;
-
-export interface WaitOptions {
-  any?: boolean;
-  after?: string;
-  timeout?: number;
-  agent?: string;
-  max_chars?: number;
-}
 
 export async function wait(
   ids: string[],

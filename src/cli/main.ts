@@ -1,14 +1,12 @@
 import { ACP_BRIDGE } from '../adapters/acp/spec.js';
 import { EXIT } from '../api/response.js';
-import { messageOf, SubagentError } from '../model/error.js';
 import { SUPERVISE } from '../model/process.js';
-import { asStateError } from '../store/format.js';
 import { printJson } from './output.js';
 
 async function main(args: string[]): Promise<number> {
   if (args[0] === SUPERVISE) return (await import('./supervise.js')).runSupervisor(args.slice(1));
   if (args[0] === ACP_BRIDGE) return (await import('./acp.js')).runAcpBridge(args.slice(1));
-  process.on('uncaughtException', (error) => process.exit(refuse(error)));
+  process.on('uncaughtException', (error) => void refuse(error).then(process.exit));
   try {
     return await (await import('./program.js')).runProgram(args);
   } catch (error) {
@@ -16,10 +14,8 @@ async function main(args: string[]): Promise<number> {
   }
 }
 
-function refuse(thrown: unknown): number {
-  const action = 'Check `subagent-cli status` before you try again, and please report this';
-  const known = thrown instanceof SubagentError ? thrown : asStateError(thrown);
-  printJson(known ?? new SubagentError('internal_error', messageOf(thrown), action));
+async function refuse(thrown: unknown): Promise<number> {
+  printJson((await import('../api/refusal.js')).refusalOf(thrown));
   return EXIT.refused;
 }
 

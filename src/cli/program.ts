@@ -24,6 +24,7 @@ const VERBS = new Map<string, () => Promise<{ verb: Verb }>>([
   ['cleanup', () => import('./commands/cleanup.js')],
   ['agents', () => import('./commands/agents.js')],
   ['usage', () => import('./commands/usage.js')],
+  ['install', () => import('./commands/install.js')],
   ['trust', () => import('./commands/trust.js')],
 ]);
 

@@ -1,5 +1,5 @@
 import type { Response } from '../api/response.js';
-import { type OptionTable, type OptionValues, text, texts } from '../model/option.js';
+import type { OptionTable, OptionValues } from '../model/option.js';
 
 export interface Verb<Table extends OptionTable = OptionTable> {
   summary: string;
@@ -14,14 +14,4 @@ export interface Verb<Table extends OptionTable = OptionTable> {
 /** Only so that `act` gets the types of its options. */
 export function defineVerb<Table extends OptionTable>(verb: Verb<Table>): Verb<Table> {
   return verb;
-}
-
-/** For the verbs that take ids. */
-export const ID_OPTIONS = {
-  task_id: { ...texts('id'), description: 'The same as giving the id as an argument' },
-  agent: { ...text('name'), description: "Where no id is given: only this agent's tasks" },
-} satisfies OptionTable;
-
-export function idsOf(words: string[], options: { task_id?: string[] }): string[] {
-  return [...words, ...(options.task_id ?? [])];
 }

@@ -3,22 +3,25 @@ import { FORMATS } from '../adapters/readers.js';
 import { ID_PATTERN } from '../model/id.js';
 import { oneOf, text, texts, wholeNumber } from '../model/option.js';
 import { DEFAULTABLE_OPTIONS } from '../model/options.js';
-import { field, fields, MAPPING, scalar } from './shape.js';
+import { described, field, fields, MAPPING, scalar } from './shape.js';
 
 const words = z.array(scalar, 'takes a list, such as [tool, --flag]').check(z.minLength(1, 'is empty'));
 const dollars = z.number('takes US dollars per million tokens').check(z.gte(0, 'is negative'));
 const variableName = z.string().check(z.regex(/^[A-Za-z_]\w*$/));
 
 const profileShape = {
-  extends: z.optional(field(text('agent'))),
-  description: z.optional(scalar),
-  command: z.optional(words),
-  resume_args: z.optional(words),
-  output: z.optional(field(oneOf(FORMATS))),
-  env: z.optional(z.record(variableName, scalar, 'takes lines of `NAME: value`')),
-  models: z.optional(z.record(z.string(), scalar, 'takes lines of `alias: model`')),
-  max_parallel: z.optional(field(wholeNumber(1))),
-  price: z.optional(z.strictObject({ input: dollars, cached_input: z.optional(dollars), output: dollars }, MAPPING)),
+  extends: z.optional(field({ ...text('agent'), description: 'A built-in or another profile' })),
+  description: described(z.optional(scalar), 'Shown by `agents`'),
+  command: described(z.optional(words), 'The program and its arguments'),
+  resume_args: described(z.optional(words), 'Added to continue a session, with {session}'),
+  output: z.optional(field({ ...oneOf(FORMATS), description: 'What the command prints' })),
+  env: described(z.optional(z.record(variableName, scalar, 'takes lines of `NAME: value`')), 'Variables for the CLI'),
+  models: described(z.optional(z.record(z.string(), scalar, 'takes lines of `alias: model`')), 'Aliases of models'),
+  max_parallel: z.optional(field({ ...wholeNumber(1), description: 'How many of this agent run at once' })),
+  price: described(
+    z.optional(z.strictObject({ input: dollars, cached_input: z.optional(dollars), output: dollars }, MAPPING)),
+    'US dollars per million tokens',
+  ),
   ...fields(DEFAULTABLE_OPTIONS),
 };
 
@@ -32,10 +35,16 @@ export const personaSchema = z.strictObject(
 
 export const configSchema = z.strictObject(
   {
-    default_agent: z.optional(field(text('agent'))),
-    max_parallel: z.optional(field(wholeNumber(1))),
+    default_agent: z.optional(field({ ...text('agent'), description: 'The agent where none is named' })),
+    max_parallel: z.optional(field({ ...wholeNumber(1), description: 'How many agents run at once (default: 8)' })),
     worktree: z.nullish(
-      z.strictObject({ setup: z.optional(field(text('command'))), copy: z.optional(field(texts('path'))) }, MAPPING),
+      z.strictObject(
+        {
+          setup: z.optional(field({ ...text('command'), description: 'Run this first in each worktree' })),
+          copy: z.optional(field({ ...texts('path'), description: 'Ignored files that each worktree gets' })),
+        },
+        MAPPING,
+      ),
     ),
     hooks: z.optional(z.unknown()),
     agents: z.nullish(

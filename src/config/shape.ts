@@ -1,18 +1,26 @@
 import * as z from 'zod/mini';
 import type { OptionSpec, OptionTable, OptionValues } from '../model/option.js';
 
+/** What an editor is told of a key. */
+export function described<Schema extends z.ZodMiniType>(schema: Schema, description: string, json?: object): Schema {
+  z.globalRegistry.add(schema, { description, ...json });
+  return schema;
+}
+
 /** Keys are checked by the same rules as flags. One with no value counts as left out. */
 export function field<Value>({
   parse,
   expects = 'true or false',
-}: Pick<OptionSpec<Value>, 'parse' | 'expects'>): z.ZodMiniType<Value | undefined> {
+  json,
+  description,
+}: Pick<OptionSpec<Value>, 'parse' | 'expects' | 'json' | 'description'>): z.ZodMiniType<Value | undefined> {
   const read = z.transform((given: unknown, { issues }) => {
     const value = given === null ? undefined : parse(given);
     if (given !== null && value === undefined)
       issues.push({ code: 'custom', input: given, message: `takes ${expects}` });
     return value;
   });
-  return read as z.ZodMiniType<Value | undefined>;
+  return described(read, description, json) as z.ZodMiniType<Value | undefined>;
 }
 
 export function fields<Table extends OptionTable>(

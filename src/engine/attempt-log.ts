@@ -73,9 +73,9 @@ export class AttemptLog {
   }
 
   /** Reads up to a few megabytes, so that timers get their turn, and says whether that was all. */
-  readSome(): boolean {
+  readSome(chunks: number = CHUNKS_PER_TURN): boolean {
     this.measure();
-    for (let chunk = 0; chunk < CHUNKS_PER_TURN; chunk++) {
+    for (let chunk = 0; chunk < chunks; chunk++) {
       if (!this.tails.map((tail) => tail.read()).includes(true)) return true;
     }
     return false;

@@ -3,6 +3,7 @@ import { homedir, tmpdir } from 'node:os';
 import { basename, dirname } from 'node:path';
 import type { Surroundings } from '../adapters/adapter.js';
 import { bestEffort } from '../os/files.js';
+import { runtimeCommand } from '../os/own-command.js';
 import { findRepository } from '../workspace/repository.js';
 
 export function surroundingsOf(cwd: string, env: NodeJS.ProcessEnv): Surroundings {
@@ -15,6 +16,7 @@ export function surroundingsOf(cwd: string, env: NodeJS.ProcessEnv): Surrounding
     env,
     home: env.HOME ?? homedir(),
     temp: bestEffort(() => realpathSync.native(temp)) ?? temp,
+    runtime: runtimeCommand(),
     projectFolders: [...new Set(folders)],
     inRepository: repository !== undefined,
     exists: existsSync,

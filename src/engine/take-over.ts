@@ -1,5 +1,6 @@
 import { releaseOwnership, type Tenure, takeOwnership } from '../store/owners.js';
 import { handOver } from './hand-over.js';
+import { findSandbox } from './sandbox.js';
 
 /** A recovery that keeps dying is not started for ever; `observe` tells the truth without one. */
 const MAX_TAKEOVERS = 3;
@@ -13,6 +14,8 @@ export function newTakeOver(): TakeOver {
   return async (group) => {
     const tried = tries.get(group) ?? 0;
     if (tried >= MAX_TAKEOVERS) return false;
+    // One that started in a sandbox could see no agent, and would end with this command.
+    if (await findSandbox()) return false;
     let tenure: Tenure | undefined;
     try {
       tenure = takeOwnership(group);

@@ -7,6 +7,7 @@ export type ErrorCode =
   | 'task_not_found'
   | 'task_exists'
   | 'untrusted_config'
+  | 'sandboxed'
   | 'state_unwritable'
   | 'state_damaged'
   | 'limit_exceeded'
@@ -14,6 +15,8 @@ export type ErrorCode =
 
 /** A refusal: what happened, and what to do next. */
 export class SubagentError extends Error {
+  override readonly name = 'SubagentError';
+
   constructor(
     readonly error: ErrorCode,
     readonly detail: string,

@@ -12,6 +12,10 @@ export interface OptionSpec<Value = unknown> {
   expects?: string;
   aliases?: string[];
   repeatable?: boolean;
+  /** Its one value may name several things, with commas between. */
+  isList?: boolean;
+  /** JSON Schema, for editors. */
+  json: object;
   /** Its value may start with a dash. */
   takesFlags?: boolean;
 }
@@ -24,37 +28,51 @@ export type OptionValues<Table extends OptionTable> = {
 
 type Kind<Value> = Omit<OptionSpec<Value>, 'description'>;
 
+const TEXT = { type: 'string', minLength: 1 };
+
 function isText(given: unknown): given is string {
-  return typeof given === 'string' && given.trim() !== '';
+  return typeof given === 'string' && given.trim() !== '' && !given.includes('\0');
 }
 
-export const onOff: Kind<boolean> = { parse: (given) => (typeof given === 'boolean' ? given : undefined) };
+export const onOff: Kind<boolean> = {
+  json: { type: 'boolean' },
+  parse: (given) => (typeof given === 'boolean' ? given : undefined),
+};
 
 export function text(value: string): Kind<string> {
-  return { value, expects: 'a value', parse: (given) => (isText(given) ? given : undefined) };
+  return { value, expects: 'a value', json: TEXT, parse: (given) => (isText(given) ? given : undefined) };
 }
 
-export function texts(value: string): Kind<string[]> {
+export const agentNames: Kind<string> & { isList: true } = { ...text('name[,name]'), isList: true };
+
+export function texts(value: string, least = 0): Kind<string[]> {
   const parse = (given: unknown): string[] | undefined =>
-    [given].flat().every(isText) ? ([given].flat() as string[]) : undefined;
-  return { value, expects: 'a value', repeatable: true, parse };
+    [given].flat().length >= least && [given].flat().every(isText) ? ([given].flat() as string[]) : undefined;
+  return {
+    value,
+    expects: 'a value',
+    repeatable: true,
+    json: { anyOf: [TEXT, { type: 'array', items: TEXT }] },
+    parse,
+  };
 }
 
 export function oneOf<const Choice extends string>(choices: readonly Choice[]): Kind<Choice> {
   const parse = (given: unknown): Choice | undefined =>
     choices.find((choice) => choice === String(given).toLowerCase());
-  return { value: choices.join('|'), expects: `one of ${choices.join(', ')}`, parse };
+  return { value: choices.join('|'), expects: `one of ${choices.join(', ')}`, json: { enum: choices }, parse };
 }
 
 export function wholeNumber(least: number): Kind<number> {
   const parse = (given: unknown): number | undefined =>
     /^\d{1,15}$/.test(String(given)) && Number(given) >= least ? Number(given) : undefined;
-  return { value: 'n', expects: `a whole number, ${least} or more`, parse };
+  return { value: 'n', expects: `a whole number, ${least} or more`, json: { type: 'integer', minimum: least }, parse };
 }
 
 export const dollars: Kind<number> = {
   value: 'usd',
   expects: 'an amount of US dollars above 0, such as 2.50',
+  json: { type: 'number', exclusiveMinimum: 0 },
   parse: (given) => {
     const amount = Number(/^\$?(\d*\.?\d+(e-\d+)?)$/.exec(String(given))?.[1]);
     return amount > 0 ? amount : undefined;
@@ -62,9 +80,10 @@ export const dollars: Kind<number> = {
 };
 
 /** In milliseconds. */
-export const duration: Kind<number> = {
+export const duration: Kind<number> & { value: 'duration' } = {
   value: 'duration',
   expects: 'a duration such as 90s, 10m, 2h or 7d',
+  json: { type: ['string', 'number'], minimum: 0, pattern: '^([0-9.]+|([0-9.]+(ms|s|m|h|d))+)$' },
   parse: (given) => parseDuration(String(given)),
 };
 
@@ -80,15 +99,19 @@ export function flagOf(key: string): string {
 export function checkOptions<Table extends OptionTable>(
   table: Table,
   given: Record<string, unknown>,
+  nameOf: (key: string) => string = flagOf,
 ): OptionValues<Table> {
   const entries = Object.entries(table)
     .filter(([key]) => given[key] !== undefined)
-    .map(([key, { parse, expects }]) => {
+    .map(([key, { parse, expects = 'true or false' }]) => {
       const value = parse(given[key]);
       if (value !== undefined) return [key, value];
       // A list may hold the values of --env, which no reply repeats.
-      const shown = Array.isArray(given[key]) ? '' : `, not ${JSON.stringify(given[key])}`;
-      throw new SubagentError('invalid_usage', `${flagOf(key)} takes ${expects}${shown}`, `Correct ${flagOf(key)}`);
+      const shown =
+        typeof given[key] === 'object'
+          ? ''
+          : `, not ${typeof given[key] === 'string' ? JSON.stringify(given[key]) : String(given[key])}`;
+      throw new SubagentError('invalid_usage', `${nameOf(key)} takes ${expects}${shown}`, `Correct ${nameOf(key)}`);
     });
   return Object.fromEntries(entries);
 }

@@ -1,5 +1,6 @@
 import { ACCESS_LEVELS } from './access.js';
 import {
+  agentNames,
   dollars,
   duration,
   MAX_CHARS,
@@ -11,6 +12,7 @@ import {
   texts,
   wholeNumber,
 } from './option.js';
+import { ID_OPTIONS } from './verb-options.js';
 
 /** Options that shape how the CLI is run. They are stored with the task, and `resume` can change them. */
 export const AGENT_OPTIONS = {
@@ -28,7 +30,8 @@ export const AGENT_OPTIONS = {
   fork_session: { ...onOff, description: 'With --resume: continue in a copy' },
   max_turns: { ...wholeNumber(1), description: 'Fail after this many model turns' },
   allowed_tools: { ...texts('tools'), description: 'Grant these tools, such as "WebFetch,Bash(npm test)"' },
-  tools: { ...texts('tools'), description: 'Offer only these tools' },
+  // An empty list would count as no limit.
+  tools: { ...texts('tools', 1), description: 'Offer only these tools' },
   allow_command: { ...texts('command'), description: 'Under edit, the agent may run this, with any further arguments' },
   persona: { ...text('name'), description: "That persona's instructions and defaults" },
   on_limit: { ...oneOf(['fail', 'wait']), description: 'At a usage limit: fail (default), or wait and continue' },
@@ -82,7 +85,7 @@ const SUBMIT_OPTIONS = {
 
 /** Each makes several tasks of one prompt. */
 export const SPREAD_OPTIONS = {
-  agent: { ...text('name[,name]'), description: 'The agent; several each get the prompt' },
+  agent: { ...agentNames, description: 'The agent; several each get the prompt' },
   each: { ...texts('glob'), description: 'A task for each file that matches, as {item} in the prompt' },
   each_line: { ...text('file'), description: 'A task for each line of this file, or of stdin with -, as {item}' },
 } satisfies OptionTable;
@@ -130,7 +133,7 @@ export const SEND_OPTIONS = {
 } satisfies OptionTable;
 
 export const REVIEW_OPTIONS = {
-  agent: { ...text('name[,name]'), description: 'The reviewers' },
+  agent: { ...agentNames, description: 'The reviewers' },
   base: { ...text('ref'), description: 'Review all since this branch or commit (default: uncommitted changes)' },
   task: { ...text('id'), description: "Review this task's change" },
   task_id: SUBMIT_OPTIONS.task_id,
@@ -138,6 +141,31 @@ export const REVIEW_OPTIONS = {
   ...{ model, effort, max_turns, timeout, idle_timeout, on_limit, persona, fallback },
   ...START_OPTIONS,
 } satisfies OptionTable;
+
+export const APPLY_OPTIONS = {
+  verify: { ...text('command'), description: "The merged whole must pass this (default: the tasks' own --verify)" },
+  branch: {
+    ...text('name'),
+    description: 'Land as a commit for each task on this branch, and leave your files alone',
+  },
+  check: { ...onOff, description: 'Only tell whether it would land' },
+  force: { ...onOff, description: 'Also land the work of tasks that failed or were cancelled' },
+  again: { ...onOff, description: 'Merge the whole change, also what has landed before' },
+  undo: { ...onOff, description: 'Take back an apply that was interrupted' },
+  env: { ...RUN_OPTIONS.env, description: 'One more variable for the check' },
+  ...ID_OPTIONS,
+} satisfies OptionTable;
+
+export type ApplyOptions = OptionValues<typeof APPLY_OPTIONS>;
+
+export const APPROVE_OPTIONS = {
+  reject: { ...onOff, description: 'Cancel it instead' },
+  wait: RESUME_OPTIONS.wait,
+  ...START_OPTIONS,
+  ...ID_OPTIONS,
+} satisfies OptionTable;
+
+export type ApproveOptions = OptionValues<typeof APPROVE_OPTIONS>;
 
 export type ReviewOptions = OptionValues<typeof REVIEW_OPTIONS>;
 export type AgentOptions = OptionValues<typeof AGENT_OPTIONS & typeof WORK_OPTIONS>;

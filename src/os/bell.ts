@@ -48,7 +48,7 @@ export class Bell {
 
   private tryToWatch(folder: string): FSWatcher | undefined {
     try {
-      return watch(folder, this.ring).on('error', this.ring);
+      return watch(folder, { persistent: false }, this.ring).on('error', this.ring);
     } catch {
       return undefined;
     }

@@ -3,12 +3,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Identity } from '../model/process.js';
 import { dropClaim, holderOf, takeClaim } from './claim.js';
 import { monotonicNow } from './clock.js';
-import { makeFolder } from './files.js';
+import { draftOf, makeFolder } from './files.js';
 import { identify, livenessOf } from './identity.js';
 
 const UNSEEN_PATIENCE_MS = 120_000;
-
-let drafts = 0;
 
 /** Runs a section that may take minutes, one at a time. Its claim ends with its process, never by age. */
 export async function exclusively<Result>(
@@ -17,7 +15,7 @@ export async function exclusively<Result>(
   signal?: AbortSignal,
 ): Promise<Result> {
   const own = nameOf(identify(process.pid));
-  const [draft, startedAt] = [`${path}.${process.pid}.${drafts++}`, monotonicNow()];
+  const [draft, startedAt] = [draftOf(path), monotonicNow()];
   makeFolder(dirname(path));
   for (let pause = 2; !takeClaim(path, own, draft); pause = Math.min(pause * 2, 50)) {
     const holder = holderOf(path);

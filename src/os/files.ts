@@ -93,15 +93,21 @@ export function touch(path: string): void {
   closeSync(openSync(path, 'a', PRIVATE_FILE));
 }
 
-/** Readers see the old content or the new. `flush` makes the new survive a power cut. */
-export function writeAtomic(path: string, content: string | Buffer, { flush = false } = {}): void {
-  withDraft(path, content, flush, (draft) => rename(draft, path));
+interface Manner {
+  /** Makes the content survive a power cut. */
+  flush?: boolean;
+  mode?: number;
+}
+
+/** Readers see the old content or the new. */
+export function writeAtomic(path: string, content: string | Buffer, manner: Manner = {}): void {
+  withDraft(path, content, manner, (draft) => rename(draft, path));
 }
 
 /** Creates the file with its whole content, unless it exists. Of several callers exactly one gets `true`. */
 export function createExclusive(path: string, content: string): boolean {
   try {
-    withDraft(path, content, false, (draft) => {
+    withDraft(path, content, {}, (draft) => {
       linkSync(draft, path);
       unlinkSync(draft);
     });
@@ -112,9 +118,19 @@ export function createExclusive(path: string, content: string): boolean {
   }
 }
 
-function withDraft(path: string, content: string | Buffer, flush: boolean, publish: (draft: string) => void): void {
-  const draft = `${path}.${process.pid}.tmp`;
-  const fd = openSync(draft, 'w', PRIVATE_FILE);
+/** A free path beside this one. A pid would not do, since threads and containers share them. */
+export function draftOf(path: string): string {
+  return `${path}.${Math.random().toString(36).slice(2)}`;
+}
+
+function withDraft(
+  path: string,
+  content: string | Buffer,
+  { flush, mode = PRIVATE_FILE }: Manner,
+  publish: (draft: string) => void,
+): void {
+  const draft = `${draftOf(path)}.tmp`;
+  const fd = openSync(draft, 'w', mode);
   try {
     try {
       writeFileSync(fd, content);

@@ -1,69 +1,12 @@
-import * as z from 'zod/mini';
-import { checkShape, field, fields, MAPPING } from '../config/shape.js';
+import { checkShape } from '../config/shape.js';
 import { isWider } from '../model/access.js';
 import { SubagentError } from '../model/error.js';
-import { ID_PATTERN } from '../model/id.js';
 import { MAX_GROUP_TASKS } from '../model/limits.js';
 import { defined, mergeOptions, without } from '../model/merge.js';
-import { text, texts } from '../model/option.js';
-import { DEFAULTABLE_OPTIONS, GROUP_OPTIONS, RUN_OPTIONS, type RunOptions, SPREAD_OPTIONS } from '../model/options.js';
+import { GROUP_OPTIONS, RUN_OPTIONS, type RunOptions } from '../model/options.js';
 import { type Brief, tooManyTasks } from './brief.js';
+import { ID, KNOWN_KEYS, NO_REVIEW, planSchema, taskSchema } from './shape.js';
 import { readSource } from './source.js';
-
-const ID = {
-  expects: '1 to 64 of A-Z a-z 0-9 . _ -, starting with a letter or digit',
-  parse: (given: unknown) =>
-    /string|number/.test(typeof given) && ID_PATTERN.test(String(given)) ? String(given) : undefined,
-};
-const IDS = {
-  expects: 'a list of ids',
-  parse(given: unknown) {
-    const ids = (typeof given === 'string' ? given.split(',').map((id) => id.trim()) : [given].flat()).map(ID.parse);
-    return ids.every((id) => id !== undefined) ? ids : undefined;
-  },
-};
-const AGENTS = { expects: 'a name, or a list of names', parse: (given: unknown) => texts('').parse(given)?.join() };
-const NO_REVIEW = '';
-const REVIEW = {
-  expects: 'an agent, or false',
-  parse: (given: unknown) => (given === false ? NO_REVIEW : text('').parse(given)),
-};
-const ENV = {
-  expects: 'lines of `NAME: value`, or a list of NAME=VALUE',
-  parse(given: unknown) {
-    const isMapping = typeof given === 'object' && !Array.isArray(given);
-    if (isMapping && Object.values(given as object).some((value) => value && typeof value === 'object'))
-      return undefined;
-    return texts('').parse(
-      isMapping
-        ? Object.entries(given as object).map(([name, value]) => (value === null ? name : `${name}=${value}`))
-        : given,
-    );
-  },
-};
-
-const shared = {
-  ...fields({ ...DEFAULTABLE_OPTIONS, ...SPREAD_OPTIONS, prompt_file: RUN_OPTIONS.prompt_file }),
-  agent: z.optional(field(AGENTS)),
-  env: z.optional(field(ENV)),
-  review: z.optional(field(REVIEW)),
-  verify: z.optional(field({ ...text(''), expects: 'a command; "exit 0" always passes' })),
-  prompt: z.optional(field({ ...text(''), expects: 'text; quote it if it starts with { or holds ": "' })),
-};
-const [id, whole] = [z.optional(field(ID)), fields(GROUP_OPTIONS)];
-const taskSchema = z.strictObject({ ...shared, id, task_id: id, after: z.optional(field(IDS)) }, MAPPING);
-const planSchema = z.strictObject(
-  {
-    ...shared,
-    ...whole,
-    task_id: id,
-    $schema: z.optional(z.string()),
-    defaults: z.nullish(z.strictObject({ ...shared, ...whole }, MAPPING)),
-    tasks: z.array(z.unknown(), 'takes a list of tasks').check(z.minLength(1, 'is empty')),
-  },
-  'takes `tasks:` with a list below it',
-);
-const KNOWN_KEYS = [...Object.keys(planSchema.shape), 'id', 'after'];
 
 export interface Plan {
   briefs: Brief[];

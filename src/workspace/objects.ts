@@ -19,6 +19,8 @@ export interface Difference {
   to?: string;
 }
 
+/** Reading git's config takes a process, and a program that uses the library lives through changes to it. */
+const REUSE_MS = 1000;
 const opened = new Map<string, Promise<Objects>>();
 
 /** A repository's trees and commits. Nothing here changes a checkout, its index or its HEAD. */
@@ -26,9 +28,11 @@ export class Objects {
   readonly git: Git;
 
   static of(commonDir: string): Promise<Objects> {
-    const objects =
-      opened.get(commonDir) ?? inertGit(commonDir, ['filter.lfs']).then((make) => new Objects(commonDir, make));
+    const known = opened.get(commonDir);
+    if (known) return known;
+    const objects = inertGit(commonDir, ['filter.lfs']).then((make) => new Objects(commonDir, make));
     opened.set(commonDir, objects);
+    setTimeout(() => opened.delete(commonDir), REUSE_MS).unref();
     return objects;
   }
 

@@ -7,6 +7,7 @@ import { fileURLToPath } from 'node:url';
 import { expect, onTestFinished, vi } from 'vitest';
 import { BUILT_INS } from '../../src/adapters/registry.js';
 import { findExecutable } from '../../src/os/executable.js';
+import { RUNTIME } from './runtimes.js';
 
 export const BUNDLE = fileURLToPath(new URL('../../dist/subagent-cli.cjs', import.meta.url));
 const STAND_IN = fileURLToPath(new URL('stand-in.cjs', import.meta.url));
@@ -133,9 +134,13 @@ export class World {
     return this;
   }
 
-  /** Starts the bundle. Its stdin is an open, silent pipe unless there is `input`. */
-  start(args, { env = {}, cwd = this.cwd, input, via = [], detached = false } = {}) {
-    const [program, ...rest] = [...via, process.execPath, BUNDLE, ...args];
+  /** Starts the bundle. */
+  start(args, { via = [], bundle = BUNDLE, ...options } = {}) {
+    return this.spawn([...via, ...RUNTIME, bundle, ...args], options);
+  }
+
+  /** Its stdin is an open, silent pipe unless there is `input`. */
+  spawn([program, ...rest], { env = {}, cwd = this.cwd, input, detached = false } = {}) {
     const child = spawn(program, rest, { cwd, env: { ...this.env, ...env }, detached });
     if (input !== undefined) child.stdin.on('error', () => {}).end(input);
     const output = { stdout: '', stderr: '' };

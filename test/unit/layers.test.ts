@@ -9,7 +9,20 @@ const files = readdirSync(src, { recursive: true })
   .map((name) => ({ name, folder: name.split(/[\\/]/)[0], text: readFileSync(`${src}/${name}`, 'utf8') }));
 
 /** A folder may import those that come before it. */
-const LAYERS = ['model', 'os', 'adapters', 'acp', 'store', 'workspace', 'config', 'plans', 'engine', 'api', 'cli'];
+const LAYERS = [
+  'model',
+  'os',
+  'adapters',
+  'acp',
+  'store',
+  'workspace',
+  'config',
+  'plans',
+  'engine',
+  'api',
+  'library',
+  'cli',
+];
 
 test('imports run one way', () => {
   expect(new Set(files.map(({ folder }) => folder))).toEqual(new Set(LAYERS));

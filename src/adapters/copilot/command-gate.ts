@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { shellQuote } from '../../model/text.js';
+import type { Start } from '../adapter.js';
 import { hookProgram } from '../hook-program.js';
 import { PRIVATE_HOME } from './own-home.js';
 import { SHELL_TOOLS } from './tools.js';
@@ -21,8 +22,12 @@ if (policy.shells.includes(toolName)) {
  * The files of a hook that decides on commands. The CLI's own rules cannot: they match a program but not its
  * arguments, and let what they think harmless redirect its output, even into `.git`.
  */
-export function commandGate(commands: string[], hasOwnRules: boolean, scratch: string): Record<string, string> {
-  const words = [process.execPath, join(scratch, 'gate.cjs')];
+export function commandGate(
+  commands: string[],
+  hasOwnRules: boolean,
+  { scratch, surroundings }: Start,
+): Record<string, string> {
+  const words = [...surroundings.runtime, join(scratch, 'gate.cjs')];
   const hook = {
     type: 'command',
     matcher: SHELL_TOOLS.join('|'),

@@ -79,7 +79,9 @@ function reading({ request: { options } }: Start, grants: string[]): Limits {
   return { args: [...each('--available-tools', [...tools]), ...each('--deny-tool', ['write', 'shell'])] };
 }
 
-function editing({ request: { cwd, options }, scratch, surroundings }: Start, grants: string[]): Limits {
+function editing(start: Start, grants: string[]): Limits {
+  const { scratch, surroundings } = start;
+  const { cwd, options } = start.request;
   const { tools, allow_command: commands = [], add_dir = [] } = options;
   const hasOwnRules = grants.some((rule) => toolOf(rule) === 'shell');
   const runsCommands = hasOwnRules || commands.length > 0;
@@ -97,7 +99,7 @@ function editing({ request: { cwd, options }, scratch, surroundings }: Start, gr
     ...each('--available-tools', splitRules(tools)),
     ...(surroundings.exists(servers) ? [`--additional-mcp-config=@${servers}`] : []),
   ];
-  return { args, files: runsCommands && !grants.includes('shell') ? commandGate(commands, hasOwnRules, scratch) : {} };
+  return { args, files: runsCommands && !grants.includes('shell') ? commandGate(commands, hasOwnRules, start) : {} };
 }
 
 /** With `=`, since most of these flags would also take the arguments that follow. */

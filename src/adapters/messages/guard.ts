@@ -52,7 +52,7 @@ export function guardHook(start: Start, limits: Limits): { hooks: object; files:
     ...{ cwd: start.request.cwd, folders: writableFolders(start), patterns: commands.map(commandPattern) },
   };
   // Only status 2 blocks a call, so a guard that fails must give it too.
-  const command = `${shellQuote(process.execPath)} ${shellQuote(join(start.scratch, GUARD_FILE))} || exit 2`;
+  const command = `${[...start.surroundings.runtime, join(start.scratch, GUARD_FILE)].map(shellQuote).join(' ')} || exit 2`;
   return {
     hooks: { PreToolUse: [{ matcher: '*', hooks: [{ type: 'command', command }] }] },
     files: { [GUARD_FILE]: hookProgram(policy, GUARD_PROGRAM) },

@@ -1,7 +1,8 @@
 import { resume } from '../../api/resume.js';
 import { RESUME_OPTIONS } from '../../model/options.js';
+import { ID_OPTIONS, idsOf } from '../../model/verb-options.js';
 import { attending } from '../attendance.js';
-import { defineVerb, ID_OPTIONS, idsOf } from '../verb.js';
+import { defineVerb } from '../verb.js';
 
 export const verb = defineVerb({
   summary:

@@ -1,7 +1,8 @@
 import { send } from '../../api/send.js';
 import { SEND_OPTIONS } from '../../model/options.js';
+import { ID_OPTIONS } from '../../model/verb-options.js';
 import { attending } from '../attendance.js';
-import { defineVerb, ID_OPTIONS } from '../verb.js';
+import { defineVerb } from '../verb.js';
 
 export const verb = defineVerb({
   summary: "Send a follow-up: a new task in a task's session, folder and access. It queues behind a running turn",

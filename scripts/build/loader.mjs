@@ -1,8 +1,8 @@
-// bundle.mjs puts three things above this: `vault`, a function whose comments are the chunks, one to a line; NAMES,
+// chunks.mjs puts three things above this: `vault`, a function whose comments are the chunks, one to a line; NAMES,
 // theirs in order; and BUILD, a digest. Reading them from memory keeps a supervisor alive when an update replaces
 // the file.
-import { SUPERVISE } from '../src/model/process.ts';
-import { readBytecode } from '../src/store/bytecode.ts';
+import { SUPERVISE } from '../../src/model/process.ts';
+import { readBytecode } from '../../src/store/bytecode.ts';
 
 const { Script } = require('node:vm');
 
@@ -36,4 +36,5 @@ function load(name) {
   return modules.get(name);
 }
 
-load('./main.js');
+if (require.main === module) load('./main.js');
+else module.exports = load('./library.js');

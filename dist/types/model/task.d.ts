@@ -1,0 +1,216 @@
+import type { Access } from './access.js';
+import type { Denial } from './event.js';
+import type { Failure } from './failure.js';
+import type { AgentOptions } from './options.js';
+import type { ProcessTree } from './process.js';
+import type { Price, Usage } from './usage.js';
+import type { Verdict } from './verdict.js';
+import type { Worktree } from './worktree.js';
+/** A CLI that is known by config alone. Its words may hold `${VAR}`, which is filled in only at the launch. */
+export interface Custom {
+    program: string;
+    args: string[];
+    resume_args?: string[];
+}
+export interface Request {
+    /** The name that was asked for. */
+    agent: string;
+    /** The built-in CLI behind that name or, for a custom command, the format of its output. */
+    cli: string;
+    custom?: Custom;
+    executable: string;
+    /** For a built-in that is started through another command. */
+    leading_args?: string[];
+    /** The project whose config it was made with. */
+    root: string;
+    cwd: string;
+    /** The level in force. `options.access` is set only where it was asked for by name. */
+    access: Access;
+    options: AgentOptions;
+    /** The persona's. */
+    instructions?: string;
+    schema?: object;
+    price?: Price;
+    /** Its profile points the CLI at another server than its vendor's. */
+    is_redirected?: boolean;
+    /** The `max_parallel` of the agent's profile, and of the project. */
+    agent_cap?: number;
+    project_cap?: number;
+    hidden_env?: string[];
+    /** `--max-turns`, where it is ours to enforce. */
+    turn_cap?: number;
+    /**
+     * The names from `--env`, never the values. `inherited` ones were given without a value. `check` is 15 bits of the
+     * value's hash, to tell a repeated request from another.
+     */
+    env: {
+        name: string;
+        inherited: boolean;
+        check: string;
+    }[];
+    /** Tells apart the tasks of a plan that have different `env`. */
+    env_id?: number;
+}
+export interface Session {
+    id: string;
+    /** `new`: the CLI is to create it under this id. `fork`: it is to continue in a copy. */
+    mode: 'new' | 'resume' | 'fork';
+}
+export interface SessionStart extends Session {
+    /** The session's running totals before this attempt, if they are known. */
+    totals?: Usage;
+}
+export type Outcome = {
+    phase: 'completed';
+} | {
+    phase: 'cancelled';
+} | {
+    phase: 'failed';
+    failure: Failure;
+};
+/** Why we end an attempt. `lingering`: the CLI gave its final event and stayed. */
+export type Stop = Exclude<Outcome, {
+    phase: 'completed';
+}> | {
+    phase: 'lingering';
+};
+export type Gate = 'verify' | 'review';
+/** What runs in a task besides its own agent. */
+export type Step = 'setup' | Gate;
+export interface Running {
+    phase: 'running';
+    step?: Step;
+    started_at: number;
+    tree: ProcessTree;
+    session?: SessionStart;
+    stop?: Stop;
+}
+export type Finished = (Outcome | {
+    phase: 'skipped';
+    detail: string;
+}) & {
+    finished_at: number;
+};
+export type Hold = 
+/** `behind`: it is held only because that input is. */
+{
+    held_for: 'resume' | 'agent' | 'approval';
+    detail: string;
+    behind?: string;
+}
+/** Its supervisor stays, and queues it again at `until`. */
+ | {
+    held_for: 'limit_reset';
+    detail: string;
+    until: number;
+};
+export type State = {
+    phase: 'queued';
+} | ({
+    phase: 'held';
+} & Hold)
+/** It has a slot, and its supervisor is about to start the agent. */
+ | {
+    phase: 'starting';
+} | Running | Finished;
+/** One run that has ended: a turn of the task's agent, or a step. */
+export interface Attempt {
+    step?: Step;
+    agent: string;
+    outcome: Outcome;
+    tree: ProcessTree;
+    cli: string;
+    model?: string;
+    ended_at: number;
+    duration_ms: number;
+    /** Whether the model said or did anything. */
+    answered: boolean;
+    /** Size of the attempt's answer file; 0 if it has none. */
+    answer_bytes: number;
+    exit_code?: number;
+    session_id?: string;
+    usage?: Usage;
+    session_totals?: Usage;
+    /** In place, this attempt's; in a worktree, the whole task's so far. */
+    changed_files?: string[];
+    /** In a worktree: the task's change so far. */
+    commits?: {
+        from: string;
+        to: string;
+    };
+    /** In place: the attempts, as `KEY/N`, that wrote in the same checkout meanwhile. */
+    neighbours?: string[];
+    /** With neighbours: the files that it wrote, also where another has put the old content back. */
+    touched?: string[];
+    verdict?: Verdict;
+    denied?: Denial[];
+    warnings?: string[];
+    survivors?: number[];
+}
+export interface Task {
+    key: string;
+    /** Its `--task-id`. */
+    name?: string;
+    group: string;
+    project: string;
+    created_at: number;
+    /** Counts changes of state. */
+    revision: number;
+    request: Request;
+    /** With --fallback: every agent's request, in order. `request` is the one whose turn it is. */
+    chain?: Request[];
+    /** For a follow-up: the task that it continues, their thread, and that task's session if it had one by then. */
+    follows?: {
+        task: string;
+        thread: string;
+        session?: string;
+    };
+    /** The keys of the tasks that it waits for, all earlier in its group. */
+    after?: string[];
+    /** What `{item}` and each `{result:ID}` in its prompt stand for. */
+    item?: string;
+    results?: Record<string, string[]>;
+    worktree?: Worktree;
+    reviewer?: Request;
+    /** The gate that is running or comes next. Without one, it is the agent's turn. */
+    gate?: Gate;
+    needs_approval?: true;
+    /** A follow-up that starts on the new base that its worktree was offered. */
+    rebases?: true;
+    /** Its group has `--apply`. */
+    applies?: true;
+    state: State;
+    attempts: Attempt[];
+    /** How many attempts came before the latest `resume`. Timeouts and retries count from there. */
+    resumed_after: number;
+}
+/** Tasks that were submitted together and share a supervisor. A lone task's group has that task's key. */
+export interface Group extends GroupSettings {
+    key: string;
+    name?: string;
+    project: string;
+    tasks: string[];
+}
+export interface GroupSettings {
+    max_parallel?: number;
+    max_cost?: number;
+    /** Its tasks review one diff. */
+    is_review?: true;
+}
+export declare function isFinished(state: State): state is Finished;
+/** Nothing more happens to it until someone acts. */
+export declare function isSettled(state: State): boolean;
+/** The number of the attempt that is running or comes next. */
+export declare function currentAttempt(task: Task): number;
+/** The attempts of its own agent. */
+export declare function turnsOf({ attempts }: Pick<Task, 'attempts'>): Attempt[];
+/** The attempt's number, or 0 if the agent has said nothing. */
+export declare function lastAnswered({ attempts }: Task): number;
+/** The agent that runs next, and whose slot is needed. */
+export declare function nextRequest({ gate, reviewer, request }: Task): Request;
+export declare function changedFilesOf(task: Task): string[] | undefined;
+/** What a command must be given again to continue these, since values are not stored. */
+export declare function envFlags(requests: Request[]): string;
+export declare function keepsSessions({ custom, cli }: Pick<Request, 'custom' | 'cli'>): boolean;
+/** The session that the next attempt continues, if the CLI still has one. */
+export declare function sessionOf(task: Task): string | undefined;

@@ -1,0 +1,18 @@
+/** What a task knows of its worktree. Follow-ups share it. */
+export interface Worktree {
+    /** The key of the task that it was made for. */
+    key: string;
+    path: string;
+    /** The caller's checkout, and what all checkouts of that repository share. */
+    root: string;
+    common_dir: string;
+    /** The commit of what the caller saw. Left out behind a task that writes in place, and then taken at the start. */
+    base?: string;
+    /** From config. */
+    setup?: string;
+    copy?: string[];
+    /** It is removed when its task completes, or a large group would fill the disk. */
+    is_transient?: true;
+}
+/** The same place in the worktree, for a path in the caller's checkout. */
+export declare function inWorktree(worktree: Pick<Worktree, 'root' | 'path'> | undefined, path: string): string;

@@ -1,0 +1,4 @@
+import { cases } from './cases.mjs';
+
+await cases[process.argv[2]]();
+console.log('passed');

@@ -1,0 +1,9 @@
+import { fileURLToPath } from 'node:url';
+
+const pinned = (name) => fileURLToPath(new URL(`../agents/clis/node_modules/.bin/${name}`, import.meta.url));
+
+/** How each runs a script. Bun and Deno are installed with the real CLIs. */
+export const RUNTIMES = { node: [process.execPath], bun: [pinned('bun')], deno: [pinned('deno'), 'run', '-A'] };
+
+/** That of the vitest project. */
+export const RUNTIME = RUNTIMES[process.env.RUNTIME ?? 'node'];
