@@ -190,13 +190,30 @@ async function measureLog() {
     `${speed.toFixed(0)} MB/s, in ${((peak * 1024) / 1e6).toFixed(0)} MB (peak RSS)`,
     '100 MB/s, 150 MB',
   );
+  return task.task_id;
+}
+
+function measureLibrary(longLog) {
+  const script = fileURLToPath(new URL('library.mjs', import.meta.url));
+  const { importMs, nodeMs, addedMs, statusMs, eventsMs, count, peakKb } = JSON.parse(
+    execFileSync(process.execPath, [script, runs, longLog], options),
+  );
+  const ratio = (ms) => `${(ms / nodeMs).toFixed(2)}x (${ms.toFixed(2)} ms; node ${nodeMs.toFixed(1)} ms)`;
+  row('Library: importing it', ratio(importMs), '');
+  row('Library: `status(id)`', ratio(statusMs), '1 ms');
+  row("Library: `run`, less the agent's own time", ratio(addedMs), '5x');
+  row(
+    `Library: ${count} \`events\` of that log`,
+    `${(2e5 / eventsMs).toFixed(0)} MB/s, in ${((peakKb * 1024) / 1e6).toFixed(0)} MB`,
+    '',
+  );
 }
 
 try {
   prepare();
   await measureCommands();
   await measureFootprint();
-  await measureLog();
+  measureLibrary(await measureLog());
   console.log(`Node ${process.version}, ${cpus().length} x ${cpus()[0].model}`);
   console.log(`Medians of ${runs}; ${fileCount} files in the repository, ${historyCount} old tasks\n`);
   console.log(['| | Measured | Target |', '|---|---|---|', ...rows].join('\n'));

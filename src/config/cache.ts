@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { messageOf, SubagentError } from '../model/error.js';
 import { fingerprint } from '../model/text.js';
 import { VERSION } from '../model/version.js';
-import { bestEffort, fileStamp, makeFolder, writeAtomic } from '../os/files.js';
+import { bestEffort, changedAt, fileStamp, makeFolder, writeAtomic } from '../os/files.js';
 import { readRecord, serialize } from '../store/format.js';
 import { homePath } from '../store/paths.js';
 
@@ -46,7 +46,8 @@ export async function loadParsed<Name extends keyof Parsers>(
   const pack = (key: string, value: Record<string, string>): unknown =>
     key === 'env' ? mapValues(value, (text) => spanOf(text, bytes)) : value;
   bestEffort(() => {
-    if (!mayWrite || fileStamp(path) !== stamp || Math.abs(Date.now() - statSync(path).ctimeMs) < SETTLING_MS) return;
+    if (!mayWrite || fileStamp(path) !== stamp || Math.abs(Date.now() - changedAt(statSync(path))) < SETTLING_MS)
+      return;
     const json = JSON.stringify(parsed, pack);
     makeFolder(homePath('cache'));
     writeAtomic(cachePath, serialize({ source, json }));

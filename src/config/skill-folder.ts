@@ -1,14 +1,14 @@
 // A skill's folder has a record of what we wrote there, so that nothing else is ever overwritten or removed.
 import { createHash } from 'node:crypto';
-import { lstatSync, mkdirSync, readFileSync, realpathSync } from 'node:fs';
+import { lstatSync, readFileSync, realpathSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { SubagentError } from '../model/error.js';
 import { isWithin } from '../model/path.js';
-import { bestEffort, removeFile, unlessMissing, writeAtomic } from '../os/files.js';
+import { bestEffort, makeFolder, removeFile, unlessMissing, writeAtomic } from '../os/files.js';
 import { readRecord, serialize } from '../store/format.js';
 
 const RECORD = '.installed.json';
-const SHARED_FILE = 0o666;
+const [SHARED_FILE, SHARED_FOLDER] = [0o666, 0o777];
 
 /** By path: the digests that count as ours. Two, while a file is being replaced. */
 type Digests = Record<string, string[]>;
@@ -47,7 +47,7 @@ export function placeSkill(folder: string, files: Record<string, string>): boole
   if (due.length + outdated.length === 0 && JSON.stringify(recorded) === JSON.stringify(wanted)) return false;
 
   const write = (path: string, text: string): void => {
-    mkdirSync(dirname(path), { recursive: true });
+    makeFolder(dirname(path), SHARED_FOLDER);
     writeAtomic(path, text, { mode: SHARED_FILE });
   };
   const either = [...found.keys()].map((name) => [name, [...(recorded[name] ?? []), ...(wanted[name] ?? [])]]);

@@ -6,7 +6,7 @@ import type { Reading } from '../model/reading.js';
 import { mentionsPath } from '../model/shell.js';
 import { type Attempt, currentAttempt, type Task } from '../model/task.js';
 import { oneLine } from '../model/text.js';
-import { bestEffort } from '../os/files.js';
+import { bestEffort, changedAt } from '../os/files.js';
 import { attemptFile } from '../store/paths.js';
 import { readTask } from '../store/tasks.js';
 import { addWriter, neighboursOf, noteNeighbour, removeWriter } from '../store/writers.js';
@@ -66,7 +66,7 @@ export async function findChanges(task: Task, reading: Reading, endedAt?: number
     const isShared = neighbours.length > 0;
     const isInDoubt = (path: string): boolean =>
       isShared ||
-      (endedAt !== undefined && (bestEffort(() => lstatSync(path).ctimeMs) ?? 0) > endedAt + CLOCK_SLACK_MS);
+      (endedAt !== undefined && (bestEffort(() => changedAt(lstatSync(path))) ?? 0) > endedAt + CLOCK_SLACK_MS);
     const isNamed = namedBy(reading, task.request.cwd);
     const own = changed.filter((path) => !isInDoubt(path) || isNamed(path));
     const shown = (paths: string[]): string[] => paths.map((path) => relative(root, path).replaceAll(sep, '/')).sort();

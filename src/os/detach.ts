@@ -4,7 +4,7 @@ import { closeSync, openSync } from 'node:fs';
 import type { Identity } from '../model/process.js';
 import { PRIVATE_FILE, readText, removeFile } from './files.js';
 import { identify } from './identity.js';
-import { isWindows } from './platform.js';
+import { isNode, isWindows } from './platform.js';
 import { MARKER_VARIABLE } from './process-table.js';
 
 /** Hosts kill the descendants of a waiting command, in any session. The shell exits, so init adopts its child. */
@@ -21,7 +21,7 @@ export async function startDetached(command: string[], env: NodeJS.ProcessEnv, l
   const logFd = openSync(log, 'a', PRIVATE_FILE);
   try {
     const options: SpawnOptions = { env, detached: true, windowsHide: true, stdio: ['ignore', 'ignore', logFd] };
-    const pid = isWindows ? await startDirectly(file, args, options) : startByShell(file, args, options, pidFile);
+    const pid = isWindows ? await startDirectly(file, args, options) : await startByShell(file, args, options, pidFile);
     if (!pid)
       throw new Error(`The supervisor could not be started: ${readText(log) || 'no process or no space is left'}`);
     return identify(pid);
@@ -39,11 +39,13 @@ async function startDirectly(file: string, args: string[], options: SpawnOptions
 }
 
 /**
- * Synchronous, since a turn of the event loop lets V8 collect garbage in a process that is about to exit.
- * Node documents `detached` for `spawn` alone, but its spawn_sync.cc honours it too.
+ * On Node this is synchronous, since a turn of the event loop lets V8 collect garbage in a process that is about to
+ * exit. Node documents `detached` for `spawn` alone; its spawn_sync.cc honours it too, and Deno does not.
  */
-function startByShell(file: string, args: string[], options: SpawnOptions, pidFile: string): number {
-  const { error } = spawnSync(file, args, options);
-  if (error) throw error;
+async function startByShell(file: string, args: string[], options: SpawnOptions, pidFile: string): Promise<number> {
+  if (isNode) {
+    const { error } = spawnSync(file, args, options);
+    if (error) throw error;
+  } else await once(spawn(file, args, options), 'exit');
   return Number(readText(pidFile));
 }

@@ -10,6 +10,7 @@ import {
   readSync,
   renameSync,
   rmSync,
+  type Stats,
   statfsSync,
   statSync,
   unlinkSync,
@@ -22,11 +23,11 @@ import { isWindows } from './platform.js';
 export const PRIVATE_FILE = 0o600;
 
 /** Node's own `recursive` reports a full or read-only disk as ENOENT, and never returns for a path under /proc. */
-export function makeFolder(path: string): void {
+export function makeFolder(path: string, mode = 0o700): void {
   if (existsSync(path)) return;
-  if (dirname(path) !== path) makeFolder(dirname(path));
+  if (dirname(path) !== path) makeFolder(dirname(path), mode);
   try {
-    mkdirSync(path, 0o700);
+    mkdirSync(path, mode);
   } catch (error) {
     if (!hasCode(error, 'EEXIST')) throw error;
   }
@@ -176,8 +177,13 @@ export function isDiskFull(path: string): boolean {
   return bestEffort(() => statfsSync(path).bavail === 0) ?? false;
 }
 
+/** Deno tells a ctime in whole seconds, and there an mtime within that second has the rest. */
+export function changedAt({ ctimeMs, mtimeMs }: Stats): number {
+  return mtimeMs > ctimeMs && mtimeMs < ctimeMs + 1000 ? mtimeMs : ctimeMs;
+}
+
 /** Changes whenever the file does, and cannot be set back. */
 export function fileStamp(path: string): string | undefined {
   const stats = statSync(path, { throwIfNoEntry: false });
-  return stats && `${stats.ino}:${stats.size}:${stats.ctimeMs}`;
+  return stats && `${stats.ino}:${stats.size}:${changedAt(stats)}`;
 }

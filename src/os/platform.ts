@@ -1,1 +1,3 @@
 export const isWindows: boolean = process.platform === 'win32';
+
+export const isNode: boolean = !process.versions.bun && !process.versions.deno;

@@ -57,12 +57,13 @@ const procTable: ProcessTable = {
 
 function runPs(selection: string[]): (ProcessEntry & { command: string })[] {
   const columns = ['pid', 'ppid', 'pgid', 'stat', 'lstart', 'command'].flatMap((name) => ['-o', `${name}=`]);
-  const { stdout, error } = spawnSync('ps', [...selection, ...columns], {
+  const { stdout, stderr, error } = spawnSync('ps', [...selection, ...columns], {
     env: { PATH: '/bin:/usr/bin', LC_ALL: 'C', TZ: 'UTC' },
     encoding: 'latin1',
     maxBuffer: Number.POSITIVE_INFINITY,
   });
-  if (error) throw error;
+  // A sandbox may let it start and deny it the table.
+  if (error || (stderr && !stdout)) throw error ?? new Error(stderr);
   const rows = stdout.matchAll(/^ *(\d+) +(\d+) +(\d+) +[^Z\s]\S* +(\w+ \w+ +\d+ [\d:]+ \d+)(.*)$/gm);
   return [...rows].map(([, pid, parent, group, start, command = '']) => ({
     pid: Number(pid),

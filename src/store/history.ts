@@ -34,10 +34,11 @@ export function eraseFromHistory(project: string, keys: Set<string>): void {
   const path = projectPath(project, 'history');
   const text = readText(path);
   if (!text) return;
+  // Deno ignores the position where it is given a string.
   const fd = openSync(path, 'r+');
   try {
     for (const entry of text.matchAll(/\w+/g)) {
-      if (keys.has(entry[0])) writeSync(fd, ' '.repeat(KEY_LENGTH), entry.index);
+      if (keys.has(entry[0])) writeSync(fd, Buffer.alloc(KEY_LENGTH, ' '), 0, KEY_LENGTH, entry.index);
     }
   } finally {
     closeSync(fd);

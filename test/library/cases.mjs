@@ -1,6 +1,7 @@
 // What a program may expect of the library. library.test.ts runs each case in a process of its own, on Node, Bun or Deno.
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -110,8 +111,8 @@ export const cases = {
     assert.equal((await wait([task_id])).tasks[0].result, 'Done');
     assert.equal((await send(task_id, 'More')).result, 'Again');
     const third = await send(task_id, { prompt: 'And more', bg: true });
+    assert.equal((await cancel({ all: true })).counts.cancelled, 1);
     assert.equal((await cancel(third.task_id)).status, 'cancelled');
-    assert.deepEqual((await cancel({ all: true })).tasks, []);
   },
 
   async 'an abort cancels the task of a run, and keeps its output'() {
@@ -175,6 +176,16 @@ export const cases = {
     assert.equal((await review({ agent: ['claude', 'codex'] })).verdict, 'approve');
   },
 
+  async 'an edit of the config counts at once'() {
+    await run({ prompt: 'hi' });
+    for (const model of ['aaa', 'bbb', 'ccc']) {
+      writeFileSync(join(process.env.SUBAGENT_HOME, 'config.yaml'), `agents: { claude: { model: ${model} } }`);
+      await sleep(50);
+      await run({ prompt: model });
+      assert.match(firstStart(model).args.join(' '), new RegExp(`--model[= ]${model}`));
+    }
+  },
+
   async 'twenty runs at once each get their own answer'() {
     const names = Array.from({ length: 20 }, (_, index) => `t${index}`);
     const tasks = await Promise.all(
@@ -183,6 +194,38 @@ export const cases = {
     assert.deepEqual(
       tasks.map((task) => task.result),
       names,
+    );
+  },
+
+  async 'a task outlives a signal to the process group of the program that started it'() {
+    const program = `import { run } from ${JSON.stringify(import.meta.resolve('../../dist/index.js'))};
+      await run({ prompt: '${script('t', HANG)}', taskId: 't', bg: true });
+      if (process.platform !== 'win32') process.kill(-process.pid, 'SIGTERM');`;
+    writeFileSync('program.mjs', program);
+    const [runtime, ...args] = JSON.parse(process.env.RUNTIME_COMMAND);
+    await once(spawn(runtime, [...args, 'program.mjs'], { detached: true, stdio: 'inherit' }), 'exit');
+    go();
+    assert.equal((await wait('t')).tasks[0].result, 'Done');
+  },
+
+  async 'an abort stops the check of an apply, and nothing lands'() {
+    const { task_id } = await run({ prompt: script('t', [{ write: ['a', 'a'] }, { answer: 'ok' }]), worktree: true });
+    const controller = new AbortController();
+    const verify = `"${process.env.NODE}" -e "fs.writeFileSync(process.env.UP, ''); setInterval(() => {}, 1000)"`;
+    const applying = apply(task_id, { verify, env: { UP: inScripts('up') }, signal: controller.signal });
+    await untilUp();
+    controller.abort();
+    assert.deepEqual([(await applying).applied, existsSync('a')], [false, false]);
+  },
+
+  async 'cleanup spares other tasks'() {
+    const { task_id } = await run({ prompt: script('t', HANG), bg: true });
+    go();
+    await wait(task_id);
+    await cleanup((await run({ prompt: 'hi' })).task_id);
+    assert.deepEqual(
+      (await status()).map((task) => task.task_id),
+      [task_id],
     );
   },
 

@@ -8,7 +8,12 @@ const RUNNER = fileURLToPath(new URL('run-case.mjs', import.meta.url));
 
 test.each(Object.keys(cases))('%s', async (name) => {
   const world = new StandInWorld(['claude', 'codex']).repository();
-  const env = { SCRIPTS: world.path('scripts'), NODE: process.execPath, BUNDLE };
+  const env = {
+    SCRIPTS: world.path('scripts'),
+    NODE: process.execPath,
+    BUNDLE,
+    RUNTIME_COMMAND: JSON.stringify(RUNTIME),
+  };
   const outcome = await world.spawn([...RUNTIME, RUNNER, name], { env }).done;
   expect(outcome).toEqual({ code: 0, stdout: 'passed\n', stderr: '' });
 });

@@ -15,14 +15,14 @@ export class RealWorld extends World {
     Object.assign(this.env, { PATH: REAL_PATH, TMPDIR: this.folder('tmp') });
   }
 
-  use(url) {
-    for (const agent of this.agents) Object.assign(this.env, drivers[agent].point(url, this.env.HOME));
+  use(url, agents = this.agents) {
+    for (const agent of agents) Object.assign(this.env, drivers[agent].point(url, this.env.HOME));
   }
 
-  async model(replies, pace) {
+  async model(replies, pace, agents) {
     const model = await scriptedModel(replies, pace);
     onTestFinished(() => model.stop());
-    this.use(model.url);
+    this.use(model.url, agents);
     return model;
   }
 

@@ -152,6 +152,13 @@ export class World {
     return { child, output, done: once(child, 'close').then(([code]) => ({ code, ...output })) };
   }
 
+  /** What another program prints. It must succeed. */
+  async output(command, options) {
+    const { code, stdout, stderr } = await this.spawn(command, { input: '', ...options }).done;
+    expect(code, `${command.join(' ')}\n${stdout}${stderr}`).toBe(0);
+    return stdout;
+  }
+
   /** Runs a command, and holds it to the rule for all replies: one line of JSON, no null, and nothing on stderr. */
   async call(args, options = {}) {
     const { code, stdout, stderr } = await this.start(args, options).done;

@@ -19,7 +19,7 @@ export function point(url, home) {
   return { MOCK_KEY: 'dummy' };
 }
 
-export const shell = (cmd) => call('exec_command', { cmd });
+export const shell = (cmd, yield_time_ms) => call('exec_command', { cmd, yield_time_ms });
 export const read = (path) => shell(`cat '${path}'`);
 // Codex takes this command for its patch tool, which aimock cannot call.
 export const write = (path, text) =>
