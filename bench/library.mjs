@@ -1,5 +1,6 @@
 // run.mjs starts this in its repository, with its environment, and reads the figures.
 import { spawnSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
 
 const runs = Number(process.argv[2]);
 const median = (numbers) => numbers.toSorted((a, b) => a - b)[numbers.length >> 1];
@@ -33,5 +34,5 @@ const eventsMs = await elapsed(async () => {
   for await (const _ of events(process.argv[3])) count++;
 });
 const [nodeMs, addedMs, statusMs] = [median(node), median(whole) - median(agent), median(statuses)];
-const peakKb = process.resourceUsage().maxRSS;
+const peakKb = Number(/^VmHWM:\s+(\d+)/m.exec(readFileSync('/proc/self/status', 'utf8'))[1]);
 console.log(JSON.stringify({ importMs, nodeMs, addedMs, statusMs, eventsMs, count, peakKb }));

@@ -44,7 +44,8 @@ export async function runProgram(typed: string[]): Promise<number> {
     );
     if (response && printJson(response.reply)) response.onDelivered?.();
     // Other commands may have to store nothing.
-    if (name === 'run' && !given.dry_run) fillCodeCache();
+    if (name === 'run' && !given.dry_run)
+      await fillCodeCache((response?.reply as { agent?: string } | undefined)?.agent);
     return response?.exitCode ?? EXIT.done;
   } catch (error) {
     if (!(error instanceof CommanderError)) throw error;
