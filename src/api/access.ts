@@ -58,6 +58,6 @@ export function decideAccess(
 }
 
 function uncheckedOption(options: AgentOptions, grant: string | undefined): string | undefined {
-  const key = (['allow_command', 'arg', 'add_dir', 'verify', 'setup'] as const).find((name) => options[name]);
+  const key = (['allow_command', 'arg', 'add_dir', 'verify', 'setup', 'image'] as const).find((name) => options[name]);
   return grant ? '--allowed-tools' : key && flagOf(key);
 }

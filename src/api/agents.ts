@@ -3,9 +3,8 @@ import type { Adapter } from '../adapters/adapter.js';
 import { adapterOf } from '../adapters/registry.js';
 import { loadSetup, type Setup } from '../config/load.js';
 import { type Agent, agentNames, findAgent, findPersona, personaNames, settingOf } from '../config/profiles.js';
-import { visibleEnvironment } from '../engine/command.js';
 import { checkSandbox } from '../engine/sandbox.js';
-import { surroundingsOf } from '../engine/surroundings.js';
+import { surroundingsOf, visibleEnvironment } from '../engine/surroundings.js';
 import { SubagentError } from '../model/error.js';
 import { AGENT_OPTIONS } from '../model/options.js';
 import type { AgentsOptions } from '../model/verb-options.js';
@@ -32,6 +31,10 @@ const ALWAYS_SUPPORTED = [
   'skip_permissions',
   'skip_git_check',
   'arg',
+  'isolation',
+  'image',
+  'container_name',
+  'screen_name',
 ];
 
 export async function agents(

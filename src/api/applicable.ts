@@ -19,6 +19,12 @@ export async function gather({ project, keys }: Selection, isForced: boolean): P
     const detail = 'There is no worktree to apply: the work was done in place, or changed nothing';
     throw new SubagentError('invalid_usage', detail, 'See it with `git status`, or next time run with --worktree');
   }
+  if (worktrees.some(({ is_remote }) => is_remote))
+    throw new SubagentError(
+      'unsupported',
+      'This work is on a remote repository, and not in a checkout of yours',
+      'Take its patch with `subagent-cli result ID --diff`, or: subagent-cli send ID --pr -- MESSAGE',
+    );
   if (new Set(worktrees.map(({ root }) => root)).size > 1)
     throw new SubagentError(
       'invalid_usage',

@@ -1,9 +1,10 @@
 import type { Setup } from '../config/load.js';
 import { envKeyOf, type GivenEnv } from '../engine/given-env.js';
 import { SubagentError } from '../model/error.js';
-import { CLI_BOUND_KEYS, mergeOptions, without } from '../model/merge.js';
+import { CLI_BOUND_KEYS, isolationOf, mergeOptions, without } from '../model/merge.js';
 import type { AgentOptions, DefaultableOptions } from '../model/options.js';
 import type { Request } from '../model/task.js';
+import { remoteRoot } from '../store/paths.js';
 import { choose } from './choose.js';
 import { agentOptionsOf, existingFolder, type Order, type Prepared, prepare } from './request.js';
 import { readVariables } from './variables.js';
@@ -11,7 +12,7 @@ import { readVariables } from './variables.js';
 /** An agent and its fallbacks, in order. */
 export type Chain = [Prepared, ...Prepared[]];
 
-export interface Context extends Pick<Order, 'root' | 'variables' | 'isDry' | 'env_id'> {
+export interface Context extends Pick<Order, 'root' | 'variables' | 'isDry' | 'env_id' | 'remote'> {
   setup: Setup;
 }
 
@@ -25,17 +26,21 @@ export async function planChain(
   { setup, ...context }: Context,
 ): Promise<Chain> {
   const { agent, instructions, options } = await choose(setup, name, given);
+  const remote =
+    context.remote ?? (options.repo || options.pr ? await (await import('./remote.js')).remoteOf(options) : undefined);
   const common = {
     ...context,
+    setup,
     instructions,
-    cwd: existingFolder(options.cwd ?? '.', '--cwd'),
+    remote,
+    cwd: remote ? remoteRoot(remote.url) : existingFolder(options.cwd ?? '.', '--cwd'),
     schema:
       options.schema === undefined ? undefined : await (await import('./materials.js')).readSchema(options.schema),
     project_cap: setup.sources[1]?.config.max_parallel,
   };
   const chain: Chain = [await prepare({ ...common, agent, options: agentOptionsOf(options) })];
   // A fallback does the same job with the same access, but with its own model and never in the other's session.
-  const { timeout, on_limit, persona, verify, retries, setup: setupCommand } = options;
+  const { timeout, on_limit, persona, verify, retries, setup: setupCommand, pr } = options;
   const carried = agentOptionsOf({
     ...without(given, [...CLI_BOUND_KEYS, 'read_only', 'bypass', 'skip_permissions']),
     timeout,
@@ -43,6 +48,8 @@ export async function planChain(
     verify,
     retries,
     setup: setupCommand,
+    pr,
+    ...isolationOf(options),
     access: chain[0].request.access,
   });
   for (const next of options.fallback?.flatMap((list) => list.split(',')) ?? []) {
@@ -74,12 +81,14 @@ export async function renew(
   changes: AgentOptions,
   typedEnv: string[] | undefined,
 ): Promise<Prepared> {
-  const { root, instructions, schema, project_cap, env_id } = before;
+  const { root, instructions, schema, project_cap, env_id, remote } = before;
   const { agent } = await choose(setup, before.agent, { persona: before.options.persona });
-  const cwd = existingFolder(before.cwd, "The task's folder");
+  const cwd = remote ? before.cwd : existingFolder(before.cwd, "The task's folder");
   const options = agentOptionsOf(mergeOptions(before.options, changes));
   const prepared = await prepare({
     agent,
+    setup,
+    remote,
     root,
     instructions,
     schema,

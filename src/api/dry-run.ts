@@ -1,5 +1,5 @@
 import { adapterOf } from '../adapters/registry.js';
-import { buildCommand } from '../engine/command.js';
+import { buildCommand, enclosureFor } from '../engine/command.js';
 import { envKeyOf } from '../engine/given-env.js';
 import type { Draft } from '../engine/submit.js';
 import { findSecrets, mask } from '../model/secrets.js';
@@ -7,7 +7,7 @@ import { requestFor } from '../model/step.js';
 import type { Request, Session, Task } from '../model/task.js';
 import { fillPrompt } from '../model/template.js';
 import { briefly } from '../model/text.js';
-import { attemptFile, worktreeFolder } from '../store/paths.js';
+import { attemptFile, attemptFolder, worktreeFolder } from '../store/paths.js';
 import { DEFAULT_MAX_CHARS } from './bound.js';
 import type { Job } from './draft.js';
 import type { DryRun, Launch, Step } from './replies.js';
@@ -32,9 +32,12 @@ async function stepOf(draft: Draft, { drafts, givenEnv, isGroup }: Job): Promise
   const worktree = draft.worktree && { key: 'TASK', path: worktreeFolder('TASK'), ...draft.worktree };
   const launches = chain.map((request) => requestFor({ request, worktree, item } as Task, undefined));
   const [first, ...rest] = await Promise.all(
-    launches.map((request) => launchOf(request, givenEnv[envKeyOf(request)] ?? {})),
+    launches.map((request) =>
+      launchOf(request, givenEnv[envKeyOf(request)] ?? {}, { key: 'TASK', group: 'TASK', worktree } as Task),
+    ),
   );
-  const { setup = worktree?.setup, verify } = (chain[0] as Request).options;
+  const { options, remote } = chain[0] as Request;
+  const { setup = worktree?.setup, verify, issue, pr, isolation } = options;
   return {
     task_id: name,
     item: item && briefly(item),
@@ -42,17 +45,20 @@ async function stepOf(draft: Draft, { drafts, givenEnv, isGroup }: Job): Promise
     after: after?.map((index) => drafts[index]?.name ?? ''),
     ...(first as Launch),
     ...{ worktree: worktree && true, setup, verify, review: reviewer?.agent, approval: needs_approval },
+    ...{ repo: remote?.url, issue, pr, isolation },
     fallback: rest.length > 0 ? rest : undefined,
   };
 }
 
-async function launchOf(request: Request, env: Record<string, string>): Promise<Launch> {
+async function launchOf(request: Request, env: Record<string, string>, task: Task): Promise<Launch> {
   const place = {
     session: askedSession(request),
     scratch: attemptFile('TASK', 1, 'scratch'),
     promptFile: attemptFile('TASK', 1, 'prompt'),
   };
-  const { command, setNames } = buildCommand(await adapterOf(request), request, place, env);
+  const adapter = await adapterOf(request);
+  const occasion = { request, adapter, given: env, marker: 'MARKER', folder: attemptFolder('TASK', 1), isDry: true };
+  const { command, setNames } = buildCommand(adapter, request, place, env, await enclosureFor(task, occasion));
   const words = [...(request.custom?.args ?? []), ...(request.leading_args ?? [])];
   const filledIn =
     words

@@ -3,6 +3,8 @@ import { type Observation, observe } from '../engine/observe.js';
 import { isRejection } from '../model/after-step.js';
 import { SubagentError } from '../model/error.js';
 import { ERROR_OF_CAUSE } from '../model/failure.js';
+import { nameFor } from '../model/isolation.js';
+import { branchOf } from '../model/remote.js';
 import { type Attempt, changedFilesOf, type State, type Task, turnsOf } from '../model/task.js';
 import { briefly } from '../model/text.js';
 import { sumUsage } from '../model/usage.js';
@@ -79,6 +81,7 @@ function describe({ task, supervisor }: Observation, id: string): TaskReply {
   const last = hasEnded ? turns.at(-1) : undefined;
   const ofLastTurn = hasEnded ? attempts.slice(last ? attempts.lastIndexOf(last) : 0) : [];
   const review = ofLastTurn.findLast(({ verdict }) => verdict);
+  const { isolation, screen_name } = task.request.options;
   const runningMs = state.phase === 'running' ? Math.max(0, Date.now() - state.started_at) : 0;
   const isUnseen = state.phase === 'running' && !supervisor && !isLocal(state.tree.leader);
   return {
@@ -97,6 +100,10 @@ function describe({ task, supervisor }: Observation, id: string): TaskReply {
     usage: sumUsage(attempts.map(({ usage }) => usage)),
     changed_files: changedFilesOf(task),
     workspace: task.worktree && existsSync(task.worktree.path) ? task.worktree.path : undefined,
+    branch: task.worktree?.is_remote && branchOf(task.worktree.key),
+    pr_url: attempts.findLast(({ pr_url }) => pr_url)?.pr_url,
+    attach:
+      isolation === 'screen' && statusOf(state) === 'running' ? `screen -r ${nameFor(task, screen_name)}` : undefined,
     review: review?.verdict && { agent: review.agent, ...review.verdict },
     denied: some(last?.denied),
     attempts: turns.length > 1 ? judgedTurns(attempts) : undefined,

@@ -26,6 +26,7 @@ const STEPS: Record<Cause, string> = {
   review: '{resume}',
   setup: 'Mend the cause, then: {resume}',
   conflict: '{resume}',
+  publish: 'The work is kept. Mend the cause; then this pushes it, without the agent: {resume}',
   lost: '{resume}',
 };
 

@@ -9,6 +9,7 @@ import { Objects } from '../workspace/objects.js';
 import { findRepository, type Repository } from '../workspace/repository.js';
 import { checkCosts } from './costed.js';
 import type { Job, JobContext } from './draft.js';
+import type { Remotes } from './remote.js';
 
 const TRANSIENT_ABOVE = 20;
 
@@ -40,10 +41,19 @@ export async function place(
     );
   const config = Object.assign({}, ...context.setup.sources.map(({ config }) => config.worktree));
   const is_transient = placer.places.filter(({ repository }) => repository).length > TRANSIENT_ABOVE || undefined;
+  const remotes = await remotesFor(job.drafts, context, blame);
   const bases = new Map<string, string>();
   const drafts: Draft[] = [];
   for (const [index, draft] of job.drafts.entries()) {
     const { repository, startsLate } = placer.places[index] as Place;
+    const request = draft.chain[0] as Request;
+    const { remote } = request;
+    // The project's config is about the folder where the command was typed.
+    const cloned = remote &&
+      remotes && {
+        ...(await remotes.worktreeFor({ ...request, remote })),
+        setup: context.setup.sources[0]?.config.worktree?.setup,
+      };
     const needsBase = repository && !startsLate && !context.isDry;
     if (needsBase && !bases.has(repository.root)) bases.set(repository.root, await baseOf(repository));
     const worktree = repository && {
@@ -53,9 +63,25 @@ export async function place(
       ...config,
       is_transient,
     };
-    drafts.push({ ...draft, worktree: draft.worktree ?? worktree, applies: apply || undefined });
+    drafts.push({
+      ...draft,
+      issue: await remotes?.issueFor(request),
+      worktree: draft.worktree ?? cloned ?? worktree,
+      applies: apply || undefined,
+    });
   }
   return { ...job, drafts, settings: { max_parallel, max_cost } };
+}
+
+async function remotesFor(drafts: Draft[], { isDry }: JobContext, blame: Blame): Promise<Remotes | undefined> {
+  const requests = drafts.map(({ chain }) => chain[0] as Request);
+  if (!requests.some(({ remote, options }) => remote || options.issue)) return undefined;
+  const remotes = new (await import('./remote.js')).Remotes(isDry);
+  for (const [index, request] of requests.entries())
+    await remotes.issueFor(request).catch((error) => {
+      throw error instanceof SubagentError ? blame(index, error) : error;
+    });
+  return remotes;
 }
 
 interface Place {
@@ -79,7 +105,9 @@ class Placer {
   }
 
   async decide({ chain, after = [], worktree: inherited }: Draft): Promise<void> {
-    const { cwd, access, options } = chain[0] as Request;
+    const { cwd, access, options, remote } = chain[0] as Request;
+    if (remote && this.applies) throw refusal('--apply lands in your files, and --repo works on a remote', 'Use --pr');
+    if (remote) return void this.places.push({ startsLate: false, writesInPlace: false });
     const [writes, inputs] = [access !== 'read', after.map((index) => this.places[index] as Place)];
     const demand = options.worktree ? '--worktree' : this.applies && writes ? '--apply' : undefined;
     const buildsOnWorktree = inputs.some(({ repository }) => repository);

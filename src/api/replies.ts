@@ -67,6 +67,10 @@ export interface Step extends Launch {
   verify?: string;
   review?: string;
   approval?: true;
+  repo?: string;
+  issue?: number;
+  pr?: boolean;
+  isolation?: string;
   fallback?: Launch[];
 }
 

@@ -2,6 +2,7 @@ import { realpathSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Adapter } from '../adapters/adapter.js';
 import { adapterOf } from '../adapters/registry.js';
+import type { Setup } from '../config/load.js';
 import { type Agent, settingOf } from '../config/profiles.js';
 import { ownAccess, ownDepth } from '../engine/nesting.js';
 import { surroundingsOf } from '../engine/surroundings.js';
@@ -20,8 +21,9 @@ import type { Variables } from './variables.js';
 
 /** What a request is made of, once profiles and personas have had their say. */
 export interface Order
-  extends Pick<Request, 'cwd' | 'options' | 'root' | 'instructions' | 'schema' | 'project_cap' | 'env_id'> {
+  extends Pick<Request, 'cwd' | 'options' | 'root' | 'instructions' | 'schema' | 'project_cap' | 'env_id' | 'remote'> {
   agent: Agent;
+  setup: Setup;
   variables: Variables;
   /** A dry run does not need the CLI to be installed. */
   isDry?: boolean;
@@ -81,7 +83,7 @@ export function kindOf(agent: Agent): Pick<Request, 'cli' | 'custom' | 'leading_
 }
 
 /** Checks all that can be checked before anything starts. */
-export async function prepare({ agent, variables, isDry, ...order }: Order): Promise<Prepared> {
+export async function prepare({ agent, setup, variables, isDry, ...order }: Order): Promise<Prepared> {
   if (ownDepth() >= MAX_DEPTH) {
     throw new SubagentError('limit_exceeded', `Sub-agents go ${MAX_DEPTH} deep at most`, 'Do this work yourself');
   }
@@ -91,7 +93,12 @@ export async function prepare({ agent, variables, isDry, ...order }: Order): Pro
   checkSupport(agent.name, adapter, options);
   const access = decideAccess(adapter, options, kind);
   const { values, hidden, isRedirected } = environmentOf(agent, adapter, options, variables.values, order.cwd);
-  const executable = locate(program, values) ?? (isDry ? program : undefined);
+  const isIsolated = options.isolation ?? options.image ?? options.container_name ?? options.screen_name;
+  const container =
+    isIsolated && (await (await import('../launchers/preflight.js')).checkIsolation(options, setup, isDry));
+  const executable = container
+    ? expand(program, process.env, () => '')
+    : (locate(program, values) ?? (isDry ? program : undefined));
   if (!executable) throw new SubagentError('agent_not_found', `\`${program}\` is not on PATH`, adapter.install);
   if (options.files) await (await import('./materials.js')).checkFiles(options.files, adapter);
   const request: Request = {
@@ -99,6 +106,7 @@ export async function prepare({ agent, variables, isDry, ...order }: Order): Pro
     ...kind,
     agent: agent.name,
     executable,
+    container: container || undefined,
     access,
     // A worker's own worker is held to the level even where one of the CLI's own switches chose it.
     options: ownAccess() === 'full' ? options : { ...options, access },
@@ -109,6 +117,7 @@ export async function prepare({ agent, variables, isDry, ...order }: Order): Pro
     env: variables.names,
     hidden_env: hidden.length > 0 ? hidden : undefined,
   };
+  if (options.pr) (await import('./remote.js')).checkPull(request);
   adapter.check?.(request, surroundingsOf(order.cwd, { ...process.env, ...values }));
   return { request, env: values };
 }

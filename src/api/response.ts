@@ -54,6 +54,9 @@ export interface TaskReply extends Partial<ApplyReply> {
   duration_ms?: number;
   usage?: Usage;
   workspace?: string;
+  pr_url?: string;
+  /** While it runs under `--isolation screen`: the command that shows it. */
+  attach?: string;
   diff?: string;
   overlaps?: Overlap[];
   review?: Verdict & { agent: string };

@@ -1,5 +1,6 @@
 import type { Setup } from '../config/load.js';
 import { SubagentError } from '../model/error.js';
+import { isolationOf } from '../model/merge.js';
 import { type DefaultableOptions, NO_WORK_OPTIONS } from '../model/options.js';
 import type { Request, Task } from '../model/task.js';
 import { VERDICT_SCHEMA } from '../model/verdict.js';
@@ -18,14 +19,18 @@ export async function reviewerChain(
   return chain.map(({ request, env }) => ({ request: { ...request, schema: VERDICT_SCHEMA }, env })) as Chain;
 }
 
-export async function planReviewer(name: string, { cwd, access }: Request, context: Context): Promise<Prepared> {
-  if (access !== 'read' && !findRepository(cwd))
+export async function planReviewer(
+  name: string,
+  { cwd, access, options, remote }: Request,
+  context: Context,
+): Promise<Prepared> {
+  if (access !== 'read' && !remote && !findRepository(cwd))
     throw new SubagentError(
       'invalid_usage',
       `--review needs a diff, and ${cwd} is in no git repository`,
       'Run `git init` there first',
     );
-  return (await reviewerChain(name, { cwd, fallback: [] }, context))[0];
+  return (await reviewerChain(name, { cwd, fallback: [], ...isolationOf(options) }, { ...context, remote }))[0];
 }
 
 /** The reviewer for a task that goes on with `request`, which may name another. */

@@ -32,9 +32,10 @@ export async function run(
   const setup = await loadSetup(root);
   const context = { setup, root, isDry: options.dry_run };
   const isGroup = Boolean(options.plan || options.each || options.each_line || options.agent?.includes(','));
+  const usualPrompt = options.issue && !options.prompt_file ? `Resolve issue ${options.issue}` : undefined;
   const job = isGroup
     ? await (await import('./group.js')).planGroup(typedPrompt, options, context, inlinePlan)
-    : await planLone(project, await readPromptFrom(typedPrompt, options.prompt_file), options, context);
+    : await planLone(project, await readPromptFrom(typedPrompt ?? usualPrompt, options.prompt_file), options, context);
   if (options.dry_run)
     return { reply: await (await import('./dry-run.js')).dryRun(job, options.max_chars), exitCode: EXIT.done };
   return start({ ...job, project, name: options.task_id ?? job.name }, setup, options, attendance);
@@ -42,9 +43,12 @@ export async function run(
 
 async function planLone(project: string, prompt: string, options: RunOptions, context: JobContext): Promise<Job> {
   const { draft, givenEnv } = await planTask(options.agent, options, context);
-  const { resume, worktree, setup, review } = (draft.chain[0] as Request).options;
+  const {
+    options: { resume, worktree, setup, review, issue },
+    remote,
+  } = draft.chain[0] as Request;
   const inherited = resume ? (await import('./follows.js')).followsSession(project, resume) : undefined;
   const job = { drafts: [{ ...draft, prompt, ...inherited }], givenEnv };
-  const isPlain = !(worktree || setup || review || options.apply || options.max_cost);
+  const isPlain = !(remote || issue || worktree || setup || review || options.apply || options.max_cost);
   return isPlain ? job : (await import('./placement.js')).place(job, options, context);
 }

@@ -19,7 +19,7 @@ import { checkId, requireIds, selectIds } from './select.js';
 import { start } from './start.js';
 
 /** What belonged to the first message alone. */
-const NOT_CARRIED = ['resume', 'session_id', 'fork_session', 'files', 'approval'];
+const NOT_CARRIED = ['resume', 'session_id', 'fork_session', 'files', 'approval', 'issue'];
 
 export async function send(
   id: string | undefined,

@@ -18,6 +18,7 @@ export interface TrustReply {
   files: string[];
   default_agent?: string;
   worktree?: Config['worktree'];
+  docker?: Config['docker'];
   agents?: Record<string, Profile>;
   personas?: Record<string, Profile>;
 }
@@ -49,6 +50,7 @@ export async function trust(confirm: (summary: TrustReply) => Promise<boolean>):
     files: Object.keys(files).filter((name) => files[name]?.sha256),
     default_agent: config.default_agent,
     worktree: config.worktree,
+    docker: config.docker,
     agents: shown(config.agents),
     personas: shown(personas),
   };

@@ -31,11 +31,12 @@ class ConfigFile extends Yaml {
 /** `base` is the folder that relative paths start from. */
 export function parseConfig(path: string, bytes: Buffer, base: string): Config {
   const yaml = new ConfigFile(path, decode(path, bytes));
-  const { agents, hooks, worktree, ...rest } = yaml.check(configSchema);
+  const { agents, hooks, worktree, docker, ...rest } = yaml.check(configSchema);
   const idle_keys = hooks ? ['hooks'] : [];
   const config: Config = {
     ...rest,
     worktree: worktree ?? undefined,
+    docker: docker ? defined(docker) : undefined,
     idle_keys,
     agents: {},
     lines: { default_agent: yaml.lineOf(['default_agent']) },

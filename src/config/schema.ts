@@ -1,7 +1,8 @@
 import * as z from 'zod/mini';
 import { FORMATS } from '../adapters/readers.js';
 import { ID_PATTERN } from '../model/id.js';
-import { oneOf, text, texts, wholeNumber } from '../model/option.js';
+import type { Container } from '../model/isolation.js';
+import { imageName, matching, oneOf, plainName, text, texts, wholeNumber } from '../model/option.js';
 import { DEFAULTABLE_OPTIONS } from '../model/options.js';
 import { described, field, fields, MAPPING, scalar } from './shape.js';
 
@@ -46,6 +47,24 @@ export const configSchema = z.strictObject(
         MAPPING,
       ),
     ),
+    docker: z.nullish(
+      z.strictObject(
+        {
+          engine: z.optional(
+            field({ ...oneOf(['docker', 'podman']), description: 'By default the first of these on PATH' }),
+          ),
+          image: z.optional(field({ ...imageName, description: 'The image where none is named' })),
+          memory: z.optional(
+            field({
+              ...matching('size', /^[1-9]\d*[kmgKMG]$/, 'a size such as 512m or 4g'),
+              description: 'For each container (default: 4g)',
+            }),
+          ),
+          network: z.optional(field({ ...plainName, description: 'Such as host, none or one of yours' })),
+        },
+        MAPPING,
+      ),
+    ),
     hooks: z.optional(z.unknown()),
     agents: z.nullish(
       z.record(z.string().check(z.regex(ID_PATTERN)), profileSchema, 'takes names, each with its keys below it'),
@@ -61,6 +80,7 @@ export type Profile = z.infer<typeof profileSchema>;
 export interface Config {
   default_agent?: string;
   max_parallel?: number;
+  docker?: Partial<Pick<Container, 'engine' | 'image' | 'memory' | 'network'>>;
   worktree?: { setup?: string; copy?: string[] };
   /** By lower-case name. */
   agents: Record<string, Profile>;

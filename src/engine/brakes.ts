@@ -1,6 +1,7 @@
 import { fallbackOf } from '../model/after-attempt.js';
 import { ERROR_OF_CAUSE, type Failure } from '../model/failure.js';
 import { resetTime } from '../model/reset.js';
+import { isCommand } from '../model/step.js';
 import { type Attempt, type Group, nextRequest, type Task } from '../model/task.js';
 import { oneLine } from '../model/text.js';
 import { type Change, holdForResume } from '../model/transition.js';
@@ -51,7 +52,7 @@ export class Brakes {
     const request = nextRequest(task);
     if (!this.givenEnv[envKeyOf(request)])
       return holdForResume('A `resume` of other tasks came without the variables of this one');
-    if (task.gate === 'verify') return undefined;
+    if (isCommand(task.gate)) return undefined;
     const overrun = this.overrun();
     if (overrun) return { type: 'fail', failure: overrun, at: Date.now() };
     const { failure, until } = this.unusable.get(request.agent) ?? {};

@@ -1,54 +1,75 @@
+import { join } from 'node:path';
 import { inheritedEnvironment } from '../adapters/environment.js';
+import type { Program } from '../launchers/container.js';
 import type { Failure } from '../model/failure.js';
-import { commandOf } from '../model/step.js';
-import type { Outcome, Task } from '../model/task.js';
+import { PUBLISH } from '../model/process.js';
+import { commandOf, requestFor } from '../model/step.js';
+import type { Outcome, Step, Task } from '../model/task.js';
+import { oneLine } from '../model/text.js';
 import { inWorktree } from '../model/worktree.js';
-import type { LaunchSpec } from '../os/launch.js';
+import { ownCommand } from '../os/own-command.js';
 import { NOT_RUNNABLE, shellCommand, variableWord } from '../os/shell.js';
+import { stateHome } from '../store/paths.js';
+import { enclosureFor } from './command.js';
 import { nestingVariables } from './nesting.js';
 
 const ITEM_VARIABLE = 'SUBAGENT_ITEM';
+const ENGINE_FAILED = 125;
 const DETAIL_CHARS = 1200;
 
 /**
  * A setup or verify command. It runs code that the worker may have edited, so of `given` it gets what `--env` named
  * and nothing of the profile's, and below `full` it inherits no model key.
  */
-export function checkCommand(
+export async function checkCommand(
   task: Task,
-  step: 'setup' | 'verify',
+  step: Exclude<Step, 'review'>,
   given: Record<string, string>,
-  scratch: string,
-): Pick<LaunchSpec, 'command' | 'cwd' | 'env'> {
+  { folder, marker }: { folder: string; marker: string },
+): Promise<Program> {
+  // Ours, with the caller's own logins, and in no isolation.
+  if (step === 'publish') return { command: [...ownCommand(), PUBLISH, task.key], cwd: stateHome(), env: process.env };
   const { request, worktree, item } = task;
   const typed = commandOf(task, step) ?? '';
   const line = item === undefined ? typed : typed.replaceAll('{item}', () => variableWord(ITEM_VARIABLE));
   const isFromConfig = step === 'setup' && request.options.setup === undefined;
   const cwd = isFromConfig && worktree ? worktree.path : inWorktree(worktree, request.cwd);
+  const inherited = inheritedEnvironment(process.env, [], request.access);
+  const enclosure = await enclosureFor(task, {
+    request: { ...requestFor(task, step), cwd },
+    given: {},
+    folder,
+    marker,
+  });
   const env = {
-    ...inheritedEnvironment(process.env, [], request.access),
+    ...enclosure.narrow(inherited),
     ...Object.fromEntries(request.env.map(({ name }) => [name, given[name]])),
     ...nestingVariables(request.access),
     [ITEM_VARIABLE]: item,
     PWD: cwd,
   };
-  return { command: shellCommand(line, scratch), cwd, env };
+  return enclosure.wrap({ command: shellCommand(line, join(folder, 'scratch')), cwd, env });
 }
 
 export function checkOutcome(
   task: Task,
-  step: 'setup' | 'verify',
+  step: Exclude<Step, 'review'>,
   output: string,
   exitCode: number | undefined,
 ): Outcome {
   if (exitCode === 0) return { phase: 'completed' };
+  if (step === 'publish')
+    return {
+      phase: 'failed',
+      failure: { cause: step, detail: `No pull request could be opened or updated: ${oneLine(output, DETAIL_CHARS)}` },
+    };
   const command = `\`${commandOf(task, step)}\``;
   const end = output.length > DETAIL_CHARS ? `…${output.slice(-DETAIL_CHARS).replace(/^[\uDC00-\uDFFF]/, '')}` : output;
   const said = end && `:\n${end}`;
   const fail = (failure: Failure): Outcome => ({ phase: 'failed', failure });
   if (exitCode === undefined) return fail({ cause: 'lost', detail: `${command} vanished and left no outcome` });
   const action = `Mend the cause, then: {resume} (--${step} COMMAND changes it)`;
-  if (NOT_RUNNABLE.includes(exitCode))
+  if (NOT_RUNNABLE.includes(exitCode) || (task.request.container && exitCode === ENGINE_FAILED))
     return fail({ cause: 'setup', detail: `${command} could not start${said}`, action });
   return fail({
     cause: step,

@@ -1,30 +1,27 @@
 import type { Adapter, Invocation, Start } from '../adapters/adapter.js';
 import { paragraphs } from '../adapters/arguments.js';
-import { inheritedEnvironment } from '../adapters/environment.js';
-import { without } from '../model/merge.js';
-import type { Request } from '../model/task.js';
+import type { Program } from '../launchers/container.js';
+import { hasPrivateHome } from '../model/isolation.js';
+import type { Request, Task } from '../model/task.js';
 import { expand } from '../model/variables.js';
-import { ownCommand } from '../os/own-command.js';
+import { ownFile } from '../os/own-command.js';
+import type { Enclosure, Occasion } from './isolation.js';
 import { nestingVariables } from './nesting.js';
-import { surroundingsOf } from './surroundings.js';
+import { surroundingsOf, visibleEnvironment } from './surroundings.js';
 
-export interface AgentCommand extends Omit<Invocation, 'env' | 'args'> {
-  command: string[];
-  env: NodeJS.ProcessEnv;
+export interface AgentCommand extends Omit<Invocation, 'env' | 'args'>, Program {
   /** The variables in `env` that were set rather than inherited. */
   setNames: string[];
 }
 
 type Place = Pick<Start, 'session' | 'scratch' | 'promptFile'>;
 
-/** What the CLI gets of this process's environment, with `given` on top. */
-export function visibleEnvironment(
-  adapter: Adapter,
-  { cwd, access, options, hidden_env = [] }: Pick<Request, 'cwd' | 'access' | 'options' | 'hidden_env'>,
-  given: Record<string, string>,
-): NodeJS.ProcessEnv {
-  const own = adapter.credentials(options, surroundingsOf(cwd, { ...process.env, ...given }));
-  return { ...without(inheritedEnvironment(process.env, own, access), hidden_env), ...given };
+const NO_ENCLOSURE: Enclosure = { narrow: (env) => env, wrap: (program) => program };
+
+export async function enclosureFor(task: Task, occasion: Occasion): Promise<Enclosure> {
+  return hasPrivateHome(occasion.request.options)
+    ? (await import('./isolation.js')).enclose(task, occasion)
+    : NO_ENCLOSURE;
 }
 
 export function buildCommand(
@@ -32,22 +29,28 @@ export function buildCommand(
   request: Request,
   place: Place,
   given: Record<string, string>,
+  enclosure: Enclosure,
 ): AgentCommand {
-  const { cwd, access, options, custom } = request;
-  const env = visibleEnvironment(adapter, request, given);
+  const { cwd, access, options, custom, container } = request;
+  const env = enclosure.narrow(visibleEnvironment(adapter, request, given));
+  const surroundings = { ...surroundingsOf(cwd, env), ...(container && { runtime: ['node'], temp: '/tmp' }) };
+  // When it was submitted, there were no files to look at.
+  if (request.remote) adapter.check?.(request, surroundings);
   const { args, ...invocation } = adapter.invoke({
     ...place,
     request: { ...request, custom: custom && { ...custom, args: withVariables(custom.args) } },
     instructions: paragraphs(request.instructions, options.append_system_prompt, commandsNote(request)),
     attachments: options.files?.filter(adapter.attaches) ?? [],
-    surroundings: surroundingsOf(cwd, env),
+    surroundings,
   });
   const program = invocation.isOwnCommand
-    ? ownCommand()
+    ? [...surroundings.runtime, ownFile()]
     : [request.executable, ...withVariables(request.leading_args ?? [])];
   // The adapter's variables enforce the access, so they come after the user's. Some CLIs take their folder from PWD.
-  const set = { ...given, ...invocation.env, PWD: cwd, ...nestingVariables(access) };
-  return { ...invocation, command: [...program, ...args], env: { ...env, ...set }, setNames: Object.keys(set) };
+  const set = { ...enclosure.narrow(given), ...invocation.env, PWD: cwd, ...nestingVariables(access) };
+  const inputs = [place.promptFile, ...(options.files ?? []), ...(invocation.isOwnCommand ? [ownFile()] : [])];
+  const wrapped = enclosure.wrap({ command: [...program, ...args], cwd, env: { ...env, ...set } }, inputs);
+  return { ...invocation, ...wrapped, setNames: Object.keys(set) };
 }
 
 /** That they are set was checked when the task was submitted. */

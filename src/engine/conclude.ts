@@ -18,6 +18,8 @@ import { stateHome } from '../store/paths.js';
 import type { AttemptLog } from './attempt-log.js';
 import { type Changes, findChanges } from './changes.js';
 
+const NO_PULL = 'Nothing was changed, so there is no pull request';
+
 export interface End {
   exitCode?: number;
   at: number;
@@ -55,6 +57,8 @@ export async function conclude(task: Task, running: Running, log: AttemptLog, en
   const session_id =
     reading.started?.session_id ?? (session?.mode !== 'fork' && reading.answered ? session?.id : undefined);
   const gained = session && !session.totals ? undefined : usageSince(session?.totals, reading.totals);
+  const isPublished = step === 'publish' && outcome.phase === 'completed';
+  const pr_url = isPublished ? /^https?:\S+$/m.exec(answer)?.[0] : undefined;
   const attempt: Attempt = {
     step,
     agent: request.agent,
@@ -63,6 +67,7 @@ export async function conclude(task: Task, running: Running, log: AttemptLog, en
     ended_at: end.at,
     outcome,
     ...(isReviewed && reviewOutcome(request.agent, answer)),
+    pr_url,
     tree: running.tree,
     duration_ms: Math.max(0, Math.round(end.durationMs ?? end.at - running.started_at)),
     answered: reading.answered,
@@ -75,7 +80,12 @@ export async function conclude(task: Task, running: Running, log: AttemptLog, en
     neighbours: changes.neighbours,
     touched: changes.touched,
     denied: reading.denied.map(shorten),
-    warnings: [...reading.warnings, end.warning ?? [], changes.warning ?? []].flat(),
+    warnings: [
+      ...reading.warnings,
+      end.warning ?? [],
+      changes.warning ?? [],
+      isPublished && !pr_url ? NO_PULL : [],
+    ].flat(),
   };
   return { attempt, answer, at: end.at, changes, written: reading.written };
 }
@@ -133,7 +143,7 @@ async function explain(request: Request, failure: Failure, { watched }: End): Pr
     return { action: `Check the key in the env of the profile ${request.agent}; then: {resume}`, ...failure };
   }
   const version =
-    failure.cause === 'incompatible' && watched && !request.custom
+    failure.cause === 'incompatible' && watched && !request.custom && !request.container
       ? await (await import('../os/ask.js')).askVersion(
           [request.executable, ...(request.leading_args ?? [])],
           process.env,

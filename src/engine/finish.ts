@@ -1,3 +1,5 @@
+import { hasPrivateHome } from '../model/isolation.js';
+import { isCommand, requestFor } from '../model/step.js';
 import { currentAttempt, type Task } from '../model/task.js';
 import { killGroup, killTree } from '../os/kill.js';
 import { saveAnswer } from '../store/tasks.js';
@@ -13,6 +15,9 @@ export async function finishAttempt(task: Task, conclusion: Conclusion, justExit
   // After a success, a server that the agent put in the background is part of its work.
   const sweep = attempt.outcome.phase === 'completed' ? killGroup : killTree;
   const survivors = await sweep(attempt.tree, { justExited });
+  const request = requestFor(task, attempt.step);
+  if (hasPrivateHome(request.options) && !isCommand(attempt.step))
+    await import('./isolation.js').then(({ releaseLogin }) => releaseLogin(task, request)).catch(() => {});
   saveAnswer(task.key, currentAttempt(task), answer);
   if (task.worktree) attempt = await (await import('./work.js')).recordWork(task, task.worktree, conclusion);
   else await keepChanges(task, changes);

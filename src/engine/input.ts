@@ -66,7 +66,9 @@ function objection({ key, attempts, request }: Task, from: number): string | und
     : `Your work failed the check \`${request.options.verify}\`. Mend the cause, and do not weaken the check. Its output:\n${fenced(said)}\n${FULL_ANSWER}`;
 }
 
-function worktreeNote({ worktree }: Task): string | undefined {
+function worktreeNote({ worktree, request: { remote } }: Task): string | undefined {
+  if (remote)
+    return `You work in ${worktree?.path}, a checkout of ${remote.url}. You need not commit, and must not push.`;
   return (
     worktree &&
     `You work in ${worktree.path}, a copy of ${worktree.root}. A path under ${worktree.root} means the same path under ${worktree.path}. You need not commit.`

@@ -1,4 +1,5 @@
 import { StepFailure } from '../model/failure.js';
+import { branchOf } from '../model/remote.js';
 import type { Task } from '../model/task.js';
 import type { Worktree } from '../model/worktree.js';
 import { readTask } from '../store/tasks.js';
@@ -11,7 +12,10 @@ import { setRefs } from '../workspace/worktree.js';
 import { describeConflicts, mendCommands } from './mend.js';
 
 /** A task's workspace, which starts from what the caller saw and the merged changes of the tasks before it. */
-export async function newWorkspace(task: Task, { key, common_dir, base, root }: Worktree): Promise<Workspace> {
+export async function newWorkspace(
+  task: Task,
+  { key, common_dir, base, root, is_remote }: Worktree,
+): Promise<Workspace> {
   if (task.key !== key) throw new Error('the task that it follows has none');
   const worktrees = (task.after ?? []).flatMap((input) => readTask(input)?.worktree ?? []);
   const inputs = worktrees.filter((input) => input.common_dir === common_dir).map((input) => input.key);
@@ -41,7 +45,7 @@ export async function newWorkspace(task: Task, { key, common_dir, base, root }: 
     });
   }
   if (start !== base) await setRefs(common_dir, [[key, start]]);
-  return saveWorkspace({ key, common_dir, start, work: start, inputs });
+  return saveWorkspace({ key, common_dir, branch: is_remote && branchOf(key), start, work: start, inputs });
 }
 
 export function requireCheckout(root: string): { root: string; gitDir: string } {

@@ -1,6 +1,7 @@
 // What becomes of a worktree when its tasks are removed.
 
 import { existsSync } from 'node:fs';
+import { branchOf } from '../model/remote.js';
 import { isFinished, type Task } from '../model/task.js';
 import type { Worktree } from '../model/worktree.js';
 import { bestEffort } from '../os/files.js';
@@ -43,8 +44,13 @@ export async function removeWorkspaces(tasks: Task[]): Promise<void> {
   for (const worktree of unused) {
     await removeWorktree(worktree).catch(() => {});
     removeWorkspace(worktree.key);
+    if (worktree.is_remote) await dropBranch(worktree).catch(() => {});
   }
   await dropRefs(unused.filter(({ common_dir }) => existsSync(common_dir))).catch(() => {});
+}
+
+async function dropBranch({ key, common_dir }: Worktree): Promise<void> {
+  await (await Objects.of(common_dir)).git(['update-ref', '-d', `refs/heads/${branchOf(key)}`]);
 }
 
 /** Those of the leaving tasks that one which stays has yet to start from, or cannot be applied without. */

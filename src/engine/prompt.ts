@@ -1,11 +1,18 @@
+import { readFileSync } from 'node:fs';
 import { StepFailure } from '../model/failure.js';
 import { MAX_PROMPT_BYTES } from '../model/limits.js';
 import { lastAnswered, type Task } from '../model/task.js';
 import { fillPrompt } from '../model/template.js';
+import { issueFile } from '../store/paths.js';
 import { readAnswer, readPrompt, readTask } from '../store/tasks.js';
 
 /** The prompt with its `{item}` and `{result:ID}` filled in. A follow-up's message stays as it was typed. */
-export function promptOf({ key, item, results, follows }: Task): string {
+export function promptOf(task: Task): string {
+  // The issue comes after the filling in, so that nothing in it is taken for a place holder.
+  return task.issue ? `${ownPrompt(task)}\n\n${readFileSync(issueFile(task.key), 'utf8')}` : ownPrompt(task);
+}
+
+function ownPrompt({ key, item, results, follows }: Task): string {
   const template = readPrompt(key);
   if (follows || (item === undefined && !results)) return template;
   const prompt = fillPrompt(template, item, (id) =>

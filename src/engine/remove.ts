@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { isFinished, type Task } from '../model/task.js';
 import { bestEffort } from '../os/files.js';
 import { killTree } from '../os/kill.js';
@@ -6,6 +7,7 @@ import { eraseFromHistory } from '../store/history.js';
 import { clearMark } from '../store/marks.js';
 import { moveName, nameOfKey } from '../store/names.js';
 import { checkOwner, currentTenure } from '../store/owners.js';
+import { privateHome } from '../store/paths.js';
 import { readTask, removeTask, taskExists } from '../store/tasks.js';
 import { readThread, removeThread } from '../store/threads.js';
 import type { Observation } from './observe.js';
@@ -32,12 +34,18 @@ export async function removeTasks(project: string, candidates: Removable[]): Pro
     clearMark(home, 'unread', key);
     keysByProject.set(home, (keysByProject.get(home) ?? new Set<string>()).add(key));
     const thread = seen?.task.follows?.thread ?? key;
-    if (!readThread(thread).some(taskExists)) removeThread(thread);
+    if (!readThread(thread).some(taskExists)) await removeShared(thread);
     groups.set(seen?.task.group ?? key, home);
   }
   for (const [home, keys] of keysByProject) eraseFromHistory(home, keys);
   for (const [key, home] of groups) await removeGroupIfEmpty(key, home);
   return new Set(removed.map(({ key }) => key));
+}
+
+async function removeShared(thread: string): Promise<void> {
+  removeThread(thread);
+  if (existsSync(privateHome(thread)))
+    await (await import('../os/file-tree.js')).removeStubbornTree(privateHome(thread));
 }
 
 async function remove({ key, seen }: Removable): Promise<boolean> {

@@ -14,7 +14,7 @@ import { type Launched, type LaunchSpec, launch, newMarker } from '../os/launch.
 import { attemptFile, attemptFolder, exitFile } from '../store/paths.js';
 import { saveSignatures } from '../store/signatures.js';
 import type { AgentCommand } from './command.js';
-import { buildCommand } from './command.js';
+import { buildCommand, enclosureFor } from './command.js';
 import { envKeyOf, type GivenEnv } from './given-env.js';
 import { inputFor } from './input.js';
 import { sessionFor } from './session.js';
@@ -25,7 +25,7 @@ const NO_SESSION: Failure = {
   action: 'Resume that task if it failed, and send the message again',
 };
 
-type Program = Pick<LaunchSpec, 'command' | 'cwd' | 'env'> & { stdin: string; session?: SessionStart };
+type Program = Pick<LaunchSpec, 'command' | 'cwd' | 'env' | 'engine'> & { stdin: string; session?: SessionStart };
 
 /** Starts the next attempt's process, with its program still held at the gate. */
 export async function launchAttempt(
@@ -35,14 +35,15 @@ export async function launchAttempt(
 ): Promise<Launched & Pick<Program, 'session'>> {
   const { key } = task;
   const [attempt, marker, request] = [currentAttempt(task), newMarker(), requestFor(task, step)];
+  const launchPlace = { folder: attemptFolder(key, attempt), marker };
   if (!existsSync(request.cwd)) throw new Error(`The folder ${request.cwd} is gone`);
   const given = givenEnv[envKeyOf(request)] ?? {};
   const { stdin, session, ...program }: Program = isCommand(step)
     ? {
-        ...(await import('./check-command.js')).checkCommand(task, step, given, attemptFile(key, attempt, 'scratch')),
+        ...(await (await import('./check-command.js')).checkCommand(task, step, given, launchPlace)),
         stdin: devNull,
       }
-    : await agentProgram(task, step, request, given);
+    : await agentProgram(task, step, request, given, launchPlace);
   makeFolder(attemptFolder(key, attempt));
   saveSignatures(key, attempt, secretForms(program.env).map(signatureOf));
   const [stdout, stderr] = [attemptFile(key, attempt, 'stdout'), attemptFile(key, attempt, 'stderr')];
@@ -55,6 +56,7 @@ async function agentProgram(
   step: 'review' | undefined,
   request: Request,
   given: Record<string, string>,
+  launchPlace: { folder: string; marker: string },
 ): Promise<Program> {
   const adapter = await adapterOf(request);
   // A reviewer has a new session each time, so that it judges the diff and not its memory of an earlier one.
@@ -73,6 +75,7 @@ async function agentProgram(
     { ...request, options: { ...request.options, files } },
     { session, scratch, promptFile },
     given,
+    await enclosureFor(task, { request, adapter, given, ...launchPlace }),
   );
   const quoted = files?.filter((file) => !adapter.attaches(file)) ?? [];
   const text = step
@@ -83,7 +86,7 @@ async function agentProgram(
   fillScratch(scratch, command, request);
   writeFileSync(promptFile, adapter.promptPrefix(input.slice(0, 16)) + input, { mode: PRIVATE_FILE });
   const stdin = command.ignoresStdin ? devNull : promptFile;
-  return { command: command.command, cwd: request.cwd, env: command.env, stdin, session };
+  return { command: command.command, cwd: request.cwd, env: command.env, engine: command.engine, stdin, session };
 }
 
 function fillScratch(scratch: string, { files = {}, links = {} }: AgentCommand, { custom }: Request): void {

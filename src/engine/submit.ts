@@ -1,4 +1,5 @@
 import { newKey } from '../model/id.js';
+import type { Issue } from '../model/remote.js';
 import type { Group, GroupSettings, Request, Task } from '../model/task.js';
 import { transition } from '../model/transition.js';
 import type { Worktree } from '../model/worktree.js';
@@ -9,7 +10,7 @@ import { clearMark, setMark } from '../store/marks.js';
 import { moveName } from '../store/names.js';
 import { type Tenure, takeOwnership } from '../store/owners.js';
 import { taskFolder, worktreeFolder } from '../store/paths.js';
-import { createTask } from '../store/tasks.js';
+import { createTask, saveIssue } from '../store/tasks.js';
 import { appendToThread } from '../store/threads.js';
 import { commit } from './commit.js';
 import type { GivenEnv } from './given-env.js';
@@ -20,6 +21,7 @@ import { leaveQueues, releaseSlots, slotTaker } from './slots.js';
 export interface Draft
   extends Pick<Task, 'name' | 'item' | 'reviewer' | 'follows' | 'needs_approval' | 'rebases' | 'applies'> {
   prompt: string;
+  issue?: Issue & { text: string };
   /** Its agent's request, then those of its fallbacks. */
   chain: Request[];
   after?: number[];
@@ -82,11 +84,16 @@ export async function submit(
   }
 }
 
-function taskOf({ prompt: _, chain, after, results, worktree, ...fields }: Draft, key: string, group: Group): Task {
+function taskOf(
+  { prompt: _, chain, after, results, worktree, issue, ...fields }: Draft,
+  key: string,
+  group: Group,
+): Task {
   const keysAt = (indexes: number[]): string[] => indexes.map((index) => group.tasks[index] as string);
   return {
     key,
     ...fields,
+    issue: issue && { number: issue.number, title: issue.title },
     name: key === group.key ? group.name : fields.name,
     group: group.key,
     project: group.project,
@@ -121,13 +128,14 @@ async function storeTasks(
     : { readinessOf: undefined };
   for (const [index, task] of tasks.entries()) {
     const { key, follows } = task;
-    const { prompt } = drafts[index] as Draft;
+    const { prompt, issue } = drafts[index] as Draft;
     setMark(project, 'unfinished', key);
     setMark(project, 'unread', key);
     const readiness = readinessOf?.(task, (input) => stored.get(input), Date.now());
     const change =
       typeof readiness === 'object' ? readiness : !follows && takeSlots(task) && ({ type: 'admit' } as const);
     const first = change ? transition(task, change) : task;
+    if (issue) saveIssue(key, issue.text);
     createTask(first, prompt, drafts[index - 1]?.prompt === prompt ? tasks[index - 1]?.key : undefined);
     stored.set(key, first);
     if (!follows) continue;

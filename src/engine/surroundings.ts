@@ -1,7 +1,10 @@
 import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { basename, dirname } from 'node:path';
-import type { Surroundings } from '../adapters/adapter.js';
+import type { Adapter, Surroundings } from '../adapters/adapter.js';
+import { inheritedEnvironment } from '../adapters/environment.js';
+import { without } from '../model/merge.js';
+import type { Request } from '../model/task.js';
 import { bestEffort } from '../os/files.js';
 import { runtimeCommand } from '../os/own-command.js';
 import { findRepository } from '../workspace/repository.js';
@@ -24,4 +27,14 @@ export function surroundingsOf(cwd: string, env: NodeJS.ProcessEnv): Surrounding
     // A repository could make its settings a link to a device that never ends.
     read: (path) => bestEffort(() => (statSync(path).isFile() ? readFileSync(path, 'utf8') : undefined)),
   };
+}
+
+/** What the CLI gets of this process's environment, with `given` on top. */
+export function visibleEnvironment(
+  adapter: Adapter,
+  { cwd, access, options, hidden_env = [] }: Pick<Request, 'cwd' | 'access' | 'options' | 'hidden_env'>,
+  given: Record<string, string>,
+): NodeJS.ProcessEnv {
+  const own = adapter.credentials(options, surroundingsOf(cwd, { ...process.env, ...given }));
+  return { ...without(inheritedEnvironment(process.env, own, access), hidden_env), ...given };
 }

@@ -114,6 +114,7 @@ export class TaskRun {
       this.isCancelled ? { type: 'cancel', at: Date.now() } : this.context.brakes.obstacleTo(task);
     const early = obstacle();
     if (early) return early;
+    if (task.request.options.isolation === 'screen') await (await import('../launchers/screen.js')).openSession(task);
     const needsSetup = task.worktree
       ? await (await import('./worktree.js')).prepareWorktree(task, task.worktree)
       : task.request.options.setup &&

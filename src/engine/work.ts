@@ -40,7 +40,7 @@ export async function recordWork(
     return await withClaim('workspace', worktree.key, async () => {
       let workspace = readWorkspace(worktree.key) as Workspace;
       let recorded = attempt;
-      if (attempt.step !== 'review') {
+      if (attempt.step !== 'review' && attempt.step !== 'publish') {
         workspace = settle(await capture(workspace, attempt.step ?? 'author'), attempt);
         recorded = await withChange(task, worktree, workspace, attempt, written);
       }

@@ -8,13 +8,14 @@ export type Next = Pick<Task, 'state'> & Partial<Pick<Task, 'request' | 'gate'>>
 
 /** A gate ran, and found the work wanting. */
 export function isRejection({ step, outcome }: Attempt): boolean {
-  return step !== 'setup' && outcome.phase === 'failed' && outcome.failure.cause === step;
+  return (step === 'verify' || step === 'review') && outcome.phase === 'failed' && outcome.failure.cause === step;
 }
 
 /** After the agent's turn or a gate went well: the next gate, or the end. The cheaper gate comes first. */
 export function afterPass(task: Task, at: number): Next {
   if (!task.gate && task.request.options.verify) return goTo(task, 'verify');
-  if (task.gate !== 'review' && task.reviewer) return goTo(task, 'review');
+  if ((!task.gate || task.gate === 'verify') && task.reviewer) return goTo(task, 'review');
+  if (task.gate !== 'publish' && task.request.options.pr) return goTo(task, 'publish');
   return { state: { phase: 'completed', finished_at: at }, gate: undefined };
 }
 

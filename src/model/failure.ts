@@ -21,6 +21,7 @@ export const ERROR_OF_CAUSE = {
   review: 'check_failed',
   setup: 'check_failed',
   conflict: 'check_failed',
+  publish: 'check_failed',
   lost: 'lost',
 } as const;
 

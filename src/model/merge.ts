@@ -11,6 +11,11 @@ export const CLI_BOUND_KEYS = [
   ...['permission_mode', 'sandbox', 'session_id', 'resume', 'fork_session'],
 ] as const;
 
+/** What a fallback and a reviewer take over, so that no part of a task runs outside its isolation. */
+export function isolationOf({ isolation, image, container_name, screen_name }: DefaultableOptions): DefaultableOptions {
+  return isolation ? { isolation, image, container_name, screen_name } : {};
+}
+
 export function without<Options extends object>(options: Options, keys: readonly string[]): Options {
   return Object.fromEntries(Object.entries(options).filter(([key]) => !keys.includes(key))) as Options;
 }

@@ -45,6 +45,20 @@ export function text(value: string): Kind<string> {
 
 export const agentNames: Kind<string> & { isList: true } = { ...text('name[,name]'), isList: true };
 
+/** A name that a tool is given, and must not take for a flag. */
+export function matching(value: string, pattern: RegExp, expects: string): Kind<string> {
+  const parse = (given: unknown): string | undefined => (isText(given) && pattern.test(given) ? given : undefined);
+  return { value, expects, json: { type: 'string', pattern: pattern.source }, parse };
+}
+
+export const plainName: Kind<string> = matching(
+  'name',
+  /^[A-Za-z0-9][\w.-]{1,47}$/,
+  '2 to 48 of A-Z a-z 0-9 . _ -, starting with a letter or digit',
+);
+
+export const imageName: Kind<string> = matching('name', /^[A-Za-z0-9][\w.:/@-]*$/, 'the name of an image');
+
 export function texts(value: string, least = 0): Kind<string[]> {
   const parse = (given: unknown): string[] | undefined =>
     [given].flat().length >= least && [given].flat().every(isText) ? ([given].flat() as string[]) : undefined;

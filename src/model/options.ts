@@ -1,13 +1,16 @@
 import { ACCESS_LEVELS } from './access.js';
+import { ISOLATIONS } from './isolation.js';
 import {
   agentNames,
   dollars,
   duration,
+  imageName,
   MAX_CHARS,
   type OptionTable,
   type OptionValues,
   oneOf,
   onOff,
+  plainName,
   text,
   texts,
   wholeNumber,
@@ -43,6 +46,10 @@ export const AGENT_OPTIONS = {
   bypass: { ...onOff, description: "The CLI's own switch that turns off all checks" },
   skip_permissions: { ...onOff, description: 'The same as --bypass' },
   skip_git_check: { ...onOff, description: "Turn off the CLI's own check for a git repository" },
+  isolation: { ...oneOf(ISOLATIONS), description: 'Run with a private home, in a screen session, or in a container' },
+  image: { ...imageName, description: 'With --isolation docker: the image' },
+  container_name: { ...plainName, description: "With --isolation docker: the container's name" },
+  screen_name: { ...plainName, description: "With --isolation screen: the session's name" },
   arg: { ...texts('argument'), takesFlags: true, description: 'One more argument for the CLI, typed as --arg=X' },
 } satisfies OptionTable;
 
@@ -55,6 +62,9 @@ export const WORK_OPTIONS = {
   review: { ...text('agent'), description: 'This agent must approve the diff' },
   retries: { ...wholeNumber(0), description: 'How often what failed a check goes back to the author (default: 2)' },
   approval: { ...onOff, description: 'Hold the work until `approve`' },
+  repo: { ...text('owner/name|url'), aliases: ['-r'], description: "Work on this remote repository's default branch" },
+  issue: { ...wholeNumber(1), aliases: ['-i'], description: 'Quote this issue and its comments in the prompt' },
+  pr: { ...onOff, description: 'Once the gates have passed, push a branch and open a pull request' },
 } satisfies OptionTable;
 
 /** Overrides what a profile says about them. */
@@ -112,9 +122,9 @@ export const RUN_OPTIONS = {
 
 const { cwd, schema, fallback, persona, session_id, resume, fork_session, files, ...UNBOUND_OPTIONS } =
   DEFAULTABLE_OPTIONS;
-const { worktree, in_place, approval, ...CHANGEABLE_OPTIONS } = UNBOUND_OPTIONS;
-const { verify, review, retries } = WORK_OPTIONS;
-const { model, effort, max_turns, timeout, idle_timeout, on_limit } = AGENT_OPTIONS;
+const { worktree, in_place, approval, repo, issue, isolation, ...CHANGEABLE_OPTIONS } = UNBOUND_OPTIONS;
+const { verify, review, retries, pr } = WORK_OPTIONS;
+const { model, effort, max_turns, timeout, idle_timeout, on_limit, image } = AGENT_OPTIONS;
 
 export const RESUME_OPTIONS = {
   wait: { ...onOff, description: 'Wait for the outcome, as `run` does' },
@@ -128,7 +138,7 @@ export const SEND_OPTIONS = {
   fork: { ...onOff, description: 'Continue in a copy of the session' },
   rebase: { ...onOff, description: 'After a conflict or a failed apply: first put its work on the new base' },
   ...SUBMIT_OPTIONS,
-  ...{ model, effort, max_turns, timeout, idle_timeout, on_limit, files, schema, verify, review, retries },
+  ...{ model, effort, max_turns, timeout, idle_timeout, on_limit, files, schema, verify, review, retries, pr },
   ...START_OPTIONS,
 } satisfies OptionTable;
 
@@ -138,7 +148,7 @@ export const REVIEW_OPTIONS = {
   task: { ...text('id'), description: "Review this task's change" },
   task_id: SUBMIT_OPTIONS.task_id,
   bg: SUBMIT_OPTIONS.bg,
-  ...{ model, effort, max_turns, timeout, idle_timeout, on_limit, persona, fallback },
+  ...{ model, effort, max_turns, timeout, idle_timeout, on_limit, persona, fallback, isolation, image },
   ...START_OPTIONS,
 } satisfies OptionTable;
 

@@ -12,7 +12,11 @@ export interface Identity {
 export interface ProcessTree {
   leader: Identity;
   marker: string;
+  /** The container engine, where the first process is only its client. */
+  engine?: string;
 }
 
-/** The hidden command that a supervisor runs as. */
+/** The hidden commands: a supervisor, the step that opens a pull request, and what a screen session shows. */
 export const SUPERVISE = '__supervise';
+export const PUBLISH = '__publish';
+export const WATCH = '__watch';

@@ -2,8 +2,8 @@ import type { Request, Step, Task } from './task.js';
 import { shellQuote } from './text.js';
 import { inWorktree } from './worktree.js';
 
-export function isCommand(step: Step | undefined): step is 'setup' | 'verify' {
-  return step === 'setup' || step === 'verify';
+export function isCommand(step: Step | undefined): step is Exclude<Step, 'review'> {
+  return step !== undefined && step !== 'review';
 }
 
 /** What that attempt is, whether it has ended or is running. */

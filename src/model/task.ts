@@ -1,8 +1,10 @@
 import type { Access } from './access.js';
 import type { Denial } from './event.js';
 import type { Failure } from './failure.js';
+import type { Container } from './isolation.js';
 import type { AgentOptions } from './options.js';
 import type { ProcessTree } from './process.js';
+import type { Issue, Remote } from './remote.js';
 import type { Price, Usage } from './usage.js';
 import type { Verdict } from './verdict.js';
 import type { Worktree } from './worktree.js';
@@ -20,7 +22,11 @@ export interface Request {
   /** The built-in CLI behind that name or, for a custom command, the format of its output. */
   cli: string;
   custom?: Custom;
+  /** In a container, as it was configured; otherwise a path. */
   executable: string;
+  container?: Container;
+  /** With one, `cwd` is only a name for the root of each worktree. */
+  remote?: Remote;
   /** For a built-in that is started through another command. */
   leading_args?: string[];
   /** The project whose config it was made with. */
@@ -66,7 +72,8 @@ export type Outcome = { phase: 'completed' } | { phase: 'cancelled' } | { phase:
 /** Why we end an attempt. `lingering`: the CLI gave its final event and stayed. */
 export type Stop = Exclude<Outcome, { phase: 'completed' }> | { phase: 'lingering' };
 
-export type Gate = 'verify' | 'review';
+/** `publish` passes when the work is in a pull request. */
+export type Gate = 'verify' | 'review' | 'publish';
 
 /** What runs in a task besides its own agent. */
 export type Step = 'setup' | Gate;
@@ -123,6 +130,7 @@ export interface Attempt {
   /** With neighbours: the files that it wrote, also where another has put the old content back. */
   touched?: string[];
   verdict?: Verdict;
+  pr_url?: string;
   denied?: Denial[];
   warnings?: string[];
   survivors?: number[];
@@ -147,6 +155,8 @@ export interface Task {
   /** What `{item}` and each `{result:ID}` in its prompt stand for. */
   item?: string;
   results?: Record<string, string[]>;
+  /** Its text is beside the prompt. */
+  issue?: Issue;
   worktree?: Worktree;
   reviewer?: Request;
   /** The gate that is running or comes next. Without one, it is the agent's turn. */

@@ -17,7 +17,9 @@ const KILL_ROUNDS = 10;
 export async function killTree(tree: ProcessTree, { justExited = false } = {}): Promise<number[]> {
   // Collect before any signal: a parent's death cuts the link to its children.
   const members = findMembers(tree, justExited || livenessOf(tree.leader) === 'alive');
-  return endAll(members, (known) => findMembers(tree, false, known));
+  const survivors = await endAll(members, (known) => findMembers(tree, false, known));
+  if (tree.engine) await (await import('./containers.js')).removeContainers(tree.engine, tree.marker).catch(() => {});
+  return survivors;
 }
 
 /** For attempts that ended long ago, of which there may be thousands: the processes are listed once for all. */

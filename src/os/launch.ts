@@ -15,6 +15,7 @@ export interface LaunchSpec {
   cwd: string;
   env: NodeJS.ProcessEnv;
   marker: string;
+  engine?: string;
   files: { stdin: string; stdout: string; stderr: string; exit: string };
 }
 
@@ -65,7 +66,7 @@ export async function launch(spec: LaunchSpec): Promise<Launched> {
     const exited = new Promise<number | undefined>((resolve) => shim.on('exit', (code) => resolve(code ?? undefined)));
     await once(shim, 'spawn');
     const gate = (shim.stdio[3] as Writable).on('error', () => {});
-    const tree = { leader: identify(shim.pid as number), marker };
+    const tree = { leader: identify(shim.pid as number), marker, engine: spec.engine };
     return { tree, exited, open: () => gate.end('\n'), abandon: () => gate.destroy(), kill: () => killTree(tree) };
   } finally {
     for (const fd of fds) closeSync(fd);

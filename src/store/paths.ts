@@ -1,5 +1,6 @@
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
+import { fingerprint } from '../model/text.js';
 
 export function stateHome(): string {
   return resolve(process.env.SUBAGENT_HOME || join(homedir(), '.subagent-cli'));
@@ -7,7 +8,7 @@ export function stateHome(): string {
 
 type HomeEntry =
   | ('config.yaml' | 'cache' | 'projects' | 'slots' | 'trust' | 'cursors' | 'threads' | 'trash' | 'writers')
-  | ('worktrees' | 'workspaces' | 'locks' | 'applying' | 'bytecode');
+  | ('worktrees' | 'workspaces' | 'locks' | 'applying' | 'bytecode' | 'homes' | 'repos');
 
 export function homePath(name: HomeEntry): string {
   return join(stateHome(), name);
@@ -23,6 +24,24 @@ export function groupFolder(key: string): string {
 
 export function worktreeFolder(key: string): string {
   return join(homePath('worktrees'), key);
+}
+
+/** Without `user`, the folder of all the homes of that thread. */
+export function privateHome(thread: string, user = ''): string {
+  return join(homePath('homes'), thread, user);
+}
+
+export function cloneFolder(url: string): string {
+  return join(homePath('repos'), fingerprint(url), 'git');
+}
+
+/** What stands for the root of that repository's checkout. */
+export function remoteRoot(url: string): string {
+  return join(cloneFolder(url), '..', 'root');
+}
+
+export function issueFile(key: string): string {
+  return join(taskFolder(key), 'issue');
 }
 
 export function projectPath(project: string, name: 'history' | 'names' | 'unfinished' | 'unread'): string {

@@ -4,7 +4,7 @@ import { ERROR_OF_CAUSE } from '../model/failure.js';
 import { isFinished, type State, type Task } from '../model/task.js';
 import { flushFolder, makeFolder, PRIVATE_FILE, removeTree, rename, unlessMissing, writeAtomic } from '../os/files.js';
 import { damaged, readRecord, serialize } from './format.js';
-import { attemptFile, homePath, promptFile, taskFolder } from './paths.js';
+import { attemptFile, homePath, issueFile, promptFile, taskFolder } from './paths.js';
 
 const TASK_FILE = 'task.json';
 
@@ -14,6 +14,11 @@ export function createTask(task: Task, prompt: string, twin?: string): void {
   if (twin) linkSync(promptFile(twin), promptFile(task.key));
   else writeFileSync(promptFile(task.key), prompt, { mode: PRIVATE_FILE, flag: 'wx' });
   saveTask(task);
+}
+
+export function saveIssue(key: string, text: string): void {
+  makeFolder(taskFolder(key));
+  writeFileSync(issueFile(key), text, { mode: PRIVATE_FILE });
 }
 
 export function saveTask(task: Task): void {

@@ -15,6 +15,8 @@ export interface Landed {
 export interface Workspace {
   key: string;
   common_dir: string;
+  /** Checked out in its folder, for a remote repository. */
+  branch?: string;
   /** Its change is the way from `start` to `work`. */
   start: string;
   work: string;

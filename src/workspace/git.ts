@@ -1,4 +1,5 @@
 import { execFile } from 'node:child_process';
+import { dirname } from 'node:path';
 
 const TIMEOUT_MS = 600_000;
 
@@ -76,4 +77,27 @@ function run(root: string, args: string[], extraEnv: Record<string, string>, inp
     );
     child.stdin?.on('error', () => {}).end(input, 'latin1');
   });
+}
+
+async function settingsIn(folder: string, pattern: string): Promise<[key: string, value: string][]> {
+  const listed = decode(await run(folder, ['config', '-z', '--get-regexp', pattern], {}).catch(() => ''));
+  return entriesIn(listed).map((entry) => entry.split('\n', 2) as [string, string]);
+}
+
+/** `name` and `email`, as far as they are set. */
+export async function identityIn(folder: string): Promise<[key: string, value: string][]> {
+  return (await settingsIn(folder, '^user\\.(name|email)$')).map(([key, value = '']) => [
+    key.slice('user.'.length),
+    value,
+  ]);
+}
+
+export async function originOf(folder: string): Promise<string | undefined> {
+  return (await settingsIn(folder, '^remote\\.origin\\.url$'))[0]?.[1];
+}
+
+/** Repeating it is harmless. With no remote to fetch them from, Git LFS files stay pointers. */
+export async function createBare(gitDir: string): Promise<void> {
+  await run(dirname(gitDir), ['init', '--quiet', '--bare', '--template=', gitDir], {});
+  await run(gitDir, ['config', 'lfs.fetchexclude', '*'], { GIT_DIR: gitDir });
 }

@@ -27,14 +27,15 @@ export function isThere(workspace: Named): boolean {
 }
 
 /** Gives the folder the files of `work`, with HEAD at `start`, so that `git diff` there shows the change. */
-export async function checkOut(workspace: Named & Pick<Workspace, 'start' | 'work'>): Promise<void> {
+export async function checkOut(workspace: Named & Pick<Workspace, 'start' | 'work' | 'branch'>): Promise<void> {
   const { key, common_dir, start, work } = workspace;
   const [objects, checkout, isNew] = [await Objects.of(common_dir), checkoutOf(workspace), !isThere(workspace)];
   if (isNew) {
     await removeWorktree(workspace);
     makeFolder(checkout.root);
     // Two at once can each trip over the other's half-made entry. The slow part, writing the files, needs no turn.
-    const add = ['worktree', 'add', '--quiet', '--detach', '--no-checkout', checkout.root, start];
+    const head = workspace.branch ? ['-B', workspace.branch] : ['--detach'];
+    const add = ['worktree', 'add', '--quiet', ...head, '--no-checkout', checkout.root, start];
     await withClaim('worktrees', common_dir, () => objects.git(add));
   }
   const draft = `${seenIndex(key)}.new`;

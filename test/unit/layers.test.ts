@@ -18,6 +18,8 @@ const LAYERS = [
   'workspace',
   'config',
   'plans',
+  'remote',
+  'launchers',
   'engine',
   'api',
   'library',
@@ -43,7 +45,7 @@ test.each([
   [
     'reaches the machine',
     /'node:(fs|child_process|os)'/,
-    ['acp', 'api', 'cli', 'config', 'engine', 'os', 'store', 'workspace'],
+    ['acp', 'api', 'cli', 'config', 'engine', 'launchers', 'os', 'remote', 'store', 'workspace'],
   ],
 ])('what %s is in its place', (_, pattern, folders) => {
   expect([...new Set(files.filter(({ text }) => pattern.test(text)).map(({ folder }) => folder))].sort()).toEqual(

@@ -58,6 +58,10 @@ export interface Step extends Launch {
     verify?: string;
     review?: string;
     approval?: true;
+    repo?: string;
+    issue?: number;
+    pr?: boolean;
+    isolation?: string;
     fallback?: Launch[];
 }
 export type DryRun = Step | {

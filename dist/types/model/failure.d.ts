@@ -21,6 +21,7 @@ export declare const ERROR_OF_CAUSE: {
     readonly review: 'check_failed';
     readonly setup: 'check_failed';
     readonly conflict: 'check_failed';
+    readonly publish: 'check_failed';
     readonly lost: 'lost';
 };
 export type Cause = keyof typeof ERROR_OF_CAUSE;

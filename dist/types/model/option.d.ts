@@ -26,6 +26,10 @@ export declare function text(value: string): Kind<string>;
 export declare const agentNames: Kind<string> & {
     isList: true;
 };
+/** A name that a tool is given, and must not take for a flag. */
+export declare function matching(value: string, pattern: RegExp, expects: string): Kind<string>;
+export declare const plainName: Kind<string>;
+export declare const imageName: Kind<string>;
 export declare function texts(value: string, least?: number): Kind<string[]>;
 export declare function oneOf<const Choice extends string>(choices: readonly Choice[]): Kind<Choice>;
 export declare function wholeNumber(least: number): Kind<number>;

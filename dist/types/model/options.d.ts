@@ -287,6 +287,50 @@ export declare const AGENT_OPTIONS: {
         takesFlags?: boolean;
         description: string;
     };
+    isolation: {
+        parse: (given: unknown) => "docker" | "home" | "none" | "screen" | undefined;
+        value?: string;
+        expects?: string;
+        aliases?: string[];
+        repeatable?: boolean;
+        isList?: boolean;
+        json: object;
+        takesFlags?: boolean;
+        description: string;
+    };
+    image: {
+        parse: (given: unknown) => string | undefined;
+        value?: string;
+        expects?: string;
+        aliases?: string[];
+        repeatable?: boolean;
+        isList?: boolean;
+        json: object;
+        takesFlags?: boolean;
+        description: string;
+    };
+    container_name: {
+        parse: (given: unknown) => string | undefined;
+        value?: string;
+        expects?: string;
+        aliases?: string[];
+        repeatable?: boolean;
+        isList?: boolean;
+        json: object;
+        takesFlags?: boolean;
+        description: string;
+    };
+    screen_name: {
+        parse: (given: unknown) => string | undefined;
+        value?: string;
+        expects?: string;
+        aliases?: string[];
+        repeatable?: boolean;
+        isList?: boolean;
+        json: object;
+        takesFlags?: boolean;
+        description: string;
+    };
     arg: {
         parse: (given: unknown) => string[] | undefined;
         value?: string;
@@ -368,6 +412,39 @@ export declare const WORK_OPTIONS: {
         description: string;
     };
     approval: {
+        parse: (given: unknown) => boolean | undefined;
+        value?: string;
+        expects?: string;
+        aliases?: string[];
+        repeatable?: boolean;
+        isList?: boolean;
+        json: object;
+        takesFlags?: boolean;
+        description: string;
+    };
+    repo: {
+        parse: (given: unknown) => string | undefined;
+        value?: string;
+        expects?: string;
+        repeatable?: boolean;
+        isList?: boolean;
+        json: object;
+        takesFlags?: boolean;
+        aliases: string[];
+        description: string;
+    };
+    issue: {
+        parse: (given: unknown) => number | undefined;
+        value?: string;
+        expects?: string;
+        repeatable?: boolean;
+        isList?: boolean;
+        json: object;
+        takesFlags?: boolean;
+        aliases: string[];
+        description: string;
+    };
+    pr: {
         parse: (given: unknown) => boolean | undefined;
         value?: string;
         expects?: string;
@@ -669,6 +746,50 @@ export declare const DEFAULTABLE_OPTIONS: {
         takesFlags?: boolean;
         description: string;
     };
+    isolation: {
+        parse: (given: unknown) => "docker" | "home" | "none" | "screen" | undefined;
+        value?: string;
+        expects?: string;
+        aliases?: string[];
+        repeatable?: boolean;
+        isList?: boolean;
+        json: object;
+        takesFlags?: boolean;
+        description: string;
+    };
+    image: {
+        parse: (given: unknown) => string | undefined;
+        value?: string;
+        expects?: string;
+        aliases?: string[];
+        repeatable?: boolean;
+        isList?: boolean;
+        json: object;
+        takesFlags?: boolean;
+        description: string;
+    };
+    container_name: {
+        parse: (given: unknown) => string | undefined;
+        value?: string;
+        expects?: string;
+        aliases?: string[];
+        repeatable?: boolean;
+        isList?: boolean;
+        json: object;
+        takesFlags?: boolean;
+        description: string;
+    };
+    screen_name: {
+        parse: (given: unknown) => string | undefined;
+        value?: string;
+        expects?: string;
+        aliases?: string[];
+        repeatable?: boolean;
+        isList?: boolean;
+        json: object;
+        takesFlags?: boolean;
+        description: string;
+    };
     arg: {
         parse: (given: unknown) => string[] | undefined;
         value?: string;
@@ -747,6 +868,39 @@ export declare const DEFAULTABLE_OPTIONS: {
         description: string;
     };
     approval: {
+        parse: (given: unknown) => boolean | undefined;
+        value?: string;
+        expects?: string;
+        aliases?: string[];
+        repeatable?: boolean;
+        isList?: boolean;
+        json: object;
+        takesFlags?: boolean;
+        description: string;
+    };
+    repo: {
+        parse: (given: unknown) => string | undefined;
+        value?: string;
+        expects?: string;
+        repeatable?: boolean;
+        isList?: boolean;
+        json: object;
+        takesFlags?: boolean;
+        aliases: string[];
+        description: string;
+    };
+    issue: {
+        parse: (given: unknown) => number | undefined;
+        value?: string;
+        expects?: string;
+        repeatable?: boolean;
+        isList?: boolean;
+        json: object;
+        takesFlags?: boolean;
+        aliases: string[];
+        description: string;
+    };
+    pr: {
         parse: (given: unknown) => boolean | undefined;
         value?: string;
         expects?: string;
@@ -1160,6 +1314,50 @@ export declare const RUN_OPTIONS: {
         takesFlags?: boolean;
         description: string;
     };
+    isolation: {
+        parse: (given: unknown) => "docker" | "home" | "none" | "screen" | undefined;
+        value?: string;
+        expects?: string;
+        aliases?: string[];
+        repeatable?: boolean;
+        isList?: boolean;
+        json: object;
+        takesFlags?: boolean;
+        description: string;
+    };
+    image: {
+        parse: (given: unknown) => string | undefined;
+        value?: string;
+        expects?: string;
+        aliases?: string[];
+        repeatable?: boolean;
+        isList?: boolean;
+        json: object;
+        takesFlags?: boolean;
+        description: string;
+    };
+    container_name: {
+        parse: (given: unknown) => string | undefined;
+        value?: string;
+        expects?: string;
+        aliases?: string[];
+        repeatable?: boolean;
+        isList?: boolean;
+        json: object;
+        takesFlags?: boolean;
+        description: string;
+    };
+    screen_name: {
+        parse: (given: unknown) => string | undefined;
+        value?: string;
+        expects?: string;
+        aliases?: string[];
+        repeatable?: boolean;
+        isList?: boolean;
+        json: object;
+        takesFlags?: boolean;
+        description: string;
+    };
     arg: {
         parse: (given: unknown) => string[] | undefined;
         value?: string;
@@ -1238,6 +1436,39 @@ export declare const RUN_OPTIONS: {
         description: string;
     };
     approval: {
+        parse: (given: unknown) => boolean | undefined;
+        value?: string;
+        expects?: string;
+        aliases?: string[];
+        repeatable?: boolean;
+        isList?: boolean;
+        json: object;
+        takesFlags?: boolean;
+        description: string;
+    };
+    repo: {
+        parse: (given: unknown) => string | undefined;
+        value?: string;
+        expects?: string;
+        repeatable?: boolean;
+        isList?: boolean;
+        json: object;
+        takesFlags?: boolean;
+        aliases: string[];
+        description: string;
+    };
+    issue: {
+        parse: (given: unknown) => number | undefined;
+        value?: string;
+        expects?: string;
+        repeatable?: boolean;
+        isList?: boolean;
+        json: object;
+        takesFlags?: boolean;
+        aliases: string[];
+        description: string;
+    };
+    pr: {
         parse: (given: unknown) => boolean | undefined;
         value?: string;
         expects?: string;
@@ -1658,6 +1889,39 @@ export declare const RESUME_OPTIONS: {
         takesFlags?: boolean;
         description: string;
     };
+    image: {
+        parse: (given: unknown) => string | undefined;
+        value?: string;
+        expects?: string;
+        aliases?: string[];
+        repeatable?: boolean;
+        isList?: boolean;
+        json: object;
+        takesFlags?: boolean;
+        description: string;
+    };
+    container_name: {
+        parse: (given: unknown) => string | undefined;
+        value?: string;
+        expects?: string;
+        aliases?: string[];
+        repeatable?: boolean;
+        isList?: boolean;
+        json: object;
+        takesFlags?: boolean;
+        description: string;
+    };
+    screen_name: {
+        parse: (given: unknown) => string | undefined;
+        value?: string;
+        expects?: string;
+        aliases?: string[];
+        repeatable?: boolean;
+        isList?: boolean;
+        json: object;
+        takesFlags?: boolean;
+        description: string;
+    };
     arg: {
         parse: (given: unknown) => string[] | undefined;
         value?: string;
@@ -1704,6 +1968,17 @@ export declare const RESUME_OPTIONS: {
     };
     retries: {
         parse: (given: unknown) => number | undefined;
+        value?: string;
+        expects?: string;
+        aliases?: string[];
+        repeatable?: boolean;
+        isList?: boolean;
+        json: object;
+        takesFlags?: boolean;
+        description: string;
+    };
+    pr: {
+        parse: (given: unknown) => boolean | undefined;
         value?: string;
         expects?: string;
         aliases?: string[];
@@ -1970,6 +2245,17 @@ export declare const SEND_OPTIONS: {
         takesFlags?: boolean;
         description: string;
     };
+    pr: {
+        parse: (given: unknown) => boolean | undefined;
+        value?: string;
+        expects?: string;
+        aliases?: string[];
+        repeatable?: boolean;
+        isList?: boolean;
+        json: object;
+        takesFlags?: boolean;
+        description: string;
+    };
 };
 export declare const REVIEW_OPTIONS: {
     env: {
@@ -2118,6 +2404,28 @@ export declare const REVIEW_OPTIONS: {
     };
     fallback: {
         parse: (given: unknown) => string[] | undefined;
+        value?: string;
+        expects?: string;
+        aliases?: string[];
+        repeatable?: boolean;
+        isList?: boolean;
+        json: object;
+        takesFlags?: boolean;
+        description: string;
+    };
+    isolation: {
+        parse: (given: unknown) => "docker" | "home" | "none" | "screen" | undefined;
+        value?: string;
+        expects?: string;
+        aliases?: string[];
+        repeatable?: boolean;
+        isList?: boolean;
+        json: object;
+        takesFlags?: boolean;
+        description: string;
+    };
+    image: {
+        parse: (given: unknown) => string | undefined;
         value?: string;
         expects?: string;
         aliases?: string[];

@@ -11,6 +11,10 @@ export interface Identity {
 export interface ProcessTree {
     leader: Identity;
     marker: string;
+    /** The container engine, where the first process is only its client. */
+    engine?: string;
 }
-/** The hidden command that a supervisor runs as. */
+/** The hidden commands: a supervisor, the step that opens a pull request, and what a screen session shows. */
 export declare const SUPERVISE = "__supervise";
+export declare const PUBLISH = "__publish";
+export declare const WATCH = "__watch";

@@ -8,6 +8,8 @@ export interface Worktree {
     common_dir: string;
     /** The commit of what the caller saw. Left out behind a task that writes in place, and then taken at the start. */
     base?: string;
+    /** It is of our clone of a remote repository, and `root` is no real folder. */
+    is_remote?: true;
     /** From config. */
     setup?: string;
     copy?: string[];

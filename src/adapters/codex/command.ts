@@ -54,11 +54,14 @@ function otherServer({ is_redirected }: Request, { env }: Surroundings): Invocat
   };
 }
 
-function accessArgs({ access, options }: Request, surroundings: Surroundings): string[] {
+function accessArgs({ access, options, container }: Request, surroundings: Surroundings): string[] {
   if (access === 'full' && (wantsBypass(options) || !options.sandbox)) {
     return ['--dangerously-bypass-approvals-and-sandbox'];
   }
-  const sandbox = options.sandbox ?? (access === 'read' ? 'read-only' : 'workspace-write');
+  // Its own sandbox cannot start in a container, whose mounts then decide what can be written.
+  const sandbox = container
+    ? 'danger-full-access'
+    : (options.sandbox ?? (access === 'read' ? 'read-only' : 'workspace-write'));
   const args = ['--sandbox', sandbox, ...setting('approval_policy', '"never"')];
   // A command that matches an allow rule runs outside the sandbox.
   if (access === 'read') return [...args, '--ignore-rules', ...withoutProjectConfig(surroundings)];

@@ -42,10 +42,7 @@ export async function branchTarget(objects: Objects, checkout: Checkout, branch:
     },
     commitOf: (tree) => objects.commit(tree, parent ? [parent] : [], `The work for ${branch}`),
     async write(before, { merged }, works) {
-      const identity = await objects.git(['-c', 'user.useConfigOnly=true', 'var', 'GIT_AUTHOR_IDENT']).then(
-        () => [],
-        () => OWN_IDENTITY,
-      );
+      const identity = await committerOf(objects);
       const commits: string[] = [];
       for (const [index, { workspace, tree }] of merged.entries()) {
         const previous = commits.at(-1) ?? parent;
@@ -96,7 +93,15 @@ async function checkBranch({ git, commonDir }: Objects, branch: string, ref: str
   throw new SubagentError('invalid_usage', detail, 'Leave --branch out and commit the result, or name another branch');
 }
 
-function messageFor(key: string): string {
+/** Ours, where the user has no identity. */
+export function committerOf({ git }: Objects): Promise<string[]> {
+  return git(['-c', 'user.useConfigOnly=true', 'var', 'GIT_AUTHOR_IDENT']).then(
+    () => [],
+    () => OWN_IDENTITY,
+  );
+}
+
+export function messageFor(key: string): string {
   const task = bestEffort(() => readTask(key));
   const firstLine = (task && bestEffort(() => /\S.*/.exec(promptOf(task))?.[0])) ?? 'Work of a sub-agent';
   const trailers = task ? `\n\nTask: ${task.name ?? key}\nAgent: ${task.request.agent}` : '';

@@ -48,7 +48,7 @@ export async function runCheck(
   const [folder, marker, clock] = [workspaceFolder(key), newMarker(), startAwakeClock()];
   const log = join(folder, 'output');
   removeFile(log);
-  const program = checkCommand(task, step, given, folder);
+  const program = await checkCommand(task, step, given, { folder, marker });
   const launched = await launch({
     ...program,
     marker,

@@ -1,0 +1,105 @@
+// A task's programs, each in the home and the container that its isolation gives it.
+import { join } from 'node:path';
+import type { Adapter } from '../adapters/adapter.js';
+import {
+  githubFiles,
+  HOME_VARIABLES,
+  type LoginFile,
+  loginFiles,
+  storedVariables,
+  usesVariable,
+} from '../adapters/logins.js';
+import { inContainer, type Program } from '../launchers/container.js';
+import { furnishHome, settleHome } from '../launchers/home.js';
+import { furnishGit, type Mount, type OwnWorktree, workspaceMounts } from '../launchers/mounts.js';
+import { nameFor } from '../model/isolation.js';
+import { without } from '../model/merge.js';
+import { isWithin } from '../model/path.js';
+import type { Request, Task } from '../model/task.js';
+import { bestEffort, makeFolder, readText } from '../os/files.js';
+import { KEYCHAIN_FOLDERS } from '../os/platform.js';
+import { privateHome } from '../store/paths.js';
+import { readWorkspace } from '../store/workspaces.js';
+import { checkoutOf } from '../workspace/worktree.js';
+import { surroundingsOf, visibleEnvironment } from './surroundings.js';
+
+/** Of the caller's variables, every program in a container gets these. */
+const COMMON_VARIABLES = /^(TZ|(HTTPS?|NO|ALL)_PROXY)$/i;
+
+export interface Enclosure {
+  /** What becomes of the environment that the program would otherwise inherit. */
+  narrow(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv;
+  /** `inputs` are the files that it must be able to read. */
+  wrap(program: Program, inputs?: string[]): Program;
+}
+
+export interface Occasion {
+  /** As it is launched: the agent's, or the reviewer's. */
+  request: Request;
+  /** Left out for a setup or a check, which gets no login. */
+  adapter?: Adapter;
+  given: Record<string, string>;
+  marker: string;
+  /** A folder of this launch's own, of which the program sees `scratch`. */
+  folder: string;
+  isDry?: boolean;
+}
+
+/** Follow-ups share it, as their sessions are there. Each CLI has its own, so that none sees another's login. */
+function homeOf({ key, follows }: Task, user: Request | undefined): string {
+  return privateHome(follows?.thread ?? key, user ? (user.custom ? 'custom' : user.cli) : 'checks');
+}
+
+export async function enclose(
+  task: Task,
+  { request, adapter, given, marker, folder, isDry }: Occasion,
+): Promise<Enclosure> {
+  const { container } = request;
+  const home = homeOf(task, adapter && request);
+  const user = surroundingsOf(request.cwd, adapter ? visibleEnvironment(adapter, request, given) : process.env);
+  const keychains = container
+    ? []
+    : KEYCHAIN_FOLDERS.map((name) => ({ name, source: join(user.home, name), isRenewed: false }));
+  const wanted: LoginFile[] = adapter
+    ? [...loginFiles(request, user), ...keychains, ...(request.access === 'full' ? githubFiles(user) : [])]
+    : [];
+  const links = isDry ? [] : await furnishHome(home, wanted, request.cwd);
+  const isUsed = adapter && usesVariable(request, adapter, user);
+  const passes = ([name]: [string, unknown]): boolean =>
+    !container || COMMON_VARIABLES.test(name) || Object.hasOwn(given, name) || isUsed?.(name) === true;
+  const [scratch, own] = [join(folder, 'scratch'), container && ownWorktree(task)];
+  if (container && !isDry) makeFolder(scratch);
+  if (own && !isDry) furnishGit(own, join(folder, 'git'));
+  return {
+    narrow: (env) => ({
+      ...(adapter && storedVariables(request, adapter, user)),
+      ...without(Object.fromEntries(Object.entries(env).filter(passes)), HOME_VARIABLES),
+      ...(container && { TMPDIR: '/tmp', LANG: 'C.UTF-8' }),
+      HOME: home,
+    }),
+    wrap(program, inputs = []) {
+      if (!container) return program;
+      const folders = [own?.root ?? request.cwd, ...(request.options.add_dir ?? [])];
+      const mounts: Mount[] = [
+        ...inputs.filter((path) => !folders.some((one) => isWithin(one, path))).map((source) => ({ source })),
+        // The setup of a task that may only read has a worktree to write in.
+        ...workspaceMounts(adapter || !own ? request : { ...request, access: 'edit' }, own, join(folder, 'git')),
+        ...[home, scratch].map((source) => ({ source, isWritable: true })),
+        ...links.map(({ source, isRenewed }) => ({ source, isWritable: isRenewed })),
+      ];
+      return inContainer(program, container, { name: nameFor(task, request.options.container_name), marker, mounts });
+    },
+  };
+}
+
+function ownWorktree({ worktree }: Task): OwnWorktree | undefined {
+  if (!worktree) return undefined;
+  const checkout = checkoutOf(worktree);
+  const head = bestEffort(() => readWorkspace(worktree.key))?.start ?? readText(join(checkout.gitDir, 'HEAD'))?.trim();
+  return { ...checkout, commonDir: worktree.common_dir, head: head ?? '' };
+}
+
+/** Call when the task's agent or reviewer has ended. */
+export function releaseLogin(task: Task, request: Request): void {
+  settleHome(homeOf(task, request));
+}

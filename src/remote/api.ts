@@ -1,0 +1,78 @@
+// GitHub's REST API, through gh, which has the login.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type Json, objectOf, textOf } from '../adapters/json.js';
+import { SubagentError } from '../model/error.js';
+import type { Hosted } from '../model/remote.js';
+import { oneLine } from '../model/text.js';
+import { capture } from '../os/capture.js';
+import { bestEffort } from '../os/files.js';
+import { environmentFor, findGh } from './gh.js';
+
+const MAX_WAIT_MS = 60_000;
+const MAX_TRIES = 3;
+/** These would colour or add to what it prints. */
+const PLAIN = { GH_FORCE_TTY: undefined, CLICOLOR_FORCE: undefined, GH_DEBUG: undefined, DEBUG: undefined };
+
+export interface Answer {
+  status: number;
+  body: unknown;
+  hasNext: boolean;
+}
+
+/** `path` starts below the repository's. With `body` it is a POST. Throws unless the status is 2xx or `expected`. */
+export async function request(repo: Hosted, path: string, body?: Json, expected?: number, tries = 1): Promise<Answer> {
+  const gh = findGh();
+  if (!gh)
+    throw new SubagentError(
+      'unsupported',
+      '--issue and --pr need gh, which is not on PATH',
+      'Install the GitHub CLI, then: gh auth login',
+    );
+  const place = `repos/${repo.name}${path}`;
+  const command = [
+    gh,
+    'api',
+    '--include',
+    `--hostname=${repo.host}`,
+    ...(body ? ['--method=POST', '--input=-'] : []),
+    place,
+  ];
+  const env = { ...environmentFor(repo.host), ...PLAIN, GH_PROMPT_DISABLED: '1', GH_NO_UPDATE_NOTIFIER: '1' };
+  const { stdout, stderr } = await capture(command, { env, input: JSON.stringify(body) });
+  const [, code, head = '', content = ''] = /^HTTP\S+ (\d+)(.*?)\r?\n\r?\n(.*)/s.exec(stdout) ?? [];
+  const header = (name: string): string | undefined => new RegExp(`^${name}: *(.*)`, 'im').exec(head)?.[1];
+  const [status, parsed] = [Number(code), bestEffort(() => JSON.parse(content))];
+  if ((status < 300 && parsed) || status === expected)
+    return { status, body: parsed, hasNext: /rel="next"/.test(header('link') ?? '') };
+
+  const said = oneLine(textOf(objectOf(parsed).message) ?? stderr, 400);
+  const waitMs = status === 403 || status === 429 ? limitWait(header, said) : undefined;
+  if (waitMs === undefined) throw refusal(repo, `${place}: ${code ? `HTTP ${code}, ` : ''}${said}`, status);
+  if (waitMs >= MAX_WAIT_MS || tries >= MAX_TRIES) {
+    const action = `Try again after ${new Date(Date.now() + waitMs).toISOString()}`;
+    throw new SubagentError('limit_exceeded', `${repo.host} limits the rate of requests: ${said}`, action);
+  }
+  await sleep(waitMs);
+  return request(repo, path, body, expected, tries + 1);
+}
+
+/** In the order that GitHub's docs give. A limit that names no time lasts a minute or more. */
+function limitWait(header: (name: string) => string | undefined, message: string): number | undefined {
+  const after = Number(header('retry-after'));
+  if (after >= 0) return after * 1000;
+  if (header('x-ratelimit-remaining') === '0')
+    return Math.max(0, Number(header('x-ratelimit-reset')) * 1000 - Date.now() || 0) + 1000;
+  return /rate limit/i.test(message) ? MAX_WAIT_MS : undefined;
+}
+
+function refusal({ host }: Hosted, detail: string, status: number): SubagentError {
+  const login = `gh auth login --hostname ${host}`;
+  // GitHub hides a private repository behind a 404.
+  const action =
+    status === 404 || status === 410
+      ? `Check the name and the number, and that your login may see them: ${login}`
+      : status >= 500
+        ? 'Try again later'
+        : `Check the network and your login: ${login}`;
+  return new SubagentError('invalid_usage', `${host} did not give ${detail}`, action);
+}

@@ -1,0 +1,32 @@
+import { listOf, objectOf, textOf } from '../adapters/json.js';
+import { SubagentError } from '../model/error.js';
+import type { Hosted } from '../model/remote.js';
+import { request } from './api.js';
+
+const UNPROCESSABLE = 422;
+
+/** Its present name and its default branch. Refuses one that could take no pull request from this login. */
+export async function checkPushable(repo: Hosted): Promise<Hosted & { base: string }> {
+  const { permissions, archived, default_branch, full_name } = objectOf((await request(repo, '')).body);
+  if (objectOf(permissions).push === false || archived === true) {
+    const detail = `${repo.name} ${archived ? 'is archived' : 'takes no push from your login'}`;
+    throw new SubagentError('invalid_usage', detail, 'Name a fork of yours in --repo, or leave --pr out');
+  }
+  const name = textOf(full_name)?.match(/^[\w.-]+\/[\w.-]+$/)?.[0] ?? repo.name;
+  return { host: repo.host, name, base: textOf(default_branch) ?? 'main' };
+}
+
+/** The URL of the branch's open pull request, which is made if there is none. */
+export async function openPull(typed: Hosted, head: string, text: { title: string; body: string }): Promise<string> {
+  const { base, ...repo } = await checkPushable(typed);
+  const find = async (): Promise<string | undefined> => {
+    const owned = encodeURIComponent(`${repo.name.split('/')[0]}:${head}`);
+    return textOf(objectOf(listOf((await request(repo, `/pulls?state=open&head=${owned}`)).body)[0]).html_url);
+  };
+  const known = await find();
+  if (known) return known;
+  const { body } = await request(repo, '/pulls', { ...text, head, base }, UNPROCESSABLE);
+  const url = textOf(objectOf(body).html_url) ?? (await find());
+  if (url) return url;
+  throw new Error(`${repo.host} refused the pull request: ${JSON.stringify(body)}`);
+}
