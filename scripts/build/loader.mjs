@@ -10,10 +10,20 @@ const { Script } = require('node:vm');
 const DEFERRED = new Set(['node:child_process', 'node:crypto', 'node:tty']);
 const [, ...lines] = String(vault).split('\n');
 const modules = new Map();
-/** A supervisor lives long, so its memory counts for more than its start. */
-const cached = process.argv[2] === SUPERVISE ? new Map() : readBytecode(BUILD);
+const isCommand = require.main === module;
+/** A supervisor or a program lives long, so its memory counts for more than its start. */
+const cached = isCommand && process.argv[2] !== SUPERVISE ? readBytecode(BUILD) : new Map();
 /** For src/cli/code-cache.ts. */
 const compiler = { build: BUILD, cached, compiled: new Map() };
+
+function compile(line) {
+  const code = lines[line].trimStart().slice('//!'.length);
+  // A test runner may give a module a realm of its own, with another `process.env`, and `Script` would leave it.
+  if (!isCommand) return new Function(`return ${code}`)();
+  const script = new Script(code, { filename: NAMES[line], cachedData: cached.get(line) });
+  compiler.compiled.set(line, script);
+  return script.runInThisContext();
+}
 
 function load(name) {
   if (DEFERRED.has(name))
@@ -21,11 +31,8 @@ function load(name) {
   if (!modules.has(name)) {
     const line = NAMES.indexOf(name);
     if (line === -1) return require(name);
-    const code = lines[line].trimStart().slice('//!'.length);
-    const script = new Script(code, { filename: name, cachedData: cached.get(line) });
-    compiler.compiled.set(line, script);
     modules.set(name, {});
-    script.runInThisContext()(
+    compile(line)(
       load,
       async (later) => load(later),
       (exports) => modules.set(name, exports),
@@ -36,5 +43,5 @@ function load(name) {
   return modules.get(name);
 }
 
-if (require.main === module) load('./main.js');
+if (isCommand) load('./main.js');
 else module.exports = load('./library.js');

@@ -25,7 +25,7 @@ export async function schemaFiles() {
     anyOf: [{ ...whole, properties: { ...whole.properties, tasks } }, tasks],
     definitions: { tasks: { type: 'array', minItems: 1, items: { anyOf: [task, task.properties.prompt] } } },
   };
-  const config = { $schema, title: 'Config for subagent-cli', ...convert(configSchema) };
+  const config = { $schema, title: 'Config for subagent-cli', ...convert(configSchema), type: ['object', 'null'] };
   const asFile = (schema) => `${JSON.stringify(schema, undefined, 2)}\n`;
   return { 'schemas/plan.schema.json': asFile(plan), 'schemas/config.schema.json': asFile(config) };
 }

@@ -11,6 +11,8 @@ export function typeFiles() {
     const emit = ['--noEmit', 'false', '--declaration', '--emitDeclarationOnly', '--newLine', 'lf'];
     runTool('tsc', [...emit, '--rootDir', 'src', '--outDir', folder], { cwd: root });
     const [needed, files] = [new Set(['library/index.d.ts']), {}];
+    // As CommonJS they serve both `import` and `require`.
+    files['dist/types/package.json'] = '{ "type": "commonjs" }\n';
     for (const name of needed) {
       const text = readFileSync(join(folder, name), 'utf8');
       files[`dist/types/${name}`] = text;

@@ -10,6 +10,7 @@ import { SubagentError } from '../model/error.js';
 import { AGENT_OPTIONS } from '../model/options.js';
 import type { AgentsOptions } from '../model/verb-options.js';
 import { cachedVersion } from '../store/versions.js';
+import type { Attendance } from './accepted.js';
 import { environmentOf } from './agent-env.js';
 import type { AgentReply, PersonaReply } from './replies.js';
 import { kindOf, locate } from './request.js';
@@ -37,6 +38,7 @@ const ALWAYS_SUPPORTED = [
 export async function agents(
   words: string[],
   options: AgentsOptions,
+  attendance: Attendance = {},
 ): Promise<Response<AgentReply[] | PersonaReply[]>> {
   if (options.check) await checkSandbox();
   const names = [...words, ...(options.agent?.split(',') ?? [])];
@@ -44,11 +46,16 @@ export async function agents(
   if (options.personas) return { reply: await listPersonas(setup), exitCode: EXIT.done };
   // An agent that is asked for by name is refused if it is wrong; in a list, it is that one's error.
   const chosen = names.length > 0 ? names.map((name) => findAgent(setup, name).name) : agentNames(setup);
-  const reply = await Promise.all(chosen.map((name) => describe(setup, name, options)));
+  const reply = await Promise.all(chosen.map((name) => describe(setup, name, options, attendance)));
   return { reply, exitCode: EXIT.done };
 }
 
-async function describe(setup: Setup, name: string, options: AgentsOptions): Promise<AgentReply> {
+async function describe(
+  setup: Setup,
+  name: string,
+  options: AgentsOptions,
+  attendance: Attendance,
+): Promise<AgentReply> {
   const reply: AgentReply = { name, installed: false };
   try {
     const agent = findAgent(setup, name);
@@ -72,6 +79,7 @@ async function describe(setup: Setup, name: string, options: AgentsOptions): Pro
         name,
         reply.supports?.includes('read') === true,
         options.no_api_key,
+        attendance,
       );
     return reply;
   } catch (error) {

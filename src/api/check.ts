@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { NO_WORK_OPTIONS } from '../model/options.js';
 import { removeTree } from '../os/files.js';
+import type { Attendance } from './accepted.js';
 import { cleanup } from './cleanup.js';
 import type { Check } from './replies.js';
 import type { TaskReply } from './response.js';
@@ -11,16 +12,25 @@ import { run } from './run.js';
 const PATIENCE_MS = 90_000;
 
 /** One tiny real request, in an empty folder, as a task that is removed afterwards. */
-export async function check(agent: string, canRead: boolean, no_api_key: boolean | undefined): Promise<Check> {
+export async function check(
+  agent: string,
+  canRead: boolean,
+  no_api_key: boolean | undefined,
+  attendance: Attendance,
+): Promise<Check> {
   const cwd = mkdtempSync(join(tmpdir(), 'subagent-check-'));
   try {
     const options = { agent, cwd, access: canRead ? 'read' : 'edit', timeout: PATIENCE_MS, on_limit: 'fail' } as const;
-    const { reply } = await run('Reply with the one word OK.', {
-      ...options,
-      fallback: [],
-      ...NO_WORK_OPTIONS,
-      ...(no_api_key && { no_api_key }),
-    });
+    const { reply } = await run(
+      'Reply with the one word OK.',
+      {
+        ...options,
+        fallback: [],
+        ...NO_WORK_OPTIONS,
+        ...(no_api_key && { no_api_key }),
+      },
+      attendance,
+    );
     const { task_id, status, error, cause, detail, action, reset_at, duration_ms } = reply as TaskReply;
     await cleanup([task_id], {});
     const again = action?.replace(`subagent-cli resume ${task_id}`, `subagent-cli agents ${agent} --check`);

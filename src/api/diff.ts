@@ -4,6 +4,7 @@ import { Masker, secretForms } from '../model/secrets.js';
 import type { Task } from '../model/task.js';
 import { oneLine } from '../model/text.js';
 import { readSignatures } from '../store/signatures.js';
+import { readTask } from '../store/tasks.js';
 import type { Filled } from './fill.js';
 
 /** The reply with the task's patch, or with the reason why there is none or it is not whole. */
@@ -13,6 +14,8 @@ export async function withDiff({ reply, ...filled }: Filled, task: Task): Promis
     reply: { ...reply, diff, warnings: warning ? [...(reply.warnings ?? []), warning] : reply.warnings },
   });
   try {
+    if (task.attempts.length > (readTask(task.key)?.attempts.length ?? 0))
+      return warned('Its supervisor ended before the diff was recorded. A `wait` from outside any sandbox records it');
     const patch = await patchOf(task, { binary: true });
     if (!patch)
       return warned(

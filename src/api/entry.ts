@@ -6,15 +6,18 @@ import { ERROR_OF_CAUSE } from '../model/failure.js';
 import { type Attempt, changedFilesOf, type State, type Task, turnsOf } from '../model/task.js';
 import { briefly } from '../model/text.js';
 import { sumUsage } from '../model/usage.js';
+import { bestEffort } from '../os/files.js';
 import { isLocal } from '../os/identity.js';
 import { listMarked, type Mark } from '../store/marks.js';
 import { keyOfName, nameOfKey } from '../store/names.js';
+import { readTask, taskExists } from '../store/tasks.js';
+import { readThread } from '../store/threads.js';
 import { nextStep, resumeCommand } from './next-step.js';
 import type { Status, TaskReply } from './response.js';
 import { currentProject, type Selection } from './select.js';
 
 const UNSEEN =
-  'Its agent ran in another container or on another host, and its supervisor is gone. If that has ended, cancel and resume it';
+  'Its supervisor is gone, and its agent cannot be seen from here. In a sandbox, ask to run `status` outside it. If the agent ran in another container or on another host, and that has ended, cancel and resume it';
 
 /** One task, ready for a reply. Its answer and its activity cost more to read, so they are added later. */
 export interface Entry {
@@ -56,7 +59,13 @@ export function oldestFirst(entries: Entry[]): Entry[] {
 async function loadEntry(project: string, key: string): Promise<Entry | undefined> {
   try {
     const seen = await observe(key);
-    return seen && { key, seen, reply: describe(seen, idOf(seen.task, project)) };
+    return (
+      seen && {
+        key,
+        seen,
+        reply: { ...describe(seen, idOf(seen.task, project)), follow_up: followUpOf(seen.task, project) },
+      }
+    );
   } catch (error) {
     if (!(error instanceof SubagentError)) throw error;
     return { key, reply: { task_id: nameOfKey(project, key) ?? key, status: 'failed', ...error.toJSON() } };
@@ -66,6 +75,13 @@ async function loadEntry(project: string, key: string): Promise<Entry | undefine
 /** An id that works where the command was typed: the name while it still means this, else the generated id. */
 export function idOf({ key, name }: { key: string; name?: string }, project: string): string {
   return name !== undefined && keyOfName(project, name) === key ? name : key;
+}
+
+/** The latest one, lest a reply about an earlier turn pass for the last word. */
+function followUpOf({ key, follows }: Task, project: string): string | undefined {
+  const later = readThread(follows?.thread ?? key);
+  const latest = later.slice(later.lastIndexOf(key) + 1).findLast(taskExists);
+  return latest && idOf(bestEffort(() => readTask(latest)) ?? { key: latest }, project);
 }
 
 function statusOf(state: Pick<State, 'phase'>): Status {

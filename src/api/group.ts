@@ -21,7 +21,7 @@ export async function planGroup(
   typedPrompt: string | undefined,
   typed: RunOptions,
   context: JobContext,
-  inlinePlan?: object,
+  inlinePlan?: string,
 ): Promise<Job> {
   if ([!inlinePlan && typed.plan, typed.prompt_file, typed.each_line].filter((file) => file === '-').length > 1)
     throw new SubagentError('invalid_usage', 'Two options would both read stdin', 'Give one of them a file');
@@ -48,7 +48,7 @@ async function readPlan(
   file: string,
   typedPrompt: string | undefined,
   typed: RunOptions,
-  inline?: object,
+  inline?: string,
 ): Promise<Plan> {
   if (typedPrompt !== undefined || typed.prompt_file || typed.each || typed.each_line) {
     throw new SubagentError(
@@ -57,9 +57,13 @@ async function readPlan(
       "Give them as keys of the plan's tasks",
     );
   }
-  const content = inline ? JSON.stringify(inline, undefined, 1) : await readTextFile('--plan', file, MAX_PLAN_BYTES);
+  const content = inline ?? (await readTextFile('--plan', file, MAX_PLAN_BYTES));
   if (inline && Buffer.byteLength(content) > MAX_PLAN_BYTES) throw tooLarge('The plan is', MAX_PLAN_BYTES);
-  return (await import('../plans/plan.js')).parsePlan(file === '-' ? 'The plan' : file, content, typed);
+  return (await import('../plans/plan.js')).parsePlan(
+    inline ? undefined : file === '-' ? 'The plan' : file,
+    content,
+    typed,
+  );
 }
 
 async function blaming<Result>(brief: Brief, act: () => Promise<Result>): Promise<Result> {

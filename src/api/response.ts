@@ -62,6 +62,8 @@ export interface TaskReply extends Partial<ApplyReply> {
   denied?: Denial[];
   attempts?: { agent: string; status: Status; error?: string; cause?: string }[];
   survivors?: number[];
+  /** The latest task that `send` has started in its session since. */
+  follow_up?: string;
   created_at?: string;
   previous_task_id?: string;
 }

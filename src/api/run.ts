@@ -16,7 +16,7 @@ export async function run(
   typedPrompt: string | undefined,
   options: RunOptions,
   attendance: Attendance = {},
-  inlinePlan?: object,
+  inlinePlan?: string,
 ): Promise<Response<TaskReply | SeveralReply | DryRun>> {
   if (options.task_id !== undefined) checkId(options.task_id);
   if (options.fork_session && !options.resume) {
@@ -26,8 +26,8 @@ export async function run(
       'Add --resume SESSION, or use: subagent-cli send ID --fork',
     );
   }
-  if (options.dry_run) freezeCache();
-  else await checkSandbox();
+  freezeCache(options.dry_run === true);
+  if (!options.dry_run) await checkSandbox();
   const [project, root] = [currentProject(), currentRoot()];
   const setup = await loadSetup(root);
   const context = { setup, root, isDry: options.dry_run };

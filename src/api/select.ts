@@ -25,7 +25,7 @@ export function currentRoot(): string {
   return findRepository(currentFolder())?.root ?? currentFolder();
 }
 
-function currentFolder(): string {
+export function currentFolder(): string {
   const folder = bestEffort(() => process.cwd());
   if (folder) return folder;
   throw new SubagentError('invalid_usage', 'The current folder has been deleted', 'Change to a folder that exists');

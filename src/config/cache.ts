@@ -16,9 +16,9 @@ const SETTLING_MS = 20;
 
 let mayWrite = true;
 
-/** For a dry run, which stores nothing. */
-export function freezeCache(): void {
-  mayWrite = false;
+/** A dry run stores nothing. */
+export function freezeCache(isFrozen: boolean): void {
+  mayWrite = !isFrozen;
 }
 
 /**

@@ -31,7 +31,8 @@ function digestOnDisk(folder: string, name: string): string | undefined {
 export function placeSkill(folder: string, files: Record<string, string>): boolean {
   const recordPath = join(folder, RECORD);
   const isWhole = (record: { files: Digests }): boolean => Object.values(record.files).every(Array.isArray);
-  const recorded: Digests = bestEffort(() => readRecord(recordPath, '', isWhole))?.files ?? {};
+  const record = bestEffort(() => readRecord(recordPath, '', isWhole));
+  const recorded: Digests = record?.files ?? {};
   const wanted: Digests = Object.fromEntries(Object.entries(files).map(([name, text]) => [name, [digestOf(text)]]));
   const found = new Map(Object.keys({ ...wanted, ...recorded }).map((name) => [name, digestOnDisk(folder, name)]));
   const isIn = (digests: Digests, name: string): boolean =>
@@ -39,6 +40,7 @@ export function placeSkill(folder: string, files: Record<string, string>): boole
 
   const due = Object.keys(files).filter((name) => !isIn(wanted, name));
   const foreign = due.filter((name) => found.get(name) !== undefined && !isIn(recorded, name));
+  if (!record && digestOnDisk(folder, RECORD)) foreign.push(RECORD);
   if (foreign.length > 0) {
     const detail = `In ${folder}, ${foreign.join(', ')} did not come from \`install\`, or has been edited since`;
     throw new SubagentError('invalid_usage', detail, 'Move that away, or the whole folder, and install again');

@@ -1,6 +1,6 @@
 // No variable says that a command is in its host's sandbox, so each thing that a task needs is probed.
 import { HOSTS, type Host } from '../adapters/hosts.js';
-import { messageOf, SubagentError } from '../model/error.js';
+import { hasCode, messageOf, SubagentError } from '../model/error.js';
 import { deniesNetwork, deniesWriting, initCommand, isDenial } from '../os/confinement.js';
 import { exists } from '../os/process-table.js';
 import { stateHome } from '../store/paths.js';
@@ -38,7 +38,9 @@ export async function checkSandbox(): Promise<void> {
 
 /** For a write that was denied to a command which starts nothing, and so did not probe. */
 export function asSandboxError(thrown: unknown): SubagentError | undefined {
-  const host = isDenial(thrown) ? (confiningHost() ?? callingHost()) : undefined;
+  // A sandbox may also put a file in the place of a folder that it guards.
+  const isGuarded = isDenial(thrown) || hasCode(thrown, 'ENOTDIR', 'EBUSY');
+  const host = (isGuarded && confiningHost()) || (isDenial(thrown) ? callingHost() : undefined);
   return host && sandboxed(host, `it cannot write (${messageOf(thrown)})`);
 }
 

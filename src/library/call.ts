@@ -1,5 +1,6 @@
 import type { Attendance } from '../api/accepted.js';
 import type { Response } from '../api/response.js';
+import { currentFolder } from '../api/select.js';
 import type { OptionTable, OptionValues } from '../model/option.js';
 import { idsOf } from '../model/verb-options.js';
 import { isRecord, misuse, readIds, readOptions } from './options.js';
@@ -27,6 +28,7 @@ export function readCall<Table extends OptionTable>(
     throw misuse('signal takes an AbortSignal', 'Pass the `signal` of an AbortController');
   const { signal, ...rest } = given;
   const options = readOptions(table, rest);
+  if (Array.isArray(rest.taskId)) readIds(rest.taskId);
   // A signal of our own, since Node prints a warning where many calls listen to one.
   return { ids: readIds(ids), options, signal: signal && AbortSignal.any([signal]) };
 }
@@ -39,8 +41,17 @@ export async function call<Table extends OptionTable, Reply>(
 ): Promise<Reply> {
   const { ids, options, signal } = readCall(table, first, second);
   try {
-    signal?.throwIfAborted();
-    const onWait = (): void => signal?.throwIfAborted();
+    const folder = currentFolder();
+    // The work begins only once the program's own code has had its turn, which may have moved it to another project.
+    const onWait = (): void => {
+      signal?.throwIfAborted();
+      if (currentFolder() !== folder)
+        throw misuse(
+          'The program changed its folder before the call had begun',
+          'Await the call first, or give `run` a `cwd`',
+        );
+    };
+    await Promise.resolve().then(onWait);
     const named = table.task_id?.repeatable ? idsOf(ids, options) : ids;
     const { reply, onDelivered } = await act(named, options, { signal, cancelSignal: signal, onWait });
     onDelivered?.();

@@ -26,7 +26,7 @@ export function camelCase(key: string): string {
 }
 
 export function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
+  return Object.prototype.toString.call(value) === '[object Object]';
 }
 
 export function misuse(detail: string, action: string): SubagentError {

@@ -4,21 +4,18 @@ import type { ApplyReply, SeveralReply, TaskReply } from '../api/response.js';
 import { APPLY_OPTIONS } from '../model/options.js';
 import * as tables from '../model/verb-options.js';
 import { call } from './call.js';
-import type { Ids, Options } from './options.js';
+import { type Ids, isRecord, misuse, type Options } from './options.js';
+import type { Reply } from './replies.js';
 
 export type StatusOptions = Options<typeof tables.STATUS_OPTIONS>;
 export type WaitOptions = Options<typeof tables.WAIT_OPTIONS>;
 export type ResultOptions = Options<typeof tables.RESULT_OPTIONS>;
 export type CancelOptions = Options<typeof tables.CANCEL_OPTIONS>;
-export type ApplyOptions = Options<typeof APPLY_OPTIONS>;
+export type ApplyOptions = Omit<Options<typeof APPLY_OPTIONS>, 'undo'>;
 export type CleanupOptions = Options<typeof tables.CLEANUP_OPTIONS>;
-export type AgentsOptions = Options<typeof tables.AGENTS_OPTIONS>;
+export type AgentsOptions = Omit<Options<typeof tables.AGENTS_OPTIONS>, 'personas'>;
+type ForAgents = AgentsOptions & { personas?: false };
 export type UsageOptions = Options<typeof tables.USAGE_OPTIONS>;
-
-/** For an id, which may be a task's or a group's. Only a group's reply has `tasks`. */
-export type Reply =
-  | (TaskReply & { [Key in Exclude<keyof SeveralReply, keyof TaskReply>]?: undefined })
-  | (SeveralReply & { [Key in Exclude<keyof TaskReply, keyof SeveralReply>]?: undefined });
 
 /** One id: that task or group, without the answer. Otherwise a list; with no id, this project's latest. */
 export function status(id: string, options?: StatusOptions): Promise<Reply>;
@@ -55,13 +52,17 @@ export function cancel(ids: Ids | CancelOptions, options?: CancelOptions): Promi
 
 /** Lands the changes of worktrees, all or nothing. A conflict is a reply with `applied: false`. */
 export function apply(ids: Ids | undefined, options: ApplyOptions & { undo: true }): Promise<UndoReply>;
-export function apply(ids: Ids, options?: ApplyOptions): Promise<ApplyReply>;
+export function apply(ids: Ids, options?: ApplyOptions & { undo?: false }): Promise<ApplyReply>;
 export function apply(ids: Ids | undefined, options?: ApplyOptions): Promise<ApplyReply | UndoReply> {
   return call(APPLY_OPTIONS, [ids, options], async (...checked) => (await import('../api/apply.js')).apply(...checked));
 }
 
 /** Removes finished tasks. */
-export function cleanup(ids?: Ids | CleanupOptions, options?: CleanupOptions): Promise<CleanupReply> {
+export async function cleanup(ids?: Ids | CleanupOptions, options?: CleanupOptions): Promise<CleanupReply> {
+  // A group's reply has no `task_id`, and with no id all tasks would go.
+  const isLost =
+    ids === undefined ? options !== undefined : isRecord(ids) && 'taskId' in ids && ids.taskId === undefined;
+  if (isLost) throw misuse('The id is undefined', 'Pass a task_id or a group_id; or, for all tasks, only the options');
   return call(tables.CLEANUP_OPTIONS, [ids, options], async (named, checked) =>
     (await import('../api/cleanup.js')).cleanup(named, checked),
   );
@@ -69,10 +70,10 @@ export function cleanup(ids?: Ids | CleanupOptions, options?: CleanupOptions): P
 
 /** Which agents are installed, and what each supports. */
 export function agents(options: AgentsOptions & { personas: true }): Promise<PersonaReply[]>;
-export function agents(names?: Ids | AgentsOptions, options?: AgentsOptions): Promise<AgentReply[]>;
+export function agents(names?: Ids | ForAgents, options?: ForAgents): Promise<AgentReply[]>;
 export function agents(names?: Ids | AgentsOptions, options?: AgentsOptions): Promise<AgentReply[] | PersonaReply[]> {
-  return call(tables.AGENTS_OPTIONS, [names, options], async (named, checked) =>
-    (await import('../api/agents.js')).agents(named, checked),
+  return call(tables.AGENTS_OPTIONS, [names, options], async (...checked) =>
+    (await import('../api/agents.js')).agents(...checked),
   );
 }
 

@@ -83,7 +83,7 @@ export const dollars: Kind<number> = {
 export const duration: Kind<number> & { value: 'duration' } = {
   value: 'duration',
   expects: 'a duration such as 90s, 10m, 2h or 7d',
-  json: { type: ['string', 'number'], minimum: 0, pattern: '^([0-9.]+|([0-9.]+(ms|s|m|h|d))+)$' },
+  json: { type: ['string', 'number'], minimum: 0, pattern: '^(\\d+(\\.\\d+)?(ms|s|m|h|d|$))+$' },
   parse: (given) => parseDuration(String(given)),
 };
 

@@ -14,10 +14,12 @@ export interface Plan {
   options: RunOptions;
 }
 
-/** The plan's defaults yield to what was `typed`, and that yields to a task's own keys. */
-export function parsePlan(file: string, content: string, typed: RunOptions): Plan {
-  const invalidAt = (line: number, problem: string, action = `Correct line ${line} of ${file}`): SubagentError =>
-    new SubagentError('invalid_plan', `${file}, line ${line}: ${problem}`, action);
+/** The plan's defaults yield to what was `typed`, and that yields to a task's own keys. One that a program built has no `file`. */
+export function parsePlan(file: string | undefined, content: string, typed: RunOptions): Plan {
+  const invalidAt = (line: number, problem: string): SubagentError =>
+    file
+      ? new SubagentError('invalid_plan', `${file}, line ${line}: ${problem}`, `Correct line ${line} of ${file}`)
+      : new SubagentError('invalid_plan', problem, 'Correct the plan');
   const { value, lineOf } = readSource(content, invalidAt);
   const isList = Array.isArray(value);
   const {

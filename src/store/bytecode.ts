@@ -1,4 +1,5 @@
-// A line of JSON with each chunk's length, and then their bytes.
+// A line of JSON with each chunk's length, and then their bytes; all of that twice. V8 crashes on bytecode that is
+// damaged, and comparing two copies takes a tenth of the time of any checksum that we could load.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fingerprint } from '../model/text.js';
@@ -17,7 +18,9 @@ export function readBytecode(build: string): Map<number, Buffer> {
   return bestEffort(() => unpack(readFileSync(fileOf(build)))) ?? new Map();
 }
 
-function unpack(bytes: Buffer): Map<number, Buffer> {
+function unpack(both: Buffer): Map<number, Buffer> | undefined {
+  const bytes = both.subarray(0, both.length / 2);
+  if (!bytes.equals(both.subarray(bytes.length))) return undefined;
   let end = bytes.indexOf('\n') + 1;
   const { lengths } = JSON.parse(bytes.toString('latin1', 0, end)) as { lengths: [number, number][] };
   return new Map(
@@ -32,8 +35,6 @@ export function saveBytecode(build: string, chunks: Map<number, Buffer>): void {
   const index = serialize({ lengths: [...chunks].map(([line, { length }]) => [line, length]) });
   makeFolder(homePath('bytecode'));
   removeOlderThan(homePath('bytecode'), KEEP_MS);
-  // Flushed, since V8 would run whatever a power cut left.
-  writeAtomic(fileOf(build), Buffer.concat([Buffer.from(`${index}\n`), ...chunks.values()]), {
-    flush: true,
-  });
+  const copy = [Buffer.from(`${index}\n`), ...chunks.values()];
+  writeAtomic(fileOf(build), Buffer.concat([...copy, ...copy]));
 }

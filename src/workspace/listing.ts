@@ -5,11 +5,27 @@ import { bestEffort, unlessMissing } from '../os/files.js';
 import { stateHome } from '../store/paths.js';
 import { encode, entriesIn, type Git } from './git.js';
 
+const DOTTED = /(^|\/)\./;
+
 /** What differs from the index, untracked files included. A name that ends in a slash is a repository of its own. */
 export async function listUnsaved(root: string, run: Git): Promise<string[]> {
-  const listed = await run(['ls-files', '-z', '--modified', '--deleted', '--others', '--exclude-standard']);
+  const listed = await run(['ls-files', '-z', '-t', '--modified', '--deleted', '--others', '--exclude-standard']);
   const ownFiles = `${gitPath(root, stateHome())}/`;
-  return [...new Set(entriesIn(listed))].filter((path) => !path.startsWith(ownFiles));
+  // It may be gone again by now.
+  const isPassing = (path: string): boolean => DOTTED.test(path) && (!statOf(root, path) || isMountPoint(root, path));
+  const paths = entriesIn(listed).flatMap((entry) =>
+    entry[0] === '?' && isPassing(entry.slice(2)) ? [] : entry.slice(2),
+  );
+  return [...new Set(paths)].filter((path) => !path.startsWith(ownFiles));
+}
+
+/**
+ * While a command runs in a host's sandbox, as a `wait` may, the project has an empty read-only file in the place of
+ * each setting that the sandbox guards, such as `.bashrc`.
+ */
+export function isMountPoint(root: string, path: string): boolean {
+  const stats = DOTTED.test(path) ? statOf(root, path) : undefined;
+  return stats?.isFile() === true && stats.size === 0n && (stats.mode & 0o222n) === 0n;
 }
 
 export async function listSubmodules(root: string, run: Git): Promise<string[]> {

@@ -53,8 +53,9 @@ test('npm install -g puts the command on the PATH', async () => {
 test('its types hold for a strict program that has no types of Node', async () => {
   const { world } = await installedFrom('npm pack');
   world.write('a.mts', readPage('test/library/typed.mts'));
-  const flags = ['--noEmit', '--strict', '--exactOptionalPropertyTypes', '--module', 'nodenext', '--target', 'es2022'];
-  expect(await world.output([join(ROOT, 'tools/node_modules/.bin/tsc'), ...flags, 'a.mts'])).toBe('');
+  world.write('a.cts', "import { run } from 'subagent-cli'; run({ prompt: 'hi' }).then((task) => task.result);");
+  const flags = ['--noEmit', '--strict', '--exactOptionalPropertyTypes', '--module', 'node16', '--target', 'es2022'];
+  expect(await world.output([join(ROOT, 'tools/node_modules/.bin/tsc'), ...flags, 'a.mts', 'a.cts'])).toBe('');
 });
 
 test("Bun runs no code that a worker's folder asks it to load, neither in a guard nor in a supervisor", async () => {

@@ -4,7 +4,7 @@ import { shellQuote } from '../../src/model/text.js';
 import { say } from '../support/model-server.mjs';
 import { kill } from '../support/processes.js';
 import { drivers, RealWorld } from '../support/real-world.js';
-import { BUNDLE, expectRefusal, StandInWorld } from '../support/world.js';
+import { BUNDLE, expectRefusal, StandInWorld, writes } from '../support/world.js';
 
 const HOSTS = {
   codex: (flags) => ['codex', 'exec', '-s', 'workspace-write', ...flags, 'hi'],
@@ -37,9 +37,9 @@ test.each([
   ['claude', /dangerouslyDisableSandbox/],
 ])('in the sandbox of %s, all that would start something is sandboxed', async (host, way) => {
   const world = new RealWorld('claude', 'codex');
-  const replies = await typed(world, host, [...STARTING, 'install --host codex']);
+  const replies = await typed(world, host, [...STARTING, 'install --host codex', `install --host ${host} --project`]);
   expect(replies).toEqual(
-    Array(9).fill({
+    Array(10).fill({
       error: 'sandboxed',
       detail: expect.stringMatching(/sandbox of/),
       action: expect.stringMatching(way),
@@ -107,6 +107,22 @@ test.each(['codex', 'claude'])(
     expect(waited.tasks.map(({ result }) => result)).toEqual(['live', 'orphan']);
   },
 );
+
+test("the files by which Claude Code's sandbox guards a project are no worker's changes", async () => {
+  const world = new RealWorld('claude');
+  const outside = new StandInWorld();
+  Object.assign(outside, { cwd: world.cwd, home: world.home, env: { ...outside.env, SUBAGENT_HOME: world.home } });
+  const untilGuarded = { shell: `until [ -e ${shellQuote(world.path('work/.bashrc'))} ]; do sleep 0.05; done` };
+  await outside.run('a', [untilGuarded, ...writes({ '.own': '' })], '--bg');
+  await outside.run('b', [untilGuarded, ...writes({ '.vscode/settings.json': '{}' })], '--bg', '--apply');
+  const [first] = await typed(world, 'claude', ['wait a b']);
+  expect(first.tasks[0].changed_files).toEqual(['.own']);
+  expect(await outside.json('result', 'b')).toMatchObject({
+    applied: false,
+    action: expect.stringMatching(/sandbox guards/),
+  });
+  expect((await outside.json('apply', 'b')).applied).toBe(true);
+});
 
 test("a host's variables alone are no sandbox, and a read-only state folder under them is", async () => {
   const world = new StandInWorld();

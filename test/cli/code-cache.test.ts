@@ -25,7 +25,8 @@ test.each([
   ['empty', () => ''],
   ['cut short', (bytes) => bytes.subarray(0, bytes.length / 2)],
   ['zeros after its index', (bytes) => bytes.fill(0, bytes.indexOf('\n') + 1)],
-  ['other JSON', () => '{"lengths":7}\n'],
+  ['missing a block', (bytes) => bytes.fill(0, 8192, 12_288)],
+  ['other JSON', () => '{"lengths":7}\n'.repeat(2)],
 ])('a cache that is %s changes no reply, and is replaced', async (_, damage) => {
   const { world, file } = await worldWithCache();
   writeFileSync(file, damage(readFileSync(file)));

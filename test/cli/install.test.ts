@@ -98,6 +98,8 @@ test('another skill of that name, a link out of the folder, or a file in the way
   world.write('.agents/skills/subagent-cli/SKILL.md', 'Theirs');
   expectRefusal(await install(), 'invalid_usage', /SKILL\.md/);
   expect(filesIn(path)).toEqual({ 'SKILL.md': 'Theirs' });
+  fs.renameSync(join(path, 'SKILL.md'), join(path, '.installed.json'));
+  expectRefusal(await install(), 'invalid_usage', /installed\.json/);
   fs.rmSync(path, { recursive: true });
   fs.writeFileSync(path, 'A file');
   expectRefusal(await install(), 'invalid_usage', /cannot be written/);

@@ -87,12 +87,21 @@ export const cases = {
     await refused(run({ prompt, tools: [] }), 'invalid_usage', /^tools takes/);
     await refused(run({ prompt: 7 }), 'invalid_usage', /prompt takes text/);
     await refused(run({ prompt: 'x'.repeat(11 * 2 ** 20) }), 'limit_exceeded', /10 MB/);
-    await refused(run({ plan: [{ prompt, after: 'x' }] }), 'invalid_plan', /task 1/);
+    await refused(run({ plan: [{ prompt, after: 'x' }] }), 'invalid_plan', /^task 1/);
     await refused(run({}), 'invalid_usage', /no prompt/);
     await refused(run(prompt), 'invalid_usage', /one object/);
     await refused(status('nothing'), 'task_not_found', /nothing/);
     await refused(status(7), 'invalid_usage', /id is text/);
     await refused(cleanup([]), 'invalid_usage', /empty/);
+    await refused(cleanup({ taskId: [], force: true }), 'invalid_usage', /empty/);
+    await refused(cleanup(undefined, { force: true }), 'invalid_usage', /undefined/);
+    await refused(wait('t', AbortSignal.timeout(1)), 'invalid_usage', /not an object/);
+    await refused(run({ prompt, env: new Map() }), 'invalid_usage', /^env takes/);
+    await refused(run({ plan: [{ prompt, retries: 1n }] }), 'invalid_plan', /not plain data/);
+    const moved = run({ prompt });
+    process.chdir('..');
+    await refused(moved, 'invalid_usage', /changed its folder/);
+    process.chdir('work');
     await refused(cancel(undefined), 'invalid_usage', /needs a task id/);
     await refused(all(events('nothing')), 'task_not_found', /nothing/);
     assert.deepEqual(await status(), []);
@@ -109,7 +118,11 @@ export const cases = {
     assert.equal((await wait(task_id, { timeout: 0.1 })).status, 'running');
     go();
     assert.equal((await wait([task_id])).tasks[0].result, 'Done');
-    assert.equal((await send(task_id, 'More')).result, 'Again');
+    const second = await send(task_id, 'More');
+    assert.deepEqual(
+      [second.result, second.follow_up, (await status(task_id)).follow_up],
+      ['Again', undefined, second.task_id],
+    );
     const third = await send(task_id, { prompt: 'And more', bg: true });
     assert.equal((await cancel({ all: true })).counts.cancelled, 1);
     assert.equal((await cancel(third.task_id)).status, 'cancelled');
@@ -122,6 +135,15 @@ export const cases = {
     controller.abort();
     const task = await running;
     assert.deepEqual([task.status, task.result], ['cancelled', 'So far']);
+  },
+
+  async 'an abort ends the check of an agent'() {
+    script('Reply', HANG);
+    const controller = new AbortController();
+    const checking = agents('claude', { check: true, signal: controller.signal });
+    await untilUp();
+    controller.abort();
+    assert.equal((await checking)[0].check.status, 'cancelled');
   },
 
   async 'an abort before the start rejects, and one of a wait leaves the work running'() {

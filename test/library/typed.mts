@@ -1,5 +1,17 @@
 // Only compiled, against the installed package.
-import { agents, apply, cancel, events, result, run, SubagentError, send, status, wait } from 'subagent-cli';
+import {
+  agents,
+  apply,
+  cancel,
+  events,
+  type RunOptions,
+  result,
+  run,
+  SubagentError,
+  send,
+  status,
+  wait,
+} from 'subagent-cli';
 
 const task = await run({ agent: 'claude', prompt: 'hi', access: 'read', maxTurns: 3, timeout: '5m', env: { A: 'b' } });
 const id: string = task.task_id;
@@ -22,6 +34,12 @@ for await (const line of events(id, { raw: true })) answers.push(line);
 export const isMissing = (error: unknown): boolean =>
   error instanceof SubagentError && error.error === 'task_not_found';
 
+const [usual, who]: [RunOptions, string] = [{ prompt: 'hi' }, 'claude,codex'];
+answers.push((await run(usual)).status, (await run({ ...usual, agent: 'claude' })).task_id);
+answers.push((await run({ prompt: 'hi', dryRun: true })).command?.[0], (await run({ prompt: 'hi' })).task_id.trim());
+
+// @ts-expect-error: it may be a group's reply
+(await run({ agent: who, prompt: 'hi' })).task_id.trim();
 // @ts-expect-error: options are in camelCase
 await run({ prompt: 'hi', max_turns: 3 });
 // @ts-expect-error: no such level

@@ -51,6 +51,7 @@ test("an end that nobody watched is read from the log, without a write and witho
   const before = world.stateFiles();
   expect(await world.json('status', 't')).toMatchObject({ status: 'completed', changed_files: ['a'] });
   expect(world.stateFiles()).toEqual(before);
+  expect((await world.json('result', 't', '--diff')).warnings).toEqual([expect.stringMatching(/`wait`.*records it/)]);
   const result = await world.json('result', 't');
   expect(result.result).toBe('Done');
   expect(await world.outcome('t')).toEqual(result);

@@ -71,6 +71,8 @@ export interface TaskReply extends Partial<ApplyReply> {
         cause?: string;
     }[];
     survivors?: number[];
+    /** The latest task that `send` has started in its session since. */
+    follow_up?: string;
     created_at?: string;
     previous_task_id?: string;
 }

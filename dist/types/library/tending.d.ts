@@ -2,21 +2,19 @@ import type { AgentReply, CleanupReply, PersonaReply, UndoReply, UsageReply } fr
 import type { ApplyReply, SeveralReply, TaskReply } from '../api/response.js';
 import { APPLY_OPTIONS } from '../model/options.js';
 import * as tables from '../model/verb-options.js';
-import type { Ids, Options } from './options.js';
+import { type Ids, type Options } from './options.js';
+import type { Reply } from './replies.js';
 export type StatusOptions = Options<typeof tables.STATUS_OPTIONS>;
 export type WaitOptions = Options<typeof tables.WAIT_OPTIONS>;
 export type ResultOptions = Options<typeof tables.RESULT_OPTIONS>;
 export type CancelOptions = Options<typeof tables.CANCEL_OPTIONS>;
-export type ApplyOptions = Options<typeof APPLY_OPTIONS>;
+export type ApplyOptions = Omit<Options<typeof APPLY_OPTIONS>, 'undo'>;
 export type CleanupOptions = Options<typeof tables.CLEANUP_OPTIONS>;
-export type AgentsOptions = Options<typeof tables.AGENTS_OPTIONS>;
+export type AgentsOptions = Omit<Options<typeof tables.AGENTS_OPTIONS>, 'personas'>;
+type ForAgents = AgentsOptions & {
+    personas?: false;
+};
 export type UsageOptions = Options<typeof tables.USAGE_OPTIONS>;
-/** For an id, which may be a task's or a group's. Only a group's reply has `tasks`. */
-export type Reply = (TaskReply & {
-    [Key in Exclude<keyof SeveralReply, keyof TaskReply>]?: undefined;
-}) | (SeveralReply & {
-    [Key in Exclude<keyof TaskReply, keyof SeveralReply>]?: undefined;
-});
 /** One id: that task or group, without the answer. Otherwise a list; with no id, this project's latest. */
 export declare function status(id: string, options?: StatusOptions): Promise<Reply>;
 export declare function status(ids?: readonly string[], options?: StatusOptions): Promise<TaskReply[]>;
@@ -33,13 +31,16 @@ export declare function cancel(ids: Ids | CancelOptions, options?: CancelOptions
 export declare function apply(ids: Ids | undefined, options: ApplyOptions & {
     undo: true;
 }): Promise<UndoReply>;
-export declare function apply(ids: Ids, options?: ApplyOptions): Promise<ApplyReply>;
+export declare function apply(ids: Ids, options?: ApplyOptions & {
+    undo?: false;
+}): Promise<ApplyReply>;
 /** Removes finished tasks. */
 export declare function cleanup(ids?: Ids | CleanupOptions, options?: CleanupOptions): Promise<CleanupReply>;
 /** Which agents are installed, and what each supports. */
 export declare function agents(options: AgentsOptions & {
     personas: true;
 }): Promise<PersonaReply[]>;
-export declare function agents(names?: Ids | AgentsOptions, options?: AgentsOptions): Promise<AgentReply[]>;
+export declare function agents(names?: Ids | ForAgents, options?: ForAgents): Promise<AgentReply[]>;
 /** This project's tasks, outcomes, tokens and cost. */
 export declare function usage(options?: UsageOptions): Promise<UsageReply>;
+export {};

@@ -7,5 +7,5 @@ export const verb = defineVerb({
   words: '[name...]',
   options: AGENTS_OPTIONS,
   examples: ['agents', 'agents --check'],
-  act: agents,
+  act: (words, options) => agents(words, options),
 });

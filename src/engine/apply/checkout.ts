@@ -1,8 +1,8 @@
 import { fingerprint } from '../../model/text.js';
 import { clearUnderway, readUnderway, saveUnderway, type Underway } from '../../store/landings.js';
 import { commitOnHead, currentTree } from '../../workspace/base.js';
-import { decode } from '../../workspace/git.js';
-import { foldersAbove, statOf } from '../../workspace/listing.js';
+import { decode, encode } from '../../workspace/git.js';
+import { foldersAbove, isMountPoint, statOf } from '../../workspace/listing.js';
 import type { Checkout, Objects } from '../../workspace/objects.js';
 import { setRefs } from '../../workspace/worktree.js';
 import { writeFiles } from '../../workspace/write-files.js';
@@ -24,6 +24,10 @@ export function checkoutTarget(objects: Objects, checkout: Checkout): Target {
         .filter((folder) => statOf(root, folder)?.isDirectory() === false);
       // Git does not see a file that is ignored or marked as unchanged, and we would overwrite it.
       return objects.withFiles(tree, checkout, [...new Set([...touched, ...inTheWay])]);
+    },
+    async obstacleIn(conflicts) {
+      const file = conflicts.flatMap(({ files }) => files).find((path) => isMountPoint(root, encode(path)));
+      return file && `A sandbox guards ${file} while a command runs in it. Apply again from outside, when none does`;
     },
     commitOf: (tree) => commitOnHead(objects, checkout, tree),
     async write(before, { tree: after }, works) {
