@@ -8,6 +8,7 @@ import { isSettled, type Task } from '../model/task.js';
 import { oneLine } from '../model/text.js';
 import { capture } from '../os/capture.js';
 import { ownCommand } from '../os/own-command.js';
+import { taskFolder } from '../store/paths.js';
 import { readTask } from '../store/tasks.js';
 import { hasViewer } from '../store/viewers.js';
 
@@ -25,7 +26,10 @@ export async function openSession(task: Task): Promise<void> {
   const name = nameFor(task, task.request.options.screen_name);
   // The user's own settings could keep the session alive, with further windows or a `zombie`.
   const command = ['screen', '-c', '/dev/null', '-U', '-h', '10000', '-dmS', name, ...ownCommand(), WATCH, task.key];
-  const { ok, stdout, stderr } = await capture(command, { env: without(process.env, ['STY']) });
+  const { ok, stdout, stderr } = await capture(command, {
+    env: without(process.env, ['STY']),
+    cwd: taskFolder(task.key),
+  });
   // It exits 0 whatever becomes of the command.
   if (ok && (await untilShown(task.key))) return;
   throw new StepFailure({
