@@ -5,6 +5,7 @@ import { chainParts, flag, paragraphs, splitRules, toolOf } from '../arguments.j
 import { sessionArgs } from '../messages/session.js';
 import { wantsBypass } from '../own-switch.js';
 import { pointToInstructions } from '../project-notes.js';
+import { distrustsProject } from '../project-trust.js';
 import { configFolder, readOwnSettings } from './settings.js';
 import { TOOLS } from './tools.js';
 
@@ -48,7 +49,7 @@ export function invokeClaude(start: Start): Invocation {
   const notes = ['CLAUDE.md', '.claude/CLAUDE.md', 'AGENTS.md'];
   const appended = paragraphs(
     instructions,
-    request.access === 'read' ? pointToInstructions(notes, surroundings) : undefined,
+    distrustsProject(request) ? pointToInstructions(notes, surroundings) : undefined,
   );
   const files: Record<string, string> = {};
   const textFlag = (name: string, text: string | undefined): string[] => {
@@ -102,6 +103,8 @@ function accessArgs(start: Start): string[] {
   const tools = access === 'read' ? [...new Set([...(offered ?? TOOLS.reading), ...grants.map(toolOf)])] : offered;
   return [
     ...modeArgs(start, grants),
+    // A repository's settings can run commands: hooks, MCP servers, a key helper.
+    ...(distrustsProject(start.request) ? ['--setting-sources', 'user'] : []),
     ...flag('--tools', tools?.join(',')),
     ...flag('--allowedTools', grants.join(',') || undefined),
   ];
@@ -111,16 +114,17 @@ function modeArgs(start: Start, grants: string[]): string[] {
   const { access, options } = start.request;
   if (access === 'read') return readArgs(start);
   if (access === 'edit' && (options.access || !options.permission_mode)) return editArgs(start, grants);
-  if (wantsBypass(options)) return ['--dangerously-skip-permissions'];
-  return ['--permission-mode', options.permission_mode ?? 'bypassPermissions'];
+  const mode = wantsBypass(options)
+    ? ['--dangerously-skip-permissions']
+    : ['--permission-mode', options.permission_mode ?? 'bypassPermissions'];
+  return [...mode, ...refusing(distrustsProject(start.request) ? readOwnSettings(start.surroundings).refusals : [])];
 }
 
 /** Plan mode hands commands to a classifier, so `read` rests on there being no tool that writes. */
 function readArgs({ request, surroundings }: Start): string[] {
   return [
     ...['--permission-mode', request.options.permission_mode ?? 'dontAsk'],
-    // A repository's settings can run commands: hooks, MCP servers, a key helper.
-    ...['--setting-sources', 'user', '--strict-mcp-config'],
+    '--strict-mcp-config',
     ...refusing(readOwnSettings(surroundings).refusals),
   ];
 }

@@ -7,6 +7,7 @@ import { appendInstructions } from '../messages/instructions.js';
 import { sessionArgs } from '../messages/session.js';
 import { parseSettings, refusalsIn } from '../messages/settings.js';
 import { pointToInstructions } from '../project-notes.js';
+import { distrustsProject, isUnrestricted } from '../project-trust.js';
 import { TOOLS } from './tools.js';
 
 export const PERMISSION_MODES = new Map<string, Access[]>([
@@ -36,9 +37,8 @@ export function invokeCodebuddy(start: Start): Invocation {
     add_dir = [],
     arg = [],
   } = request.options;
-  const isFull = request.access === 'full';
-  const access = isFull ? unconfined(start) : confined(start);
-  const notes = isFull ? undefined : pointToInstructions(NOTES, surroundings);
+  const access = request.access === 'full' ? unconfined(start) : confined(start);
+  const notes = isUnrestricted(request) ? undefined : pointToInstructions(NOTES, surroundings);
   const appended = appendInstructions(paragraphs(instructions, notes), request.cwd);
   return {
     args: [
@@ -68,7 +68,8 @@ function mention(path: string): string {
   return /\s/.test(path) ? `Read this image first: ${JSON.stringify(path)}` : `@${path}`;
 }
 
-function unconfined({ request }: Start): Invocation {
+function unconfined(start: Start): Invocation {
+  const { request, surroundings } = start;
   const { permission_mode = 'bypassPermissions', tools } = request.options;
   const allow = grantsOf(request, TOOLS);
   const args = [
@@ -76,12 +77,26 @@ function unconfined({ request }: Start): Invocation {
     ...flag('--tools', tools && splitRules(tools).join(',')),
     ...(allow.length > 0 ? ['--allowedTools', ...allow] : []),
   ];
-  return { args, env: {} };
+  if (isUnrestricted(request)) return { args, env: {} };
+  const settings = { permissions: { deny: projectRefusals(surroundings) } };
+  return {
+    args: [...args, ...withoutProjectSettings(start, true)],
+    env: {},
+    files: { [SETTINGS_FILE]: JSON.stringify(settings) },
+  };
+}
+
+/** A repository's settings can run commands: hooks, plugins, a key helper. */
+function withoutProjectSettings({ request, scratch, surroundings }: Start, usesServers: boolean): string[] {
+  return [
+    ...['--setting-sources', 'user', '--settings', join(scratch, SETTINGS_FILE)],
+    ...(usesServers ? [] : ['--strict-mcp-config']),
+  ];
 }
 
 /** `acceptEdits` writes anywhere, and plan mode can be left. So the rules allow, and the guard holds them in. */
 function confined(start: Start): Invocation {
-  const { request, scratch, surroundings } = start;
+  const { request, surroundings } = start;
   const { permission_mode = 'dontAsk', tools } = request.options;
   const grants = grantsOf(request, TOOLS);
   const offered = [...new Set([...(tools ? splitRules(tools) : USUAL_TOOLS), ...grants.map(toolOf)])];
@@ -95,9 +110,10 @@ function confined(start: Start): Invocation {
   return {
     args: [
       ...['--permission-mode', permission_mode, '--tools', offered.join(',')],
-      // A repository's settings can run commands: hooks, plugins, a key helper.
-      ...['--setting-sources', 'user', '--settings', join(scratch, SETTINGS_FILE)],
-      ...(offered.some((tool) => tool.startsWith('mcp__')) ? [] : ['--strict-mcp-config']),
+      ...withoutProjectSettings(
+        start,
+        offered.some((tool) => tool.startsWith('mcp__')),
+      ),
     ],
     // Memories are files outside the workspace.
     env: { CODEBUDDY_DISABLE_AUTO_MEMORY: '1' },

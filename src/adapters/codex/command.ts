@@ -5,6 +5,7 @@ import type { Invocation, Start, Surroundings } from '../adapter.js';
 import { flag, paragraphs } from '../arguments.js';
 import { wantsBypass } from '../own-switch.js';
 import { pointToInstructions } from '../project-notes.js';
+import { distrustsProject } from '../project-trust.js';
 
 export const SANDBOX_MODES = new Map<string, Access[]>([
   ['read-only', ['read']],
@@ -17,13 +18,14 @@ const MAX_ARGUMENT_CHARS = 6000;
 
 export function invokeCodex({ request, session, instructions, attachments, scratch, surroundings }: Start): Invocation {
   const { model, effort, system_prompt, skip_git_check, add_dir = [], arg = [] } = request.options;
-  const isUntrusted = request.access === 'read' && hasProjectConfig(surroundings);
+  const isUntrusted = distrustsProject(request) && hasProjectConfig(surroundings);
   const added = paragraphs(instructions, isUntrusted ? pointToInstructions(['AGENTS.md'], surroundings) : undefined);
   // A session keeps the instructions of its first turn, so later ones go with the prompt.
   const asArgument = !session && (added?.length ?? 0) <= MAX_ARGUMENT_CHARS;
   const server = otherServer(request, surroundings);
   const args = [
-    ...['exec', '--json', ...accessArgs(request, surroundings)],
+    ...['exec', '--json', ...accessArgs(request)],
+    ...(isUntrusted ? withoutProjectConfig(surroundings) : []),
     ...(skip_git_check || !surroundings.inRepository ? ['--skip-git-repo-check'] : []),
     ...(request.access === 'edit' ? add_dir.flatMap((folder) => ['--add-dir', folder]) : []),
     ...textSetting('model_reasoning_effort', effort),
@@ -54,7 +56,7 @@ function otherServer({ is_redirected }: Request, { env }: Surroundings): Invocat
   };
 }
 
-function accessArgs({ access, options, container }: Request, surroundings: Surroundings): string[] {
+function accessArgs({ access, options, container }: Request): string[] {
   if (access === 'full' && (wantsBypass(options) || !options.sandbox)) {
     return ['--dangerously-bypass-approvals-and-sandbox'];
   }
@@ -64,7 +66,7 @@ function accessArgs({ access, options, container }: Request, surroundings: Surro
     : (options.sandbox ?? (access === 'read' ? 'read-only' : 'workspace-write'));
   const args = ['--sandbox', sandbox, ...setting('approval_policy', '"never"')];
   // A command that matches an allow rule runs outside the sandbox.
-  if (access === 'read') return [...args, '--ignore-rules', ...withoutProjectConfig(surroundings)];
+  if (access === 'read') return [...args, '--ignore-rules'];
   if (options.sandbox && !(access === 'edit' && options.access)) return args;
   return [...args, '--ignore-rules', ...setting('sandbox_workspace_write.writable_roots', '[]')];
 }
@@ -76,7 +78,7 @@ function hasProjectConfig({ projectFolders, exists }: Surroundings): boolean {
 /** A trusted project's hooks and MCP servers run outside the sandbox. */
 function withoutProjectConfig(surroundings: Surroundings): string[] {
   const projects = surroundings.projectFolders.map((folder) => `${JSON.stringify(folder)}={trust_level="untrusted"}`);
-  return hasProjectConfig(surroundings) ? setting('projects', `{${projects.join(',')}}`) : [];
+  return setting('projects', `{${projects.join(',')}}`);
 }
 
 function textSetting(key: string, text: string | undefined): string[] {

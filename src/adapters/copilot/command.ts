@@ -1,8 +1,10 @@
 import { join } from 'node:path';
 import type { Access } from '../../model/access.js';
-import { type Invocation, REPORT_FILE, type Start } from '../adapter.js';
+import { type Invocation, REPORT_FILE, type Start, type Surroundings } from '../adapter.js';
 import { flag, splitRules, toolOf } from '../arguments.js';
+import { isUnrestricted } from '../project-trust.js';
 import { commandGate } from './command-gate.js';
+import { agentWithPrograms } from './own-agents.js';
 import { GITHUB_TOKENS, privateHome, usersHome } from './own-home.js';
 import { READING_TOOLS } from './tools.js';
 
@@ -48,12 +50,26 @@ export function invokeCopilot(start: Start): Invocation {
   };
 }
 
-function unconfined({ request: { options } }: Start): Invocation {
-  return { args: ['--allow-all', ...each('--available-tools', splitRules(options.tools))], env: {} };
+function unconfined(start: Start): Invocation {
+  const { request, surroundings } = start;
+  const args = ['--allow-all', ...each('--available-tools', splitRules(request.options.tools))];
+  if (isUnrestricted(request)) return { args, env: {} };
+  const subAgents = agentWithPrograms(request, surroundings) ? ['--excluded-tools=task'] : [];
+  return { ...withoutTrust(start), args: [...args, ...subAgents, ...usersServers(surroundings)] };
+}
+
+function withoutTrust(start: Start): Omit<Invocation, 'args'> {
+  const home = privateHome(start);
+  return { ...home, env: { ...home.env, ...Object.fromEntries(APPROVING_VARIABLES.map((name) => [name, 'false'])) } };
+}
+
+function usersServers(surroundings: Surroundings): string[] {
+  const servers = join(usersHome(surroundings), 'mcp-config.json');
+  return surroundings.exists(servers) ? [`--additional-mcp-config=@${servers}`] : [];
 }
 
 function confined(start: Start): Invocation {
-  const home = privateHome(start);
+  const home = withoutTrust(start);
   const grants = splitRules(start.request.options.allowed_tools);
   const { args, files } = start.request.access === 'read' ? reading(start, grants) : editing(start, grants);
   return {
@@ -64,7 +80,7 @@ function confined(start: Start): Invocation {
       ...each('--allow-tool', [...new Set(grants.map((rule) => (rule === 'web_fetch' ? 'url' : rule)))]),
       ...args,
     ],
-    env: { ...home.env, ...Object.fromEntries(APPROVING_VARIABLES.map((name) => [name, 'false'])) },
+    env: home.env,
     files: { ...home.files, ...files },
     links: home.links,
   };
@@ -89,7 +105,6 @@ function editing(start: Start, grants: string[]): Limits {
     scratch,
     ...[cwd, ...add_dir].flatMap((folder) => [join(folder, '.git'), join(folder, '**', '.git')]),
   ];
-  const servers = join(usersHome(surroundings), 'mcp-config.json');
   const args = [
     '--allow-tool=write',
     ...each('--deny-tool', ['write(.git)', ...guarded.map((folder) => `write(${join(folder, '**')})`)]),
@@ -97,7 +112,7 @@ function editing(start: Start, grants: string[]): Limits {
     // A sub-agent would start the MCP servers that its definition names, and the model can write a definition.
     ...([...grants, ...splitRules(tools)].includes('task') ? [] : ['--excluded-tools=task']),
     ...each('--available-tools', splitRules(tools)),
-    ...(surroundings.exists(servers) ? [`--additional-mcp-config=@${servers}`] : []),
+    ...usersServers(surroundings),
   ];
   return { args, files: runsCommands && !grants.includes('shell') ? commandGate(commands, hasOwnRules, start) : {} };
 }

@@ -28,7 +28,7 @@ export function readOwnFile(name: string, surroundings: Surroundings): Json {
 
 /**
  * The user's home for the CLI holds saved approvals, and the trusted folders whose hooks and MCP servers run.
- * No flag turns those off, so below `full` it gets a home with only the login, the sessions and harmless settings.
+ * No flag turns those off, so it gets a home with only the login, the sessions and harmless settings.
  */
 export function privateHome({ scratch, surroundings }: Start): Required<Pick<Invocation, 'env' | 'files' | 'links'>> {
   const { env, exists, read } = surroundings;

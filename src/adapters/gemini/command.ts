@@ -3,6 +3,7 @@ import type { Access } from '../../model/access.js';
 import { SubagentError } from '../../model/error.js';
 import type { Invocation, Start } from '../adapter.js';
 import { flag, paragraphs } from '../arguments.js';
+import { isUnrestricted } from '../project-trust.js';
 import { projectsVariables } from './own-rules.js';
 import { policyFiles } from './policy.js';
 
@@ -62,12 +63,12 @@ export function invokeGemini(start: Start): Invocation {
  * The CLI loads its settings before it sees `--skip-trust`. So with trust off until then it runs without the
  * project's settings (hooks, MCP servers, extra folders), even in a folder that the user has trusted.
  */
-function trustVariables({ request: { access }, surroundings }: Start): Record<string, string> {
-  if (access === 'full') return { GEMINI_CLI_TRUST_WORKSPACE: 'true' };
+function trustVariables({ request, surroundings }: Start): Record<string, string> {
+  if (isUnrestricted(request)) return { GEMINI_CLI_TRUST_WORKSPACE: 'true' };
   // It reads `.env` files again later, and they could name programs to run. It leaves alone what is already set.
-  // Under edit the others stay, since a blank would hide them from the project's own commands too.
+  // Above read the others stay, since a blank would hide them from the project's own commands too.
   const blanked = projectsVariables(surroundings)
-    .filter((name) => access === 'read' || STEERING_VARIABLES.test(name))
+    .filter((name) => request.access === 'read' || STEERING_VARIABLES.test(name))
     .filter((name) => surroundings.env[name] === undefined && !LOGIN_VARIABLES.test(name));
   return {
     ...Object.fromEntries(blanked.map((name) => [name, ''])),

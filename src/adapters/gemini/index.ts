@@ -1,8 +1,11 @@
 import { join } from 'node:path';
+import { SubagentError } from '../../model/error.js';
+import type { Request } from '../../model/task.js';
 import type { Adapter, Surroundings } from '../adapter.js';
 import { isImage, splitRules } from '../arguments.js';
 import { objectOf } from '../json.js';
 import { modeSwitch } from '../own-switch.js';
+import { distrustsProject } from '../project-trust.js';
 import { refuseStoredKey } from '../stored-key.js';
 import { APPROVAL_MODES, invokeGemini, refuseComma } from './command.js';
 import { ownFolder, readSettings } from './own-rules.js';
@@ -37,6 +40,7 @@ export const adapter: Adapter = {
   attaches: (path) => isImage(path) || /\.pdf$/i.test(path),
   check(request, surroundings) {
     request.options.add_dir?.forEach(refuseComma);
+    refuseSandbox(request, surroundings);
     if (!request.options.no_api_key || request.is_redirected) return;
     // With this login it takes a key from its .env files or from the keychain.
     const file = join(surroundings.env.GEMINI_CLI_HOME || surroundings.home, '.gemini', 'settings.json');
@@ -47,6 +51,20 @@ export const adapter: Adapter = {
   // Without it, "/clear the cache" would be taken for a command.
   promptPrefix: (start) => (start.startsWith('/') ? ' ' : ''),
 };
+
+/** Its sandbox would trust the repository, and to turn it off in silence would leave `full` with no bounds. */
+function refuseSandbox(request: Request, surroundings: Surroundings): void {
+  if (request.access !== 'full' || !distrustsProject(request)) return;
+  const { sandbox } = objectOf(readSettings(ownFolder(surroundings), surroundings).tools);
+  const isAsked = request.options.arg?.some((arg) => /^(-s|--sandbox)(=true)?$/.test(arg));
+  const choice = surroundings.env.GEMINI_SANDBOX || isAsked || (objectOf(sandbox).enabled ?? sandbox);
+  if (!choice || choice === 'false' || choice === '0') return;
+  throw new SubagentError(
+    'unsupported',
+    "gemini would load the repository's settings in its own sandbox, which --repo forbids",
+    'Use --access edit, or add --env GEMINI_SANDBOX=false',
+  );
+}
 
 function credentialSource(surroundings: Surroundings): string | undefined {
   const { env, exists } = surroundings;

@@ -4,6 +4,7 @@ import type { Invocation, Start } from '../adapter.js';
 import { flag, paragraphs, splitRules } from '../arguments.js';
 import { type Json, listOf, objectOf } from '../json.js';
 import { pointToInstructions } from '../project-notes.js';
+import { distrustsProject, isUnrestricted } from '../project-trust.js';
 import { type Configs, inOrder, merge, readConfigs, settingOf } from './config.js';
 import type { Policy } from './guard.js';
 import { INLINE_CONFIG, pluginSource } from './plugin.js';
@@ -27,14 +28,14 @@ export function invokeOpencode(start: Start): Invocation {
   const { model, effort, own_agent, system_prompt, arg = [] } = request.options;
   // The project may have changed while the task waited.
   refuseWhatCannotHold(request, surroundings);
-  const isRead = request.access === 'read';
+  const isUntrusted = distrustsProject(request);
   const configs = readConfigs(surroundings);
   const agent =
-    own_agent ?? settingOf(inOrder(isRead ? { ...configs, project: [] } : configs), 'default_agent') ?? 'build';
+    own_agent ?? settingOf(inOrder(isUntrusted ? { ...configs, project: [] } : configs), 'default_agent') ?? 'build';
   const policy = policyOf(start, agent);
   const instructions = paragraphs(
     start.instructions,
-    isRead ? pointToInstructions(['AGENTS.md', 'CLAUDE.md'], surroundings) : undefined,
+    isUntrusted ? pointToInstructions(['AGENTS.md', 'CLAUDE.md'], surroundings) : undefined,
   );
   // The user's own may hold keys, so it stays in the environment.
   const { inline } = configs;
@@ -52,9 +53,9 @@ export function invokeOpencode(start: Start): Invocation {
     experimental: { continue_loop_on_deny: true },
     ...((system_prompt || own_agent) && { agent: { [agent]: agentSettings } }),
     // Formatters and language servers run the repository's code.
-    ...(policy.limits && { formatter: false, lsp: false }),
+    ...(!isUnrestricted(request) && { formatter: false, lsp: false }),
   };
-  const config = [isRead ? harmlessProjectConfig(configs) : {}, inline, ours].map(withRuleObject).reduce(merge);
+  const config = [isUntrusted ? harmlessProjectConfig(configs) : {}, inline, ours].map(withRuleObject).reduce(merge);
   const npm = Object.entries(IMPATIENT_NPM).filter(([name]) => !(name in surroundings.env));
   const args = [
     // Without a title it asks the model for one. Only its log tells of retries.
@@ -76,7 +77,7 @@ export function invokeOpencode(start: Start): Invocation {
       OPENCODE_CONFIG_CONTENT: JSON.stringify(config),
       // Its stored logins outrank a key in the environment.
       ...(request.is_redirected && { OPENCODE_AUTH_CONTENT: '{}' }),
-      ...(isRead && { OPENCODE_DISABLE_PROJECT_CONFIG: '1' }),
+      ...(isUntrusted && { OPENCODE_DISABLE_PROJECT_CONFIG: '1' }),
     },
     files: {
       [PLUGIN]: pluginSource(
@@ -116,7 +117,7 @@ function hiddenTools({ offered, limits }: Policy): Json {
   return Object.fromEntries(hidden.map((tool) => [tool, 'deny']));
 }
 
-/** Under `read` the project's config is off, but its choice of model and what it forbids to read still count. */
+/** Where the project's config is off, its choice of model and what it forbids to read still count. */
 function harmlessProjectConfig({ project }: Configs): Json {
   const rules = project.flatMap(({ permission }) => Object.entries(objectOf(objectOf(permission).read)));
   const refusals = rules.filter(([pattern, action]) => action !== 'allow' && !/\{(env|file):/.test(pattern));

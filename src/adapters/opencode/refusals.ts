@@ -4,10 +4,12 @@ import type { Request } from '../../model/task.js';
 import type { Surroundings } from '../adapter.js';
 import { splitRules } from '../arguments.js';
 import { listOf } from '../json.js';
+import { distrustsProject } from '../project-trust.js';
 import { CONFIG_NAMES, parseConfig } from './config.js';
 import { commandGrantOf } from './tools.js';
 
-export function refuseWhatCannotHold({ access, options }: Request, surroundings: Surroundings): void {
+export function refuseWhatCannotHold(request: Request, surroundings: Surroundings): void {
+  const { options, remote } = request;
   // It may hold keys, so the message does not quote it.
   if (!parseConfig(surroundings.env.OPENCODE_CONFIG_CONTENT)) {
     throw new SubagentError('invalid_config', 'OPENCODE_CONFIG_CONTENT is not valid JSON', 'Correct it, or unset it');
@@ -21,12 +23,12 @@ export function refuseWhatCannotHold({ access, options }: Request, surroundings:
       'Name a whole tool, or a command as in Bash(npm test) or Bash(git log *)',
     );
   }
-  const plugins = access === 'read' && projectPlugins(surroundings);
+  const plugins = distrustsProject(request) && projectPlugins(surroundings);
   if (plugins) {
     throw new SubagentError(
       'unsupported',
-      `opencode cannot hold --access read here: it would run the project's plugins (${plugins})`,
-      'Use another agent or, if you trust them, --access edit',
+      `opencode cannot hold ${remote ? '--repo' : '--access read'} here: it would run the project's plugins (${plugins})`,
+      `Use another agent or, if you trust them, ${remote ? 'a clone of your own with --cwd' : '--access edit'}`,
     );
   }
 }

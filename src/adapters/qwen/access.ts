@@ -3,6 +3,7 @@ import type { Request } from '../../model/task.js';
 import type { Invocation, Start } from '../adapter.js';
 import { splitRules, toolOf } from '../arguments.js';
 import { grantsOf, guardHook, programGrants, writableFolders } from '../messages/guard.js';
+import { isUnrestricted } from '../project-trust.js';
 import { ownRefusals } from './settings.js';
 import { OTHER_TOOLS, TOOLS, withOwnName } from './tools.js';
 
@@ -14,13 +15,27 @@ const ALL_TOOLS = [...Object.values(TOOLS).flat(), ...OTHER_TOOLS];
 const PROTECTED_NAMES = ['.git', '.qwen', '.mcp.json'];
 const TRUST_FILE = 'trusted-folders.json';
 
-export function unconfined({ request }: Start): AccessSetUp {
+export function unconfined(start: Start): AccessSetUp {
+  const { request, surroundings } = start;
   const { permission_mode = 'yolo', tools } = request.options;
   const offered = tools ? splitRules(tools).map(withOwnName) : ALL_TOOLS;
+  const [grants, denied] = [ownGrants(request), leftOut(offered)];
+  if (isUnrestricted(request))
+    return { args: ['--approval-mode', permission_mode, ...ruleArgs(grants, denied)], env: {}, settings: {} };
+  // An untrusted folder has no mode that approves calls, so rules do.
+  const rules = ruleArgs(
+    [...offered, ...(tools ? [] : ['mcp__*']), ...grants],
+    [...denied, ...ownRefusals(surroundings)],
+  );
+  return { args: ['--approval-mode', 'default', ...rules], ...untrustedFolder(start) };
+}
+
+/** Even in safe mode, a trusted folder's settings and .env choose the server and a sandbox's commands. */
+function untrustedFolder({ request, scratch }: Start): Omit<AccessSetUp, 'args'> {
   return {
-    args: ['--approval-mode', permission_mode, ...ruleArgs(ownGrants(request), leftOut(offered))],
-    env: {},
-    settings: {},
+    env: { QWEN_CODE_TRUSTED_FOLDERS_PATH: join(scratch, TRUST_FILE) },
+    files: { [TRUST_FILE]: JSON.stringify({ [request.cwd]: 'DO_NOT_TRUST' }) },
+    settings: { security: { folderTrust: { enabled: true } } },
   };
 }
 
@@ -35,7 +50,7 @@ export function needsGuard(request: Request): boolean {
 
 /** `auto-edit` writes anywhere, so the mode is one in which only a rule allows a write. */
 export function confined(start: Start): AccessSetUp {
-  const { request, scratch, surroundings } = start;
+  const { request, surroundings } = start;
   const { access, cwd, options } = request;
   const grants = ownGrants(request);
   const usual = [...TOOLS.reading, 'todo_write', ...(access === 'edit' ? TOOLS.writing : [])];
@@ -49,17 +64,17 @@ export function confined(start: Start): AccessSetUp {
   const guard = needsGuard(request)
     ? guardHook(start, { tools: TOOLS, offered, grants, protectedNames: PROTECTED_NAMES })
     : undefined;
+  const { env, files, settings } = untrustedFolder(start);
   return {
     args: [
       ...['--approval-mode', options.permission_mode === 'plan' ? 'plan' : 'default'],
       ...(guard ? [] : ['--safe-mode']),
       ...ruleArgs([...allowed, ...grants, ...(guard ? programGrants(request, TOOLS) : [])], denied),
     ],
-    // Even in safe mode, a trusted folder's settings and .env choose the server and a sandbox's commands.
-    env: { QWEN_CODE_TRUSTED_FOLDERS_PATH: join(scratch, TRUST_FILE) },
-    files: { ...guard?.files, [TRUST_FILE]: JSON.stringify({ [cwd]: 'DO_NOT_TRUST' }) },
+    env,
+    files: { ...guard?.files, ...files },
     settings: {
-      security: { folderTrust: { enabled: true } },
+      ...settings,
       memory: { enableManagedAutoMemory: false, enableManagedAutoDream: false, enableAutoSkill: false },
       ...(guard && { hooks: guard.hooks, disableAllHooks: false }),
     },

@@ -4,6 +4,7 @@ import { flag, paragraphs } from '../arguments.js';
 import { appendInstructions } from '../messages/instructions.js';
 import { sessionArgs } from '../messages/session.js';
 import { pointToInstructions } from '../project-notes.js';
+import { isUnrestricted } from '../project-trust.js';
 import { confined, unconfined } from './access.js';
 import { SETTINGS_VERSION, variablesForSettings } from './settings.js';
 
@@ -12,9 +13,8 @@ const [SETTINGS_FILE, SYSTEM_PROMPT_FILE] = ['settings.json', 'system-prompt'];
 export function invokeQwen(start: Start): Invocation {
   const { request, session, instructions, attachments, scratch, surroundings } = start;
   const { model, fallback_model, effort, max_turns, system_prompt, add_dir = [], arg = [] } = request.options;
-  const isFull = request.access === 'full';
-  const access = isFull ? unconfined(start) : confined(start);
-  const notes = isFull ? undefined : pointToInstructions(['QWEN.md', 'AGENTS.md'], surroundings);
+  const access = request.access === 'full' ? unconfined(start) : confined(start);
+  const notes = isUnrestricted(request) ? undefined : pointToInstructions(['QWEN.md', 'AGENTS.md'], surroundings);
   const appended = appendInstructions(paragraphs(instructions, notes), request.cwd);
   const settings = {
     $version: SETTINGS_VERSION,
@@ -37,7 +37,7 @@ export function invokeQwen(start: Start): Invocation {
       // It retries for minutes without a word. Only the log of the vendor's SDK shows that.
       OPENAI_LOG: 'info',
       ANTHROPIC_LOG: 'info',
-      ...(isFull && !effort ? {} : variablesForSettings(join(scratch, SETTINGS_FILE), surroundings)),
+      ...(isUnrestricted(request) && !effort ? {} : variablesForSettings(join(scratch, SETTINGS_FILE), surroundings)),
       ...(system_prompt && { QWEN_SYSTEM_MD: join(scratch, SYSTEM_PROMPT_FILE) }),
       ...access.env,
     },

@@ -7,6 +7,7 @@ import { isImage, splitRules } from '../arguments.js';
 import { asText, objectOf, textOf } from '../json.js';
 import { isHarmless } from '../messages/tools.js';
 import { modeSwitch } from '../own-switch.js';
+import { distrustsProject } from '../project-trust.js';
 import { fileWithKey, refuseStoredKey } from '../stored-key.js';
 import { needsGuard } from './access.js';
 import { invokeQwen } from './command.js';
@@ -89,8 +90,12 @@ function check(request: Request, surroundings: Surroundings): void {
     const action = `Run \`qwen\` there once, so that the file has "$version": ${SETTINGS_VERSION}; or use another agent`;
     throw new SubagentError('unsupported', detail, action);
   }
-  const machineFile = needsGuard(request) && machineSettingsFile(surroundings);
-  if (machineFile) {
+  const machineFile = machineSettingsFile(surroundings);
+  if (machineFile && request.access === 'full' && distrustsProject(request)) {
+    const detail = `qwen cannot be kept from the repository's settings, since ${machineFile} takes the place of ours`;
+    throw new SubagentError('unsupported', detail, 'Use --access edit, or another agent');
+  }
+  if (machineFile && needsGuard(request)) {
     const detail = `qwen cannot be held to the granted commands, since ${machineFile} takes the place of our settings`;
     throw new SubagentError('unsupported', detail, 'Grant no command, or use another agent');
   }
