@@ -7,7 +7,7 @@ import { appendInstructions } from '../messages/instructions.js';
 import { sessionArgs } from '../messages/session.js';
 import { parseSettings, refusalsIn } from '../messages/settings.js';
 import { pointToInstructions } from '../project-notes.js';
-import { distrustsProject, isUnrestricted } from '../project-trust.js';
+import { isUnrestricted } from '../project-trust.js';
 import { TOOLS } from './tools.js';
 
 export const PERMISSION_MODES = new Map<string, Access[]>([
@@ -24,6 +24,9 @@ const USUAL_TOOLS = [...TOOLS.reading, 'Write', 'Edit', 'NotebookEdit', 'Bash'];
 const PROTECTED_NAMES = ['.git', '.codebuddy', '.mcp.json'];
 const NOTES = ['CODEBUDDY.md', '.codebuddy/CODEBUDDY.md', 'AGENTS.md'];
 const [SETTINGS_FILE, SYSTEM_PROMPT_FILE] = ['settings.json', 'system-prompt'];
+
+/** The user's settings could let the hooks in the project's agent definitions run. */
+const NO_AGENT_HOOKS = { allowUntrustedFrontmatterHooks: false };
 
 export function invokeCodebuddy(start: Start): Invocation {
   const { request, session, instructions, attachments, scratch, surroundings } = start;
@@ -78,7 +81,12 @@ function unconfined(start: Start): Invocation {
     ...(allow.length > 0 ? ['--allowedTools', ...allow] : []),
   ];
   if (isUnrestricted(request)) return { args, env: {} };
-  const settings = { permissions: { deny: projectRefusals(surroundings) } };
+  // It loads the project's skills regardless, and one runs its shell lines as it is opened.
+  const hasSkills = surroundings.projectFolders.some((folder) =>
+    ['skills', 'commands'].some((name) => surroundings.exists(join(folder, '.codebuddy', name))),
+  );
+  const deny = [...projectRefusals(surroundings), ...(hasSkills ? ['Skill', 'SlashCommand'] : [])];
+  const settings = { permissions: { deny }, ...NO_AGENT_HOOKS };
   return {
     args: [...args, ...withoutProjectSettings(start, true)],
     env: {},
@@ -87,7 +95,7 @@ function unconfined(start: Start): Invocation {
 }
 
 /** A repository's settings can run commands: hooks, plugins, a key helper. */
-function withoutProjectSettings({ request, scratch, surroundings }: Start, usesServers: boolean): string[] {
+function withoutProjectSettings({ scratch }: Start, usesServers: boolean): string[] {
   return [
     ...['--setting-sources', 'user', '--settings', join(scratch, SETTINGS_FILE)],
     ...(usesServers ? [] : ['--strict-mcp-config']),
@@ -117,7 +125,15 @@ function confined(start: Start): Invocation {
     ],
     // Memories are files outside the workspace.
     env: { CODEBUDDY_DISABLE_AUTO_MEMORY: '1' },
-    files: { ...files, [SETTINGS_FILE]: JSON.stringify({ permissions, hooks, disableAllHooks: false }) },
+    files: {
+      ...files,
+      [SETTINGS_FILE]: JSON.stringify({
+        permissions,
+        hooks,
+        disableAllHooks: false,
+        ...(request.remote && NO_AGENT_HOOKS),
+      }),
+    },
   };
 }
 

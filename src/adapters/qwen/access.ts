@@ -23,10 +23,7 @@ export function unconfined(start: Start): AccessSetUp {
   if (isUnrestricted(request))
     return { args: ['--approval-mode', permission_mode, ...ruleArgs(grants, denied)], env: {}, settings: {} };
   // An untrusted folder has no mode that approves calls, so rules do.
-  const rules = ruleArgs(
-    [...offered, ...(tools ? [] : ['mcp__*']), ...grants],
-    [...denied, ...ownRefusals(surroundings)],
-  );
+  const rules = ruleArgs([...offered, ...grants], [...denied, ...ownRefusals(surroundings)]);
   return { args: ['--approval-mode', 'default', ...rules], ...untrustedFolder(start) };
 }
 

@@ -91,7 +91,12 @@ function check(request: Request, surroundings: Surroundings): void {
     throw new SubagentError('unsupported', detail, action);
   }
   const machineFile = machineSettingsFile(surroundings);
-  if (machineFile && request.access === 'full' && distrustsProject(request)) {
+  const isAllowedByRules = request.access === 'full' && distrustsProject(request);
+  if (isAllowedByRules && request.options.permission_mode === 'auto') {
+    const detail = 'qwen has no --permission-mode auto in a folder that it does not trust, as under --repo';
+    throw new SubagentError('unsupported', detail, 'Use --access edit or --access full');
+  }
+  if (isAllowedByRules && machineFile) {
     const detail = `qwen cannot be kept from the repository's settings, since ${machineFile} takes the place of ours`;
     throw new SubagentError('unsupported', detail, 'Use --access edit, or another agent');
   }
