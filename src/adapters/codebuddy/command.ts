@@ -7,6 +7,7 @@ import { appendInstructions } from '../messages/instructions.js';
 import { sessionArgs } from '../messages/session.js';
 import { parseSettings, refusalsIn } from '../messages/settings.js';
 import { pointToInstructions } from '../project-notes.js';
+import { isUnrestricted } from '../project-trust.js';
 import { TOOLS } from './tools.js';
 
 export const PERMISSION_MODES = new Map<string, Access[]>([
@@ -24,6 +25,9 @@ const PROTECTED_NAMES = ['.git', '.codebuddy', '.mcp.json'];
 const NOTES = ['CODEBUDDY.md', '.codebuddy/CODEBUDDY.md', 'AGENTS.md'];
 const [SETTINGS_FILE, SYSTEM_PROMPT_FILE] = ['settings.json', 'system-prompt'];
 
+/** The user's settings could let the hooks in the project's agent definitions run. */
+const NO_AGENT_HOOKS = { allowUntrustedFrontmatterHooks: false };
+
 export function invokeCodebuddy(start: Start): Invocation {
   const { request, session, instructions, attachments, scratch, surroundings } = start;
   const {
@@ -36,9 +40,8 @@ export function invokeCodebuddy(start: Start): Invocation {
     add_dir = [],
     arg = [],
   } = request.options;
-  const isFull = request.access === 'full';
-  const access = isFull ? unconfined(start) : confined(start);
-  const notes = isFull ? undefined : pointToInstructions(NOTES, surroundings);
+  const access = request.access === 'full' ? unconfined(start) : confined(start);
+  const notes = isUnrestricted(request) ? undefined : pointToInstructions(NOTES, surroundings);
   const appended = appendInstructions(paragraphs(instructions, notes), request.cwd);
   return {
     args: [
@@ -68,7 +71,8 @@ function mention(path: string): string {
   return /\s/.test(path) ? `Read this image first: ${JSON.stringify(path)}` : `@${path}`;
 }
 
-function unconfined({ request }: Start): Invocation {
+function unconfined(start: Start): Invocation {
+  const { request, surroundings } = start;
   const { permission_mode = 'bypassPermissions', tools } = request.options;
   const allow = grantsOf(request, TOOLS);
   const args = [
@@ -76,12 +80,31 @@ function unconfined({ request }: Start): Invocation {
     ...flag('--tools', tools && splitRules(tools).join(',')),
     ...(allow.length > 0 ? ['--allowedTools', ...allow] : []),
   ];
-  return { args, env: {} };
+  if (isUnrestricted(request)) return { args, env: {} };
+  // It loads the project's skills regardless, and one runs its shell lines as it is opened.
+  const hasSkills = surroundings.projectFolders.some((folder) =>
+    ['skills', 'commands'].some((name) => surroundings.exists(join(folder, '.codebuddy', name))),
+  );
+  const deny = [...projectRefusals(surroundings), ...(hasSkills ? ['Skill', 'SlashCommand'] : [])];
+  const settings = { permissions: { deny }, ...NO_AGENT_HOOKS };
+  return {
+    args: [...args, ...withoutProjectSettings(start, true)],
+    env: {},
+    files: { [SETTINGS_FILE]: JSON.stringify(settings) },
+  };
+}
+
+/** A repository's settings can run commands: hooks, plugins, a key helper. */
+function withoutProjectSettings({ scratch }: Start, usesServers: boolean): string[] {
+  return [
+    ...['--setting-sources', 'user', '--settings', join(scratch, SETTINGS_FILE)],
+    ...(usesServers ? [] : ['--strict-mcp-config']),
+  ];
 }
 
 /** `acceptEdits` writes anywhere, and plan mode can be left. So the rules allow, and the guard holds them in. */
 function confined(start: Start): Invocation {
-  const { request, scratch, surroundings } = start;
+  const { request, surroundings } = start;
   const { permission_mode = 'dontAsk', tools } = request.options;
   const grants = grantsOf(request, TOOLS);
   const offered = [...new Set([...(tools ? splitRules(tools) : USUAL_TOOLS), ...grants.map(toolOf)])];
@@ -95,13 +118,22 @@ function confined(start: Start): Invocation {
   return {
     args: [
       ...['--permission-mode', permission_mode, '--tools', offered.join(',')],
-      // A repository's settings can run commands: hooks, plugins, a key helper.
-      ...['--setting-sources', 'user', '--settings', join(scratch, SETTINGS_FILE)],
-      ...(offered.some((tool) => tool.startsWith('mcp__')) ? [] : ['--strict-mcp-config']),
+      ...withoutProjectSettings(
+        start,
+        offered.some((tool) => tool.startsWith('mcp__')),
+      ),
     ],
     // Memories are files outside the workspace.
     env: { CODEBUDDY_DISABLE_AUTO_MEMORY: '1' },
-    files: { ...files, [SETTINGS_FILE]: JSON.stringify({ permissions, hooks, disableAllHooks: false }) },
+    files: {
+      ...files,
+      [SETTINGS_FILE]: JSON.stringify({
+        permissions,
+        hooks,
+        disableAllHooks: false,
+        ...(request.remote && NO_AGENT_HOOKS),
+      }),
+    },
   };
 }
 
