@@ -1,10 +1,10 @@
 import { defineConfig } from 'vitest/config';
 
-const project = (name, folders, env) => ({
+const project = (name, files, env) => ({
   test: {
     name,
     env,
-    include: folders.map((folder) => `test/${folder}/*.test.ts`),
+    include: files.map((file) => `test/${file}.test.ts`),
     testTimeout: 90_000,
     hookTimeout: 60_000,
   },
@@ -15,16 +15,18 @@ export default defineConfig({
     // Most tests wait for other processes, so two cores can carry more than two files.
     maxWorkers: process.env.SUBAGENT_SEALED ? 2 : 4,
     projects: [
-      project('portable', ['unit', 'cli', 'library']),
+      project('portable', ['{unit,cli,library}/*']),
       // Windows has no signals, sessions or shim.
-      ...(process.platform === 'win32' ? [] : [project('posix', ['posix'])]),
+      ...(process.platform === 'win32' ? [] : [project('posix', ['posix/*'])]),
       // Real CLIs run only inside the seal that `npm run test:agents` makes.
-      ...(process.env.SUBAGENT_SEALED ? [project('agents', ['agents'])] : []),
+      ...(process.env.SUBAGENT_SEALED ? [project('agents', ['agents/*'])] : []),
       ...(process.env.SUBAGENT_SEALED
-        ? ['bun', 'deno'].map((name) => project(name, ['library'], { RUNTIME: name }))
+        ? ['bun', 'deno'].map((name) => project(name, ['library/*'], { RUNTIME: name }))
         : []),
       // The path that macOS takes. Linux needs procps for it, which `npm test` does not ask for.
-      ...(process.env.SUBAGENT_SEALED ? [project('ps', ['posix'], { SUBAGENT_PROCESS_TABLE: 'ps' })] : []),
+      ...(process.env.SUBAGENT_SEALED
+        ? [project('ps', ['posix/{recovery,stopping,gates}'], { SUBAGENT_PROCESS_TABLE: 'ps' })]
+        : []),
     ],
   },
 });

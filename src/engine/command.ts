@@ -1,6 +1,8 @@
-import type { Adapter, Invocation, Start } from '../adapters/adapter.js';
+import type { Adapter, Invocation, Start, Surroundings } from '../adapters/adapter.js';
 import { paragraphs } from '../adapters/arguments.js';
 import type { Program } from '../launchers/container.js';
+import { SubagentError } from '../model/error.js';
+import { StepFailure } from '../model/failure.js';
 import { hasPrivateHome } from '../model/isolation.js';
 import type { Request, Task } from '../model/task.js';
 import { expand } from '../model/variables.js';
@@ -34,8 +36,7 @@ export function buildCommand(
   const { cwd, access, options, custom, container } = request;
   const env = enclosure.narrow(visibleEnvironment(adapter, request, given));
   const surroundings = { ...surroundingsOf(cwd, env), ...(container && { runtime: ['node'], temp: '/tmp' }) };
-  // When it was submitted, there were no files to look at.
-  if (request.remote) adapter.check?.(request, surroundings);
+  if (request.remote) checkAgain(adapter, request, surroundings);
   const { args, ...invocation } = adapter.invoke({
     ...place,
     request: { ...request, custom: custom && { ...custom, args: withVariables(custom.args) } },
@@ -51,6 +52,17 @@ export function buildCommand(
   const inputs = [place.promptFile, ...(options.files ?? []), ...(invocation.isOwnCommand ? [ownFile()] : [])];
   const wrapped = enclosure.wrap({ command: [...program, ...args], cwd, env: { ...env, ...set } }, inputs);
   return { ...invocation, ...wrapped, setNames: Object.keys(set) };
+}
+
+/** When the task was submitted, there were no files to look at. */
+function checkAgain(adapter: Adapter, request: Request, surroundings: Surroundings): void {
+  try {
+    adapter.check?.(request, surroundings);
+  } catch (error) {
+    throw error instanceof SubagentError
+      ? new StepFailure({ cause: 'setup', detail: error.detail, action: error.action })
+      : error;
+  }
 }
 
 /** That they are set was checked when the task was submitted. */

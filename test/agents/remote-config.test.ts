@@ -128,7 +128,7 @@ test.each([
   const model = await world.model([say('Done.')]);
   world.repository({ [file]: text });
   const reply = await world.json(agent, 'run', '--repo', publish(world), '--access', 'full', ...options, '--', 'Try');
-  expect(reply).toMatchObject({ status: 'failed', detail: expect.stringContaining('--repo') });
+  expect(reply).toMatchObject({ cause: 'setup', detail: expect.stringContaining('--repo') });
   expect(model.requests).toEqual([]);
 });
 
