@@ -26,5 +26,9 @@ export function installedSkill() {
       .toReversed()
       .map((name) => [name, read(SOURCE, name)]),
   );
-  return { ...files, 'SKILL.md': withBundleAt('scripts/subagent-cli.cjs') };
+  return {
+    'docker/Dockerfile': read('docker/Dockerfile'),
+    ...files,
+    'SKILL.md': withBundleAt('scripts/subagent-cli.cjs'),
+  };
 }

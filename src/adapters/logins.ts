@@ -28,7 +28,7 @@ const GH: Folder = { name: '.config/gh', moved: ['GH_CONFIG_DIR'], settings: ['h
 const LOGINS: Record<BuiltIn, { folders: Folder[]; variables: RegExp }> = {
   claude: {
     folders: [{ name: '.claude', moved: ['CLAUDE_CONFIG_DIR'], tokens: ['.credentials.json'] }],
-    variables: /^(ANTHROPIC|CLAUDE_CODE)_/,
+    variables: /^(ANTHROPIC|CLAUDE_CODE|CLOUD_ML)_/,
   },
   codex: {
     folders: [{ name: '.codex', moved: ['CODEX_HOME'], tokens: ['auth.json'], settings: ['config.toml'] }],
@@ -86,6 +86,10 @@ function loginOf({ cli, custom }: Request): (typeof LOGINS)[BuiltIn] | undefined
   return custom ? undefined : LOGINS[cli as BuiltIn];
 }
 
+export function folderVariables(request: Request): string[] {
+  return (loginOf(request)?.folders ?? []).flatMap(({ moved }) => moved?.[0] ?? []);
+}
+
 function filesIn({ name, moved, tokens = [], settings = [] }: Folder, { env, home }: Surroundings): LoginFile[] {
   const [variable = '', rest = ''] = moved ?? [];
   const folder = env[variable] ? join(env[variable], rest) : join(home, name);
@@ -131,6 +135,7 @@ export function usesVariable(request: Request, adapter: Adapter, user: Surroundi
   const needed = [...adapter.credentials(request.options, user), ...adapter.endpointVariables, ...named];
   return (name) =>
     needed.includes(name) ||
+    (request.cli === 'claude' && Boolean(user.env.CLAUDE_CODE_USE_BEDROCK) && name.startsWith('AWS_')) ||
     /^DISABLE_(TELEMETRY|AUTOUPDATER)$/.test(name) ||
     loginOf(request)?.variables.test(name) === true;
 }

@@ -23,9 +23,6 @@ export async function accepted(
     return report(selection, { maxChars });
   }
   const { reply } = await report(selection, { maxChars, withoutAnswers: true });
-  // A script may attach at once.
-  if ('attach' in reply && reply.attach)
-    await (await import('../launchers/screen.js')).untilShown(selection.keys[0] as string);
   const pid = 'tasks' in reply ? reply.tasks.find((task) => task.pid)?.pid : reply.pid;
   const mode = isFinishedStatus(reply.status) ? undefined : 'background';
   const head = 'tasks' in reply ? { group_id: reply.group_id } : { task_id: reply.task_id };

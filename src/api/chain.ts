@@ -33,7 +33,7 @@ export async function planChain(
     setup,
     instructions,
     remote,
-    cwd: remote ? remoteRoot(remote.url) : existingFolder(options.cwd ?? '.', '--cwd'),
+    cwd: remote ? remoteRoot(remote.id) : existingFolder(options.cwd ?? '.', '--cwd'),
     schema:
       options.schema === undefined ? undefined : await (await import('./materials.js')).readSchema(options.schema),
     project_cap: setup.sources[1]?.config.max_parallel,

@@ -3,17 +3,17 @@ import { type Observation, observe } from '../engine/observe.js';
 import { isRejection } from '../model/after-step.js';
 import { SubagentError } from '../model/error.js';
 import { ERROR_OF_CAUSE } from '../model/failure.js';
-import { nameFor } from '../model/isolation.js';
-import { branchOf } from '../model/remote.js';
-import { type Attempt, changedFilesOf, type State, type Task, turnsOf } from '../model/task.js';
+import { type Attempt, changedFilesOf, isSettled, type State, type Task, turnsOf } from '../model/task.js';
 import { briefly } from '../model/text.js';
 import { sumUsage } from '../model/usage.js';
+import { branchOf } from '../model/worktree.js';
 import { bestEffort } from '../os/files.js';
 import { isLocal } from '../os/identity.js';
 import { listMarked, type Mark } from '../store/marks.js';
 import { keyOfName, nameOfKey } from '../store/names.js';
 import { readTask, taskExists } from '../store/tasks.js';
 import { readThread } from '../store/threads.js';
+import { screenSessionOf } from '../store/viewers.js';
 import { nextStep, resumeCommand } from './next-step.js';
 import type { Status, TaskReply } from './response.js';
 import { currentProject, type Selection } from './select.js';
@@ -97,7 +97,8 @@ function describe({ task, supervisor }: Observation, id: string): TaskReply {
   const last = hasEnded ? turns.at(-1) : undefined;
   const ofLastTurn = hasEnded ? attempts.slice(last ? attempts.lastIndexOf(last) : 0) : [];
   const review = ofLastTurn.findLast(({ verdict }) => verdict);
-  const { isolation, screen_name } = task.request.options;
+  const session =
+    task.request.options.isolation === 'screen' && !isSettled(state) ? screenSessionOf(task.key) : undefined;
   const runningMs = state.phase === 'running' ? Math.max(0, Date.now() - state.started_at) : 0;
   const isUnseen = state.phase === 'running' && !supervisor && !isLocal(state.tree.leader);
   return {
@@ -118,8 +119,7 @@ function describe({ task, supervisor }: Observation, id: string): TaskReply {
     workspace: task.worktree && existsSync(task.worktree.path) ? task.worktree.path : undefined,
     branch: task.worktree?.is_remote && branchOf(task.worktree.key),
     pr_url: attempts.findLast(({ pr_url }) => pr_url)?.pr_url,
-    attach:
-      isolation === 'screen' && statusOf(state) === 'running' ? `screen -r ${nameFor(task, screen_name)}` : undefined,
+    attach: session && `screen -r ${session}`,
     review: review?.verdict && { agent: review.agent, ...review.verdict },
     denied: some(last?.denied),
     attempts: turns.length > 1 ? judgedTurns(attempts) : undefined,

@@ -7,6 +7,7 @@ import { type Hosted, parseRemote, type Remote } from '../model/remote.js';
 import type { Request } from '../model/task.js';
 import type { Worktree } from '../model/worktree.js';
 import { fetchTip } from '../remote/clone.js';
+import { hostBehind } from '../remote/gh.js';
 import { readIssue } from '../remote/issue.js';
 import { checkPushable } from '../remote/pulls.js';
 import { cloneFolder } from '../store/paths.js';
@@ -22,7 +23,14 @@ async function namedRemote(repo: string | undefined, cwd: string): Promise<Remot
   const typed = repo ?? (await originOf(cwd))?.replace(/^(https?:\/\/)[^/]*@/, '$1');
   if (typed === undefined)
     throw refusal('--issue and --pr need a repository, and this folder has no `origin`', 'Add --repo OWNER/NAME');
-  return parseRemote(/^\.\.?([\\/]|$)/.test(typed) ? resolve(typed) : typed, process.env.GH_HOST || 'github.com');
+  const remote = parseRemote(
+    /^\.\.?([\\/]|$)/.test(typed) ? resolve(typed) : typed,
+    process.env.GH_HOST || 'github.com',
+  );
+  const { url, hosted } = remote;
+  return hosted && !/^(https?|git):\/\//i.test(url)
+    ? { ...remote, hosted: { ...hosted, host: await hostBehind(hosted.host) } }
+    : remote;
 }
 
 /** The repository that a task with --repo or --pr works on, in place of a folder. */
@@ -37,7 +45,7 @@ export async function remoteOf({ repo, cwd, in_place }: DefaultableOptions): Pro
 
 function hostedOf({ url, hosted }: Remote): Hosted {
   if (hosted) return hosted;
-  throw refusal(`${url} does not end in OWNER/NAME, which --issue and --pr need`, 'Give --repo OWNER/NAME');
+  throw refusal(`${url} is no repository on GitHub, which --issue and --pr need`, 'Give --repo OWNER/NAME');
 }
 
 export function checkPull({ remote }: Request): Hosted {
@@ -70,8 +78,8 @@ export class Remotes {
   }
 
   async worktreeFor({ remote, cwd }: Request & { remote: Remote }): Promise<Omit<Worktree, 'key' | 'path'>> {
-    const base = this.isDry ? undefined : await this.once(['tip', remote], () => fetchTip(remote));
-    return { root: cwd, common_dir: cloneFolder(remote.url), base, is_remote: true };
+    const base = this.isDry ? undefined : await this.once(['tip', remote.id], () => fetchTip(remote));
+    return { root: cwd, common_dir: cloneFolder(remote.id), base, is_remote: true };
   }
 
   private once<Result>(subject: unknown[], ask: () => Promise<Result>): Promise<Result> {

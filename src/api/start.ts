@@ -15,6 +15,11 @@ export async function start(
 ): Promise<Response<TaskReply | SeveralReply>> {
   attendance.onWait?.({ ownsWork: true });
   const { selection, previous } = await submitOnce({ ...job, maxParallel: maxParallelOf(setup) });
+  // A script may attach at once.
+  for (const key of bg
+    ? selection.keys.filter((_, index) => job.drafts[index]?.chain[0]?.options.isolation === 'screen')
+    : [])
+    await (await import('../launchers/screen.js')).untilShown(key);
   const response = await accepted(selection, bg === true, max_chars, attendance);
   const warnings = [...warningsOf(setup), ...(response.reply.warnings ?? [])];
   return {

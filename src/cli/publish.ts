@@ -1,16 +1,21 @@
 import { publish } from '../engine/publish.js';
 import { messageOf, SubagentError } from '../model/error.js';
+import { StepFailure } from '../model/failure.js';
+import type { Published } from '../model/remote.js';
 import type { Task } from '../model/task.js';
+import { oneLine } from '../model/text.js';
 import { readTask } from '../store/tasks.js';
-import { print } from './output.js';
+import { printJson } from './output.js';
 
-/** The engine starts this as it would a verify command, and reads the URL or the reason from its output. */
+/** The engine starts this as it would a verify command, and reads its one line of JSON. */
 export async function runPublish([key = '']: string[]): Promise<number> {
-  try {
-    print(`${(await publish(readTask(key) as Task)) ?? 'Nothing to push'}\n`);
-    return 0;
-  } catch (error) {
-    print(`${messageOf(error)}${error instanceof SubagentError ? `. ${error.action}` : ''}\n`);
-    return 1;
-  }
+  const outcome: Published = await publish(readTask(key) as Task).then(
+    (pr_url) => ({ pr_url }),
+    (error) => ({
+      detail: oneLine(`${messageOf(error)}${error instanceof SubagentError ? `. ${error.action}` : ''}`, 800),
+      action: error instanceof StepFailure ? error.failure.action : undefined,
+    }),
+  );
+  printJson(outcome);
+  return outcome.detail === undefined ? 0 : 1;
 }

@@ -10,7 +10,7 @@ export async function runViewer([key = '']: string[]): Promise<number> {
   const quit = new AbortController();
   // Quitting the session hangs up on us.
   for (const signal of ['SIGHUP', 'SIGINT']) process.on(signal, () => quit.abort());
-  becomeViewer(key);
+  becomeViewer(key, process.env.STY ?? '');
   print('Ctrl-A D leaves the task running. Ctrl-C, or quitting this session, cancels it.\n');
   const show = (lines: string[]): void => void print(lines.map((line) => `${readable(JSON.parse(line))}\n`).join(''));
   await logs([key], { follow: true }, show, quit.signal);

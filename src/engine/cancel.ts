@@ -40,6 +40,7 @@ export async function cancelTasks(keys: string[]): Promise<void> {
     await (await import('./apply/group.js')).awaitLandings([...applying], { timeoutMs: PATIENCE_MS });
   // A task that completed may have left a server running.
   const attempts = keys.flatMap((key) => bestEffort(() => glance(key))?.task.attempts ?? []);
+  await Promise.all(attempts.filter(({ left_container }) => left_container).map(({ tree }) => killTree(tree)));
   await killTrees(attempts.filter(({ outcome }) => outcome.phase === 'completed').map(({ tree }) => tree));
 }
 

@@ -3,9 +3,9 @@ import { inheritedEnvironment } from '../adapters/environment.js';
 import type { Program } from '../launchers/container.js';
 import type { Failure } from '../model/failure.js';
 import { PUBLISH } from '../model/process.js';
+import { publishedIn } from '../model/remote.js';
 import { commandOf, requestFor } from '../model/step.js';
 import type { Outcome, Step, Task } from '../model/task.js';
-import { oneLine } from '../model/text.js';
 import { inWorktree } from '../model/worktree.js';
 import { ownCommand } from '../os/own-command.js';
 import { NOT_RUNNABLE, shellCommand, variableWord } from '../os/shell.js';
@@ -58,11 +58,13 @@ export function checkOutcome(
   exitCode: number | undefined,
 ): Outcome {
   if (exitCode === 0) return { phase: 'completed' };
-  if (step === 'publish')
+  if (step === 'publish') {
+    const { detail, action } = publishedIn(output);
     return {
       phase: 'failed',
-      failure: { cause: step, detail: `No pull request could be opened or updated: ${oneLine(output, DETAIL_CHARS)}` },
+      failure: { cause: step, detail: `No pull request could be opened or updated: ${detail}`, action },
     };
+  }
   const command = `\`${commandOf(task, step)}\``;
   const end = output.length > DETAIL_CHARS ? `…${output.slice(-DETAIL_CHARS).replace(/^[\uDC00-\uDFFF]/, '')}` : output;
   const said = end && `:\n${end}`;

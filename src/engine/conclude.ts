@@ -6,6 +6,7 @@ import type { Failure } from '../model/failure.js';
 import { MAX_LOG_BYTES } from '../model/limits.js';
 import { isWithin } from '../model/path.js';
 import type { Reading } from '../model/reading.js';
+import { publishedIn } from '../model/remote.js';
 import { isCommand, requestFor } from '../model/step.js';
 import { jsonIn } from '../model/structured.js';
 import type { Attempt, Outcome, Request, Running, Task } from '../model/task.js';
@@ -13,6 +14,7 @@ import { oneLine } from '../model/text.js';
 import { priced, sumUsage, usageSince } from '../model/usage.js';
 import { reviewOutcome } from '../model/verdict.js';
 import { breachOf, LOG_TOO_LARGE } from '../model/watchdog.js';
+import { KILLED_STATUS } from '../os/exit-file.js';
 import { isDiskFull } from '../os/files.js';
 import { stateHome } from '../store/paths.js';
 import type { AttemptLog } from './attempt-log.js';
@@ -58,7 +60,7 @@ export async function conclude(task: Task, running: Running, log: AttemptLog, en
     reading.started?.session_id ?? (session?.mode !== 'fork' && reading.answered ? session?.id : undefined);
   const gained = session && !session.totals ? undefined : usageSince(session?.totals, reading.totals);
   const isPublished = step === 'publish' && outcome.phase === 'completed';
-  const pr_url = isPublished ? /^https?:\S+$/m.exec(answer)?.[0] : undefined;
+  const pr_url = isPublished ? publishedIn(answer).pr_url : undefined;
   const attempt: Attempt = {
     step,
     agent: request.agent,
@@ -134,10 +136,14 @@ async function schemaMismatch({ schema }: Request, answer: string): Promise<Fail
     : undefined;
 }
 
-async function explain(request: Request, failure: Failure, { watched }: End): Promise<Failure> {
+async function explain(request: Request, failure: Failure, { watched, exitCode }: End): Promise<Failure> {
   if (['lost', 'no_result', 'exit'].includes(failure.cause) && isDiskFull(stateHome())) {
     const detail = `The disk of ${stateHome()} is full, so the agent's output could not be kept. ${failure.detail}`;
     return { ...failure, detail, action: 'Free some space, then: {resume}' };
+  }
+  if (request.container && exitCode === KILLED_STATUS) {
+    const detail = `It was killed, perhaps at its container's memory cap of ${request.container.memory}. ${failure.detail}`;
+    return { ...failure, detail, action: 'Raise docker.memory in the config, then: {resume}' };
   }
   if (failure.cause === 'auth' && request.is_redirected) {
     return { action: `Check the key in the env of the profile ${request.agent}; then: {resume}`, ...failure };

@@ -1,6 +1,6 @@
 import { hasPrivateHome } from '../model/isolation.js';
 import { isCommand, requestFor } from '../model/step.js';
-import { currentAttempt, type Task } from '../model/task.js';
+import { type Attempt, currentAttempt, type Task } from '../model/task.js';
 import { killGroup, killTree } from '../os/kill.js';
 import { saveAnswer } from '../store/tasks.js';
 import { endChanges, keepChanges } from './changes.js';
@@ -22,7 +22,15 @@ export async function finishAttempt(task: Task, conclusion: Conclusion, justExit
   if (task.worktree) attempt = await (await import('./work.js')).recordWork(task, task.worktree, conclusion);
   else await keepChanges(task, changes);
   settleVersions(task, changes);
-  const ended = commit(task, { type: 'end', attempt: { ...attempt, survivors }, at });
+  const ended = commit(task, { type: 'end', attempt: { ...(await withLeftContainer(attempt)), survivors }, at });
   endChanges(task);
   return ended;
+}
+
+async function withLeftContainer(attempt: Attempt): Promise<Attempt> {
+  const { engine, marker } = attempt.tree;
+  if (!engine || attempt.outcome.phase === 'completed') return attempt;
+  if ((await (await import('../os/containers.js')).findContainers(engine, marker))?.length === 0) return attempt;
+  const warning = 'Its container could not be removed, and may still run. Once the engine answers, `cancel` it again';
+  return { ...attempt, left_container: true, warnings: [...(attempt.warnings ?? []), warning] };
 }

@@ -1,7 +1,7 @@
 import { StepFailure } from '../model/failure.js';
-import { branchOf } from '../model/remote.js';
 import type { Task } from '../model/task.js';
 import type { Worktree } from '../model/worktree.js';
+import { branchOf } from '../model/worktree.js';
 import { readTask } from '../store/tasks.js';
 import { readWorkspace, saveWorkspace, type Workspace, withInputs } from '../store/workspaces.js';
 import { takeBase } from '../workspace/base.js';

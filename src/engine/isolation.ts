@@ -2,6 +2,7 @@
 import { join } from 'node:path';
 import type { Adapter } from '../adapters/adapter.js';
 import {
+  folderVariables,
   githubFiles,
   HOME_VARIABLES,
   type LoginFile,
@@ -10,25 +11,29 @@ import {
   usesVariable,
 } from '../adapters/logins.js';
 import { inContainer, type Program } from '../launchers/container.js';
-import { furnishHome, settleHome } from '../launchers/home.js';
+import { furnishHome, relayTokens, settleHome } from '../launchers/home.js';
 import { furnishGit, type Mount, type OwnWorktree, workspaceMounts } from '../launchers/mounts.js';
 import { nameFor } from '../model/isolation.js';
 import { without } from '../model/merge.js';
 import { isWithin } from '../model/path.js';
-import type { Request, Task } from '../model/task.js';
+import { isCommand, requestFor } from '../model/step.js';
+import type { Request, Step, Task } from '../model/task.js';
 import { bestEffort, makeFolder, readText } from '../os/files.js';
 import { KEYCHAIN_FOLDERS } from '../os/platform.js';
 import { privateHome } from '../store/paths.js';
 import { readWorkspace } from '../store/workspaces.js';
-import { checkoutOf } from '../workspace/worktree.js';
+import { checkoutOf, containersGit } from '../workspace/worktree.js';
 import { surroundingsOf, visibleEnvironment } from './surroundings.js';
 
 /** Of the caller's variables, every program in a container gets these. */
 const COMMON_VARIABLES = /^(TZ|(HTTPS?|NO|ALL)_PROXY)$/i;
+const RELAY_MS = 1000;
 
 export interface Enclosure {
   /** What becomes of the environment that the program would otherwise inherit. */
   narrow(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv;
+  /** The variables that it is given, where these are not just `given`. */
+  set?: Record<string, string>;
   /** `inputs` are the files that it must be able to read. */
   wrap(program: Program, inputs?: string[]): Program;
 }
@@ -66,24 +71,30 @@ export async function enclose(
   const links = isDry ? [] : await furnishHome(home, wanted, request.cwd);
   const isUsed = adapter && usesVariable(request, adapter, user);
   const passes = ([name]: [string, unknown]): boolean =>
-    !container || COMMON_VARIABLES.test(name) || Object.hasOwn(given, name) || isUsed?.(name) === true;
+    !container || COMMON_VARIABLES.test(name) || isUsed?.(name) === true;
   const [scratch, own] = [join(folder, 'scratch'), container && ownWorktree(task)];
   if (container && !isDry) makeFolder(scratch);
-  if (own && !isDry) furnishGit(own, join(folder, 'git'));
+  if (own && !isDry) furnishGit(own);
+  // The setup of a task that may only read has a worktree to write in.
+  const workspace = container
+    ? await workspaceMounts(adapter || !own ? request : { ...request, access: 'edit' }, own)
+    : [];
+  const fixed = { ...(container && { TMPDIR: '/tmp', LANG: 'C.UTF-8' }), HOME: home };
+  // What moves the agent's own folder has shown where its login is, and must now give way to the home.
+  const set = {
+    ...(adapter && storedVariables(request, adapter, user)),
+    ...fixed,
+    ...without(given, ['HOME', ...folderVariables(request)]),
+  };
   return {
-    narrow: (env) => ({
-      ...(adapter && storedVariables(request, adapter, user)),
-      ...without(Object.fromEntries(Object.entries(env).filter(passes)), HOME_VARIABLES),
-      ...(container && { TMPDIR: '/tmp', LANG: 'C.UTF-8' }),
-      HOME: home,
-    }),
+    narrow: (env) => ({ ...without(Object.fromEntries(Object.entries(env).filter(passes)), HOME_VARIABLES), ...set }),
+    set,
     wrap(program, inputs = []) {
       if (!container) return program;
       const folders = [own?.root ?? request.cwd, ...(request.options.add_dir ?? [])];
       const mounts: Mount[] = [
         ...inputs.filter((path) => !folders.some((one) => isWithin(one, path))).map((source) => ({ source })),
-        // The setup of a task that may only read has a worktree to write in.
-        ...workspaceMounts(adapter || !own ? request : { ...request, access: 'edit' }, own, join(folder, 'git')),
+        ...workspace,
         ...[home, scratch].map((source) => ({ source, isWritable: true })),
         ...links.map(({ source, isRenewed }) => ({ source, isWritable: isRenewed })),
       ];
@@ -96,7 +107,14 @@ function ownWorktree({ worktree }: Task): OwnWorktree | undefined {
   if (!worktree) return undefined;
   const checkout = checkoutOf(worktree);
   const head = bestEffort(() => readWorkspace(worktree.key))?.start ?? readText(join(checkout.gitDir, 'HEAD'))?.trim();
-  return { ...checkout, commonDir: worktree.common_dir, head: head ?? '' };
+  return { ...checkout, commonDir: worktree.common_dir, head: head ?? '', folder: containersGit(worktree.key) };
+}
+
+/** While the agent runs, a token that it renews must soon reach the user and the other tasks. Returns how to stop. */
+export function relayLogin(task: Task, step: Step | undefined): (() => void) | undefined {
+  if (isCommand(step)) return undefined;
+  const timer = setInterval(() => bestEffort(() => relayTokens(homeOf(task, requestFor(task, step)))), RELAY_MS);
+  return () => clearInterval(timer);
 }
 
 /** Call when the task's agent or reviewer has ended. */

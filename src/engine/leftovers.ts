@@ -1,9 +1,9 @@
 // What becomes of a worktree when its tasks are removed.
 
 import { existsSync } from 'node:fs';
-import { branchOf } from '../model/remote.js';
 import { isFinished, type Task } from '../model/task.js';
 import type { Worktree } from '../model/worktree.js';
+import { branchOf } from '../model/worktree.js';
 import { bestEffort } from '../os/files.js';
 import { readGroup } from '../store/groups.js';
 import { withClaim } from '../store/locks.js';
@@ -12,6 +12,7 @@ import { readThread } from '../store/threads.js';
 import { listWorkspaces, readWorkspace, removeWorkspace, type Workspace, withInputs } from '../store/workspaces.js';
 import { capture } from '../workspace/capture.js';
 import { Objects } from '../workspace/objects.js';
+import { editedSubmodules } from '../workspace/submodules.js';
 import { removeWorktree } from '../workspace/worktree.js';
 import { dropRefs } from './bases.js';
 
@@ -28,6 +29,7 @@ export async function hasUnappliedWork({ key, common_dir, path }: Worktree): Pro
   if (!existsSync(common_dir)) return existsSync(path);
   try {
     const workspace = await refreshed(key);
+    if (workspace && (await editedSubmodules(workspace)).length > 0) return true;
     if (!workspace || hasLanded(workspace)) return false;
     const isUnchanged =
       (await (await Objects.of(common_dir)).changedPaths(workspace.start, workspace.work)).length === 0;

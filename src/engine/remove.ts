@@ -55,6 +55,7 @@ async function remove({ key, seen }: Removable): Promise<boolean> {
   if (!stored || !isAsSeen(stored, seen.task)) return false;
   // Nobody recorded this end, so nobody has stopped what the agent left either.
   if (stored.state.phase === 'running' && seen.task.state.phase !== 'completed') await killTree(stored.state.tree);
+  for (const { left_container, tree } of stored.attempts) if (left_container) await killTree(tree);
   return removeTask(key, (folder) => {
     const last = bestEffort(() => readTask(key, folder));
     return !last || isAsSeen(last, seen.task);

@@ -119,6 +119,7 @@ export class TaskRun {
       ? await (await import('./worktree.js')).prepareWorktree(task, task.worktree)
       : task.request.options.setup &&
         !task.attempts.some(({ step, outcome }) => step === 'setup' && outcome.phase === 'completed');
+    if (task.gate === 'publish' && (await import('./worktree.js')).isUnchecked(task)) return { type: 'recheck' };
     const step = needsSetup ? 'setup' : task.gate;
     if (!isCommand(step)) {
       await this.context.headStarts.pass(nextRequest(task).agent, this);
@@ -147,8 +148,12 @@ export class TaskRun {
     const hasEnded = (): boolean =>
       (!launched || !!shim) && (shim?.exitCode !== undefined || !!traceOf(this.task, running));
 
+    const stopRelay =
+      this.task.request.options.isolation === 'home'
+        ? (await import('./isolation.js')).relayLogin(this.task, running.step)
+        : undefined;
     this.isWatching = true;
-    const stop = await this.watch(running, log, { clock, ranBefore, hasEnded });
+    const stop = await this.watch(running, log, { clock, ranBefore, hasEnded }).finally(stopRelay);
     this.isWatching = false;
     if (stop) {
       const change = { type: 'stop', stop } as const;

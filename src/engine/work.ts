@@ -15,6 +15,7 @@ import { capture, listEdits } from '../workspace/capture.js';
 import { decode, entriesIn, listOf } from '../workspace/git.js';
 import { gitPath } from '../workspace/listing.js';
 import { Objects } from '../workspace/objects.js';
+import { editedSubmodules } from '../workspace/submodules.js';
 import { checkoutOf, removeWorktree, seenIndex } from '../workspace/worktree.js';
 import type { Changes } from './changes.js';
 import type { Conclusion } from './conclude.js';
@@ -98,9 +99,10 @@ async function withChange(
       ? entriesIn(await git(['check-ignore', '-z', '--stdin'], listOf(unlisted)).catch(() => ''))
       : [];
   const warning = ignored.length > 0 ? `${IGNORED}: ${oneLine(JSON.stringify(ignored.map(decode)), 300)}` : [];
+  const stray = (await editedSubmodules(workspace)).map((path) => `${IGNORED}: those in the submodule ${path}`);
   const changed_files = [...changed].map(decode).sort();
   const untouched = (task.rebases && workspace.one_sided?.filter((file) => !changed_files.includes(file))) || [];
   const oneSided =
     untouched.length > 0 ? `Only one side of these conflicts is kept: ${oneLine(JSON.stringify(untouched), 300)}` : [];
-  return { ...attempt, commits, changed_files, warnings: [attempt.warnings ?? [], warning, oneSided].flat() };
+  return { ...attempt, commits, changed_files, warnings: [attempt.warnings ?? [], warning, oneSided, stray].flat() };
 }

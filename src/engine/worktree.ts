@@ -39,6 +39,13 @@ export async function prepareWorktree(task: Task, worktree: Worktree): Promise<b
   }
 }
 
+/** Whether it has gates, and somebody has edited the work between them and a `resume`. */
+export function isUnchecked({ attempts, resumed_after, request, reviewer, worktree }: Task): boolean {
+  if (attempts.length > resumed_after || !(request.options.verify || reviewer)) return false;
+  const checked = attempts.findLast(({ commits }) => commits)?.commits?.to;
+  return checked !== undefined && checked !== readWorkspace(worktree?.key ?? '')?.work;
+}
+
 async function furnish(found: Workspace, task: Task, worktree: Worktree): Promise<Workspace> {
   // Until something has been provided, the folder may be what a killed supervisor left half made.
   const isNew = !found.provided || !isThere(found);

@@ -8,7 +8,8 @@ import { type Mount, mountArgs } from './mounts.js';
 export type Program = Pick<LaunchSpec, 'command' | 'cwd' | 'env' | 'engine'>;
 
 /** The engine's client needs the user's own of these, so the container's are spelled out. None is a secret. */
-const CLIENTS_OWN = /^(HOME|PATH|TMPDIR|XDG_\w+|DOCKER_\w+|CONTAINERS?_\w+)$/;
+const CLIENTS_OWN =
+  /^(HOME|PATH|TMPDIR|XDG_\w+|DOCKER_(HOST|CONTEXT|CONFIG|CERT_PATH|TLS(_VERIFY)?)|CONTAINER_(HOST|CONNECTION))$/;
 
 export function isPodman(engine: string): boolean {
   return basename(engine).startsWith('podman');

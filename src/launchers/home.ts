@@ -1,8 +1,9 @@
 // A private home. Its agent may have put anything there, so no link in it is followed on the way to our own.
-import { lstatSync, readFileSync, realpathSync, statSync, symlinkSync } from 'node:fs';
+import { lstatSync, readFileSync, realpathSync, renameSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { parseObject } from '../adapters/json.js';
 import type { LoginFile } from '../adapters/logins.js';
-import { bestEffort, makeFolder, removeTree, unlessMissing, writeAtomic } from '../os/files.js';
+import { bestEffort, draftOf, makeFolder, removeTree, unlessMissing, writeAtomic } from '../os/files.js';
 import { readRecord, serialize } from '../store/format.js';
 import { identityIn } from '../workspace/git.js';
 
@@ -35,24 +36,40 @@ export async function furnishHome(home: string, files: LoginFile[], cwd: string)
   return links;
 }
 
+function linksOf(home: string): LoginFile[] {
+  return bestEffort(() => readRecord<{ links: LoginFile[] }>(recordOf(home), '', ({ links }) => !!links))?.links ?? [];
+}
+
 /**
- * Takes the links out again. A CLI that saves by a rename has put a file in the place of one: a renewed token then goes
- * to the user's own file, as the old one may no longer work.
+ * A CLI that saves by a rename has put a file in the place of a link. A renewed token then goes to the user's own
+ * file, as the old one may no longer work. Says whether it did.
  */
+function returnToken(home: string, { name, source, isRenewed }: LoginFile): boolean {
+  const path = join(home, name);
+  plainFolder(home, dirname(path));
+  const [own, users] = [lstatSync(path, { throwIfNoEntry: false }), statSync(source, { throwIfNoEntry: false })];
+  if (!isRenewed || !own?.isFile() || !users || own.mtimeMs < users.mtimeMs) return false;
+  const text = readFileSync(path, 'utf8');
+  if (Object.keys(parseObject(text)).length === 0) return false;
+  // In place, since other tasks' containers have this very file mounted.
+  writeFileSync(source, text, { flush: true });
+  return true;
+}
+
+/** Not for a container that runs, whose agent could swap a folder under our hands. */
+export function relayTokens(home: string): void {
+  for (const link of linksOf(home).filter((one) => returnToken(home, one))) {
+    const draft = draftOf(join(home, link.name));
+    symlinkSync(link.source, draft);
+    renameSync(draft, join(home, link.name));
+  }
+}
+
+/** Takes the links out again, and any copy that stands in their place. */
 export function settleHome(home: string): void {
-  const record = bestEffort(() => readRecord<{ links: LoginFile[] }>(recordOf(home), '', ({ links }) => !!links));
-  for (const { name, source, isRenewed } of record?.links ?? []) {
-    const path = join(home, name);
-    plainFolder(home, dirname(path));
-    const [own, users] = [lstatSync(path, { throwIfNoEntry: false }), statSync(source, { throwIfNoEntry: false })];
-    const text =
-      isRenewed &&
-      own?.isFile() &&
-      users &&
-      own.mtimeMs >= users.mtimeMs &&
-      bestEffort(() => readFileSync(path, 'utf8'));
-    if (text && bestEffort(() => Object.keys(JSON.parse(text)).length)) writeAtomic(source, text, { flush: true });
-    removeTree(path);
+  for (const link of linksOf(home)) {
+    returnToken(home, link);
+    removeTree(join(home, link.name));
   }
   removeTree(recordOf(home));
 }

@@ -1,4 +1,5 @@
 import { SubagentError } from './error.js';
+import { jsonIn } from './structured.js';
 
 /** A repository on GitHub, or on a server that has its API. */
 export interface Hosted {
@@ -9,8 +10,21 @@ export interface Hosted {
 
 export interface Remote {
   url: string;
-  /** Left out where the URL does not end in an owner and a name. */
+  /** The same however the URL is spelled. */
+  id: string;
+  /** Left out for a path, and where the URL names more or less than an owner and a name. */
   hosted?: Hosted;
+}
+
+/** What the step `publish` prints. */
+export interface Published {
+  pr_url?: string;
+  detail?: string;
+  action?: string;
+}
+
+export function publishedIn(output: string): Published {
+  return (jsonIn(output)?.value as Published | undefined) ?? { detail: output };
 }
 
 export interface Issue {
@@ -29,25 +43,22 @@ export function parseRemote(typed: string, defaultHost: string): Remote {
   if (NAME.test(short)) {
     // As for gh, this one host is plain HTTP.
     const scheme = defaultHost === 'github.localhost' ? 'http' : 'https';
-    return { url: `${scheme}://${defaultHost}/${short}.git`, hosted: { host: defaultHost, name: short } };
+    return parseRemote(`${scheme}://${defaultHost}/${short}.git`, defaultHost);
   }
   const [, scheme = '', user, urlHost] = URL_FORM.exec(typed) ?? [];
   // The URL is stored with the task, and so is not repeated here either.
   if (user !== undefined && (/^http/i.test(scheme) || !/^\w[\w.-]*$/.test(user)))
     throw new SubagentError('invalid_usage', '--repo has a login in its URL', 'Leave it out, and run: gh auth login');
   const isLocal = /^(file:\/\/)?\/|^[A-Za-z]:[\\/]/.test(typed);
-  const host = isLocal ? defaultHost : (urlHost ?? SCP_FORM.exec(typed)?.[1]);
-  if (!host || /\p{Cc}/u.test(typed) || (!isLocal && /\s/.test(typed)))
+  const host = (urlHost ?? SCP_FORM.exec(typed)?.[1])?.toLowerCase();
+  if (!(isLocal || host) || /\p{Cc}/u.test(typed) || (!isLocal && /\s/.test(typed)))
     throw new SubagentError('invalid_usage', '--repo is neither OWNER/NAME nor a git URL', 'Correct --repo');
-  const name = typed
-    .replace(/(\.git)?\/*$/, '')
-    .split(/[/:\\]/)
-    .slice(-2)
-    .join('/');
-  return { url: typed, hosted: NAME.test(name) ? { host: host.toLowerCase(), name } : undefined };
-}
-
-/** Each worktree of a remote repository has a branch of its own, there and here. */
-export function branchOf(key: string): string {
-  return `subagent/${key}`;
+  const bare = typed.replace(/(\.git)?\/*$/, '');
+  if (isLocal || !host) return { url: typed, id: bare.replace(/^file:\/\//, '') };
+  const path = bare.replace(urlHost ? /^.*?\/\/[^/]*\// : /^.*?:\/?/, '');
+  return {
+    url: typed,
+    id: `${host}/${path.toLowerCase()}`,
+    hosted: NAME.test(path) ? { host, name: path } : undefined,
+  };
 }

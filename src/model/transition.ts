@@ -12,6 +12,8 @@ export type Change =
   /** With `request`, it moves to that fallback. */
   | { type: 'requeue'; request?: Request }
   | { type: 'approve' }
+  /** The work has been edited since it passed its gates. */
+  | { type: 'recheck' }
   | { type: 'skip'; detail: string; at: number }
   | { type: 'fail'; failure: Failure; at: number }
   | { type: 'cancel'; at: number }
@@ -21,6 +23,7 @@ const ALLOWED_FROM: Record<Change['type'], State['phase'][]> = {
   // From `held` only when the limit that it waited for has reset.
   admit: ['queued', 'held'],
   launch: ['starting'],
+  recheck: ['starting'],
   stop: ['running'],
   end: ['running'],
   // From `running` only when the agent is known never to have been started.
@@ -67,6 +70,8 @@ function changedFields(task: Task, change: Change): Partial<Task> {
       return { state: { phase: 'queued' }, request: change.request ?? task.request };
     case 'approve':
       return { state: { phase: 'queued' }, needs_approval: undefined };
+    case 'recheck':
+      return { gate: task.request.options.verify ? 'verify' : 'review' };
     case 'skip':
       return { state: { phase: 'skipped', detail: change.detail, finished_at: change.at } };
     case 'fail':

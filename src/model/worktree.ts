@@ -24,3 +24,8 @@ export interface Worktree {
 export function inWorktree(worktree: Pick<Worktree, 'root' | 'path'> | undefined, path: string): string {
   return worktree && isWithin(worktree.root, path) ? join(worktree.path, relative(worktree.root, path)) : path;
 }
+
+/** Each worktree of a remote repository has a branch of its own, there and here. */
+export function branchOf(key: string): string {
+  return `subagent/${key}`;
+}

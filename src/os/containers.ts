@@ -2,9 +2,15 @@ import { capture } from './capture.js';
 
 export const CONTAINER_LABEL = 'subagent-cli';
 
-/** A container outlives its client. It is found by the attempt's marker, since a name could be somebody else's. */
+/** By the attempt's marker, since a name could be somebody else's. `undefined` if the engine does not answer. */
+export async function findContainers(engine: string, marker: string): Promise<string[] | undefined> {
+  const command = [engine, 'ps', '--all', '--quiet', `--filter=label=${CONTAINER_LABEL}=${marker}`];
+  const listed = await capture(command).catch(() => undefined);
+  return listed?.ok ? (listed.stdout.match(/^[\da-f]{12,}$/gm) ?? []) : undefined;
+}
+
+/** A container outlives its client. */
 export async function removeContainers(engine: string, marker: string): Promise<void> {
-  const listed = await capture([engine, 'ps', '--all', '--quiet', `--filter=label=${CONTAINER_LABEL}=${marker}`]);
-  const ids = listed.stdout.match(/^[\da-f]{12,}$/gm);
-  if (ids) await capture([engine, 'rm', '--force', ...ids]);
+  const ids = await findContainers(engine, marker);
+  if (ids?.length) await capture([engine, 'rm', '--force', ...ids]);
 }

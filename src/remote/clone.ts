@@ -16,8 +16,8 @@ const TIP = 'refs/remotes/origin/HEAD';
 
 /** Brings the clone up to date, and returns the commit of the remote's default branch. */
 export function fetchTip(remote: Remote): Promise<string> {
-  const gitDir = cloneFolder(remote.url);
-  return withClaim('remote', remote.url, async () => {
+  const gitDir = cloneFolder(remote.id);
+  return withClaim('remote', remote.id, async () => {
     const isNew = !existsSync(join(gitDir, TIP)) && !existsSync(join(gitDir, 'packed-refs'));
     makeFolder(dirname(gitDir));
     try {
@@ -37,7 +37,7 @@ export function fetchTip(remote: Remote): Promise<string> {
 
 /** The commit that the branch has there now, if it exists. */
 export async function fetchBranch(remote: Remote, branch: string): Promise<string | undefined> {
-  const [gitDir, ref] = [cloneFolder(remote.url), `refs/heads/${branch}`];
+  const [gitDir, ref] = [cloneFolder(remote.id), `refs/heads/${branch}`];
   const listed = await talkTo(remote, gitDir, ['ls-remote'], [ref]);
   const tip = listed
     .split('\n')
@@ -50,5 +50,5 @@ export async function fetchBranch(remote: Remote, branch: string): Promise<strin
 /** Never by force: git refuses unless the commit builds on what is there. */
 export async function push(remote: Remote, commit: string, branch: string): Promise<void> {
   const args = ['push', '--quiet', '--no-follow-tags', '--no-recurse-submodules', '--no-signed'];
-  await talkTo(remote, cloneFolder(remote.url), args, [`${commit}:refs/heads/${branch}`]);
+  await talkTo(remote, cloneFolder(remote.id), args, [`${commit}:refs/heads/${branch}`]);
 }

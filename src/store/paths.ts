@@ -31,13 +31,13 @@ export function privateHome(thread: string, user = ''): string {
   return join(homePath('homes'), thread, user);
 }
 
-export function cloneFolder(url: string): string {
-  return join(homePath('repos'), fingerprint(url), 'git');
+export function cloneFolder(remote: string): string {
+  return join(homePath('repos'), fingerprint(remote), 'git');
 }
 
 /** What stands for the root of that repository's checkout. */
-export function remoteRoot(url: string): string {
-  return join(cloneFolder(url), '..', 'root');
+export function remoteRoot(remote: string): string {
+  return join(cloneFolder(remote), '..', 'root');
 }
 
 export function issueFile(key: string): string {

@@ -10,15 +10,18 @@ function viewerFile(key: string): string {
   return join(taskFolder(key), 'viewer');
 }
 
-export function becomeViewer(key: string): void {
-  writeAtomic(viewerFile(key), serialize(identify(process.pid)));
+export function becomeViewer(key: string, session: string): void {
+  writeAtomic(viewerFile(key), serialize({ ...identify(process.pid), session }));
 }
 
 export function stopViewing(key: string): void {
   removeFile(viewerFile(key));
 }
 
-export function hasViewer(key: string): boolean {
-  const viewer = bestEffort(() => readRecord<Identity>(viewerFile(key), key, ({ pid }) => pid > 0));
-  return viewer !== undefined && livenessOf(viewer) === 'alive';
+/** As PID.NAME, which tells it from any other of that name. */
+export function screenSessionOf(key: string): string | undefined {
+  const viewer = bestEffort(() =>
+    readRecord<Identity & { session: string }>(viewerFile(key), key, ({ pid }) => pid > 0),
+  );
+  return viewer && livenessOf(viewer) !== 'dead' ? viewer.session : undefined;
 }

@@ -17,6 +17,8 @@ export interface Workspace {
   common_dir: string;
   /** Checked out in its folder, for a remote repository. */
   branch?: string;
+  /** The pull request that has what was pushed last. */
+  pr_url?: string;
   /** Its change is the way from `start` to `work`. */
   start: string;
   work: string;

@@ -1,3 +1,5 @@
+import { lstatSync } from 'node:fs';
+import { join } from 'node:path';
 import { removeFile, rename } from '../os/files.js';
 import { saveWorkspace, type Workspace } from '../store/workspaces.js';
 import { entriesIn, type Git } from './git.js';
@@ -5,16 +7,18 @@ import { copyIndex, foldersAbove, listUnsaved, statOf } from './listing.js';
 import { withNestedFiles } from './nested.js';
 import { Objects, stage } from './objects.js';
 import { moduleFolders } from './provide.js';
-import { checkoutOf, isThere, seenIndex, setRefs } from './worktree.js';
+import { checkoutOf, containersGit, isThere, seenIndex, setRefs } from './worktree.js';
 
 /** What has changed in the folder since we last looked. It writes nothing. */
 export async function listEdits(workspace: Workspace): Promise<string[]> {
   if (!workspace.is_checked_out || !isThere(workspace)) return [];
   const [objects, checkout] = [await Objects.of(workspace.common_dir), checkoutOf(workspace)];
   const seen = objects.at(checkout, seenIndex(workspace.key));
+  const inContainer = join(containersGit(workspace.key), 'worktree', 'index');
+  const hasContainer = lstatSync(inContainer, { throwIfNoEntry: false })?.isFile();
   const [unsaved, forced] = await Promise.all([
     listUnsaved(checkout.root, seen),
-    addedByForce(objects.at(checkout), seen),
+    addedByForce(objects.at(checkout, hasContainer ? inContainer : undefined), seen),
   ]);
   // The author may have made the very bytes that a setup or a check had left there.
   const rewritten = Object.entries(workspace.left_behind ?? {}).filter(

@@ -20,6 +20,11 @@ export function seenIndex(key: string): string {
   return join(workspaceFolder(key), 'index');
 }
 
+/** What git in a container has in the place of the worktree's own folder, and of the objects. */
+export function containersGit(key: string): string {
+  return join(workspaceFolder(key), 'git');
+}
+
 /** Somebody may have deleted the folder, or had git forget it. */
 export function isThere(workspace: Named): boolean {
   const { root, gitDir } = checkoutOf(workspace);

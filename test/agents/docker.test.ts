@@ -71,8 +71,8 @@ test('it sees its workspace and the variables that it was given, by name, and no
   expect(
     [/GIVEN=a secret value/, /OTHER|GH_TOKEN|DOCKER_HOST/].map((pattern) => pattern.test(world.read('seen'))),
   ).toEqual([true, false]);
-  const { command } = await shell('hi', '--env', 'GIVEN=plain', '--dry-run');
-  expect(command.join(' ')).toMatch(/^docker run .* --env GIVEN .*--entrypoint=sh /);
+  const { command } = await shell('hi', '--env', 'DOCKER_PASSWORD=plain', '--dry-run');
+  expect(command.join(' ')).toMatch(/^docker run .* --env DOCKER_PASSWORD .*--entrypoint=sh /);
 });
 
 test("git works in a worktree, commits included, and the user's repository is out of reach", async () => {
@@ -127,6 +127,43 @@ test('cancel and a timeout remove the container, also after the supervisor was k
   expect(await world.outcome('slow')).toMatchObject({ status: 'completed', result: 'Late' });
   const [cancelled, timed] = await Promise.all([world.json('cancel', 'deaf'), shell('sleep 300', '--timeout', '2')]);
   expect([cancelled.status, timed.cause, containers()]).toEqual(['cancelled', 'total', '']);
+});
+
+test('a file that is added by force lands, also from a clone that borrows its objects', async () => {
+  const { world } = inDocker();
+  world.repository({ '.gitignore': 'dist' }).git('clone', '-q', '--shared', '.', world.path('shared'));
+  const script = 'set -e; git log; mkdir dist; echo x >dist/a; git add -f dist/a; exit';
+  const { json } = await world.call(['shell', 'run', ...DOCKER, '--apply', '--', script], {
+    cwd: world.path('shared'),
+  });
+  expect(json).toMatchObject({ applied: true, changed_files: ['dist/a'] });
+});
+
+test("a home that is a repository stays hidden, and a submodule's .git is read-only", async () => {
+  const { world, shell } = inDocker();
+  world.git('init', '-q', world.env.HOME);
+  const key = world.write('../home/.ssh/id', 'secret');
+  expect((await shell(`cat "${key}" 2>&1 || true`, '--cwd', world.folder('home/notes'))).result).toMatch(
+    /No such file/,
+  );
+  world.git('submodule', '-q', 'add', world.cwd, 'sub');
+  expect((await shell('touch sub/new && git -C sub status --short; rm sub/.git 2>&1 || true')).result).toMatch(
+    /new\n.*busy/,
+  );
+});
+
+test('a container that could not be removed is told of, and goes with the next cancel', async () => {
+  const { world, shell } = inDocker();
+  const { pid } = await shell("trap '' TERM; touch up; while :; do sleep 1; done", '--bg', '--task-id', 't');
+  await eventually(() => expect(world.read('up')).toBe(''));
+  await kill(pid);
+  const { json } = await world.call(['cancel', 't'], { env: { DOCKER_HOST: `unix://${world.path('none')}` } });
+  expect([json.warnings, containers()]).toEqual([
+    [expect.stringMatching(/may still run/)],
+    expect.stringMatching(/^subagent-/),
+  ]);
+  await world.cli('cancel', 't');
+  expect(containers()).toBe('');
 });
 
 test('it runs as the caller', async () => {

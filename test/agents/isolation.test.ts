@@ -76,7 +76,10 @@ test('a real agent can be followed in a screen session, which ends with the task
     '--',
     'hi',
   );
-  expect([attach, await screen('-ls')]).toEqual(['screen -r job', expect.stringMatching(/\d+\.job\s/)]);
+  expect([attach, await screen('-ls')]).toEqual([
+    expect.stringMatching(/^screen -r \d+\.job$/),
+    expect.stringMatching(/\d+\.job\s/),
+  ]);
   await eventually(async () => {
     await screen('-S', 'job', '-X', 'hardcopy', world.path('seen'));
     expect(world.read('../seen')).toMatch(/== codex\n> .*until \[ -e go \]/);

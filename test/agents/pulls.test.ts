@@ -84,7 +84,14 @@ test('all pages of comments are quoted as data, and no text becomes a command, a
 
 test('send updates the same pull request, on top of what others pushed, and a closed one gets a successor', async () => {
   const { world, hub } = await shop();
-  world.script('t', writes({ b: '1\n' }), writes({ b: '2\n' }), [{ answer: 'No change' }], writes({ c: '3\n' }));
+  world.script(
+    't',
+    writes({ b: '1\n' }),
+    writes({ b: '2\n' }),
+    [{ answer: 'No change' }],
+    [{ answer: 'Because' }],
+    writes({ c: '3\n' }),
+  );
   const { branch } = await world.json('run', ...PR, '--task-id', 't', '--', 't');
   world.git('pull', '-q', hub.bare, branch);
   world.repository({ theirs: 'theirs' }).git('push', '-q', hub.bare, `HEAD:${branch}`);
@@ -96,10 +103,17 @@ test('send updates the same pull request, on top of what others pushed, and a cl
     1,
   ]);
   hub.pulls[0].state = 'closed';
+  world.git('fetch', '-q', hub.bare, branch);
+  const merged = world.git('commit-tree', '-m', 'Squashed', '-p', 'HEAD~2', 'FETCH_HEAD^{tree}').trim();
   hub.git('branch', '-D', branch);
+  world.git('push', '-q', hub.bare, `${merged}:trunk`);
+  expect([(await world.json('send', 't', '--', 'Why?')).pr_url, hub.git('branch', '--list', branch)]).toEqual([
+    URL,
+    '',
+  ]);
   expect((await world.json('send', 't', '--', 'Again')).pr_url).toMatch(/101$/);
-  expect(hub.git('diff', '--name-only', 'trunk', branch)).toBe('b\nc');
-  expect(await world.json('cleanup')).toEqual({ cleaned: 4 });
+  expect(hub.git('diff', '--name-only', 'trunk', branch)).toBe('c');
+  expect(await world.json('cleanup')).toEqual({ cleaned: 5 });
 });
 
 test('a failed push keeps the work, and resume pushes without the agent or the gates', async () => {
@@ -160,13 +174,77 @@ test('nothing is pushed without --pr, past a failed gate, with no change, with a
     status: 'completed',
     warnings: [expect.stringMatching(/no pull request/)],
   });
-  expect((await world.run('leak', writes({ b: TOKEN }), ...PR)).json.detail).toMatch(/holds a credential/);
+  expect((await world.run('leak', writes({ b: `\0 10%\r${TOKEN}` }), ...PR)).json.detail).toMatch(/holds a credential/);
   await kill((await world.begin('orphan', [{ write: ['b', 'b'] }], undefined, ...PR)).pid);
   world.go('orphan');
   expect(await world.outcome('orphan')).toMatchObject({ status: 'held', held_for: 'resume' });
   expect([hub.git('branch', '--format=%(refname)'), hub.pulls]).toEqual(['refs/heads/trunk', []]);
   expect((await world.json('resume', 'orphan', '--wait')).pr_url).toBe(URL);
   expect((await world.json('send', 'plain', '--pr', '--', 'Go')).pr_url).toMatch(/101$/);
+});
+
+test("the action for a conflict with somebody else's push works", async () => {
+  const { world, hub } = await shop();
+  world.script('t', writes({ b: '1\n' }), writes({ b: '2\n' }), [
+    { shell: 'grep -q theirs b' },
+    ...writes({ b: 'both\n' }),
+  ]);
+  const { branch } = (await world.cli('run', ...PR, '--task-id', 't', '--', 't')).json;
+  world.git('pull', '-q', hub.bare, branch);
+  world.repository({ b: 'theirs\n' }).git('push', '-q', hub.bare, `HEAD:${branch}`);
+  const { cause, action } = await world.json('send', 't', '--', 'More');
+  expect([cause, (await world.follow(action)).json.pr_url, hub.git('show', `${branch}:b`)]).toEqual([
+    'publish',
+    URL,
+    'both',
+  ]);
+});
+
+test("work in a submodule, an LFS file and gh's own token are not pushed in part or at all, and are kept", async () => {
+  const { world, hub } = await shop();
+  world.git('submodule', '-q', 'add', hub.bare, 'vendor');
+  world.repository({ '.gitattributes': '*.bin filter=lfs\n' }).git('push', '-q', hub.bare, 'trunk');
+  world.write('../home/.config/gh/hosts.yml', 'github.localhost:\n  oauth_token: gho_stored0123456789\n');
+  const fetching = { shell: 'git -c protocol.file.allow=always submodule -q update --init' };
+  const cases = {
+    submodule: writes({ 'vendor/new': '', b: '' }),
+    LFS: writes({ 'a.bin': 'x' }),
+    credential: writes({ b: 'gho_stored0123456789' }),
+  };
+  for (const [name, steps] of Object.entries(cases))
+    expect((await world.run(name, steps, ...PR)).json.detail).toContain(name);
+  expect(
+    (await world.run('edited', [fetching, ...writes({ 'vendor/a.txt': '' })], '-r', 'acme/shop')).json.warnings,
+  ).toEqual([expect.stringMatching(/submodule vendor/)]);
+  expect([(await world.json('cleanup')).cleaned, hub.pulls]).toEqual([0, []]);
+  expect((await world.run('built', [fetching, ...writes({ b: '' })], ...PR)).json.pr_url).toBe(URL);
+});
+
+test('an edit by hand after a failed push must pass the gates too', async () => {
+  const { world, hub, hook } = await shop();
+  hook('exit 1');
+  const { workspace } = (await world.run('t', writes({ b: 'b' }), ...PR, '--verify', 'test ! -e bad', '--retries', '0'))
+    .json;
+  hook('exit 0');
+  writeFileSync(join(workspace, 'bad'), '');
+  expect([(await world.json('resume', 't', '--wait')).cause, hub.pulls]).toEqual(['verify', []]);
+});
+
+test('in a plan, the spelling of a remote does not matter, and a task with no change of its own opens nothing', async () => {
+  const { world, hub } = await shop();
+  const tasks = [
+    { id: 'a', prompt: world.script('a', writes({ a: '' })), repo: 'acme/shop' },
+    {
+      id: 'b',
+      prompt: world.script('b', writes({ b: '' })),
+      repo: 'http://github.localhost/acme/shop.git/',
+      after: 'a',
+      pr: true,
+    },
+    { prompt: 'Look', repo: 'acme/shop', after: 'b', pr: true, access: 'read' },
+  ];
+  expect((await world.plan(tasks)).json.counts).toEqual({ completed: 3 });
+  expect(hub.pulls.map(({ head }) => hub.git('diff', '--name-only', 'trunk', head))).toEqual(['a\nb']);
 });
 
 test('a push outlives its supervisor, and its outcome is told', async () => {
@@ -248,6 +326,7 @@ test('what cannot work is refused with the fix, asks for no password, and leaves
   await refused([...PR, '--issue', '9'], 'invalid_usage', /issues\/9: HTTP 404/);
   await refused(PR, 'invalid_usage', /HTTP 401, Bad credentials/, { GH_TOKEN: 'wrong' });
   await refused(PR, 'invalid_usage', /may not push/, { SUBAGENT_ACCESS: 'edit' });
+  await refused(['-r', hub.bare, '--pr'], 'invalid_usage', /no repository on GitHub/);
   await refused([...PR, '--apply'], 'invalid_usage', /--apply/);
   await refused([...PR, '--in-place'], 'invalid_usage', /worktree of its own/);
   await refused(PR, 'unsupported', /need gh/, { PATH: world.path('bin') });

@@ -2,7 +2,7 @@ import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { kill } from '../support/processes.js';
-import { expectRefusal, LOGGED_OUT, StandInWorld, verdict } from '../support/world.js';
+import { eventually, expectRefusal, LOGGED_OUT, StandInWorld, verdict } from '../support/world.js';
 
 const HOME = ['--isolation', 'home'];
 const LOGIN = '.claude/.credentials.json';
@@ -47,6 +47,20 @@ test.each([
   expect((await world.outcome('t')).status).toBe('completed');
   expect(JSON.parse(world.read(LOGIN, world.env.HOME))).toEqual({ token });
   expect(JSON.stringify(world.stateFiles())).not.toMatch(/(new|old)-token/);
+});
+
+test('a renewed token reaches the user while the agent runs, and a typed variable reaches the agent', async () => {
+  const world = loggedIn();
+  await world.begin(
+    't',
+    [{ shell: `${NEW} >~/new && mv ~/new ~/${LOGIN}` }],
+    undefined,
+    ...HOME,
+    '--env',
+    'XDG_CACHE_HOME=/cache',
+  );
+  await eventually(() => expect(world.read(LOGIN, world.env.HOME)).toContain('new-token'));
+  expect(world.starts('t')[0].env.XDG_CACHE_HOME).toBe('/cache');
 });
 
 test('a follow-up has the same home, a fallback and a reviewer one each, and cleanup removes them', async () => {

@@ -6,14 +6,21 @@ export interface Hosted {
 }
 export interface Remote {
     url: string;
-    /** Left out where the URL does not end in an owner and a name. */
+    /** The same however the URL is spelled. */
+    id: string;
+    /** Left out for a path, and where the URL names more or less than an owner and a name. */
     hosted?: Hosted;
 }
+/** What the step `publish` prints. */
+export interface Published {
+    pr_url?: string;
+    detail?: string;
+    action?: string;
+}
+export declare function publishedIn(output: string): Published;
 export interface Issue {
     number: number;
     title: string;
 }
 /** OWNER/NAME or a URL. A path must be absolute by now. Nothing that git could take for a flag or a helper passes. */
 export declare function parseRemote(typed: string, defaultHost: string): Remote;
-/** Each worktree of a remote repository has a branch of its own, there and here. */
-export declare function branchOf(key: string): string;

@@ -154,6 +154,8 @@ export interface Attempt {
     denied?: Denial[];
     warnings?: string[];
     survivors?: number[];
+    /** Its container may have outlived it, so `cancel` and `cleanup` try again. */
+    left_container?: true;
 }
 export interface Task {
     key: string;

@@ -18,3 +18,5 @@ export interface Worktree {
 }
 /** The same place in the worktree, for a path in the caller's checkout. */
 export declare function inWorktree(worktree: Pick<Worktree, 'root' | 'path'> | undefined, path: string): string;
+/** Each worktree of a remote repository has a branch of its own, there and here. */
+export declare function branchOf(key: string): string;
