@@ -1,7 +1,8 @@
 import type { Access } from '../model/access.js';
 import type { AgentEvent } from '../model/event.js';
 import type { AgentOptions } from '../model/options.js';
-import type { Request, Session } from '../model/task.js';
+import type { Request } from '../model/request.js';
+import type { Session } from '../model/task.js';
 
 /** What an adapter may know of the machine. It is handed in, so that adapters stay pure. */
 export interface Surroundings {

@@ -1,7 +1,7 @@
 import { dirname, resolve } from 'node:path';
 import type { AgentEvent, ToolEvent } from '../model/event.js';
 import { isWithin } from '../model/path.js';
-import type { Request } from '../model/task.js';
+import type { Request } from '../model/request.js';
 import { shellQuote } from '../model/text.js';
 
 /** `harmless` tools touch no file; an `other` might. */

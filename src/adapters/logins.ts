@@ -1,6 +1,6 @@
 // What each CLI needs of the user's home in order to be logged in, for a task that has a private one.
 import { join } from 'node:path';
-import type { Request } from '../model/task.js';
+import type { Request } from '../model/request.js';
 import type { Adapter, Surroundings } from './adapter.js';
 import { objectOf, parseObject, textOf } from './json.js';
 import type { BuiltIn } from './registry.js';

@@ -1,4 +1,4 @@
-import type { Request } from '../model/task.js';
+import type { Request } from '../model/request.js';
 
 /** Whether the programs that the repository's settings name, such as hooks and MCP servers, must not run. */
 export function distrustsProject({ access, remote }: Request): boolean {

@@ -1,4 +1,4 @@
-import type { Request } from '../model/task.js';
+import type { Request } from '../model/request.js';
 import type { Adapter } from './adapter.js';
 
 // Each loads on demand, so that a command pays for one CLI only.

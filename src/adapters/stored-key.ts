@@ -1,5 +1,5 @@
 import { SubagentError } from '../model/error.js';
-import type { Request } from '../model/task.js';
+import type { Request } from '../model/request.js';
 import type { Surroundings } from './adapter.js';
 
 /** In JSON or in a `.env` file. A reference to a variable is no key, as we control the variables. */

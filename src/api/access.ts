@@ -4,7 +4,7 @@ import { type Access, isWider } from '../model/access.js';
 import { SubagentError } from '../model/error.js';
 import { flagOf } from '../model/option.js';
 import type { AgentOptions } from '../model/options.js';
-import type { Request } from '../model/task.js';
+import type { Request } from '../model/request.js';
 
 function refuse(detail: string, action: string): never {
   throw new SubagentError('invalid_usage', detail, action);

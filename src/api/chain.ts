@@ -3,7 +3,7 @@ import { envKeyOf, type GivenEnv } from '../engine/given-env.js';
 import { SubagentError } from '../model/error.js';
 import { CLI_BOUND_KEYS, isolationOf, mergeOptions, without } from '../model/merge.js';
 import type { AgentOptions, DefaultableOptions } from '../model/options.js';
-import type { Request } from '../model/task.js';
+import type { Request } from '../model/request.js';
 import { remoteRoot } from '../store/paths.js';
 import { choose } from './choose.js';
 import { agentOptionsOf, existingFolder, type Order, type Prepared, prepare } from './request.js';

@@ -1,6 +1,6 @@
 import { COSTED_FORMATS } from '../adapters/readers.js';
 import { SubagentError } from '../model/error.js';
-import type { Request } from '../model/task.js';
+import type { Request } from '../model/request.js';
 
 /** For `--max-cost`: the agents of one task. */
 export function checkCosts({ chain, reviewer }: { chain: Request[]; reviewer?: Request }): void {

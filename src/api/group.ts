@@ -5,7 +5,7 @@ import { ID_PATTERN } from '../model/id.js';
 import { MAX_DEPENDENCIES, MAX_GIVEN_ENV_BYTES, MAX_GROUP_TASKS, MAX_PLAN_BYTES } from '../model/limits.js';
 import { without } from '../model/merge.js';
 import type { RunOptions } from '../model/options.js';
-import type { Request } from '../model/task.js';
+import type { Request } from '../model/request.js';
 import { quotedIds } from '../model/template.js';
 import { type Brief, tooManyTasks } from '../plans/brief.js';
 import { inOrder } from '../plans/order.js';

@@ -1,5 +1,6 @@
 import type { Cause, Failure } from '../model/failure.js';
-import { envFlags, type Task } from '../model/task.js';
+import { envFlags } from '../model/request.js';
+import type { Task } from '../model/task.js';
 import type { Entry } from './entry.js';
 import type { Status } from './response.js';
 

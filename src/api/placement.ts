@@ -1,7 +1,7 @@
 import type { Draft } from '../engine/submit.js';
 import { messageOf, SubagentError } from '../model/error.js';
 import type { RunOptions } from '../model/options.js';
-import type { Request } from '../model/task.js';
+import type { Request } from '../model/request.js';
 import { oneLine } from '../model/text.js';
 import { takeBase } from '../workspace/base.js';
 import { isIgnoredFolder } from '../workspace/ignored.js';

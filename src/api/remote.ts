@@ -4,7 +4,7 @@ import type { Draft } from '../engine/submit.js';
 import { SubagentError } from '../model/error.js';
 import type { DefaultableOptions } from '../model/options.js';
 import { type Hosted, parseRemote, type Remote } from '../model/remote.js';
-import type { Request } from '../model/task.js';
+import type { Request } from '../model/request.js';
 import type { Worktree } from '../model/worktree.js';
 import { fetchTip } from '../remote/clone.js';
 import { hostBehind } from '../remote/gh.js';

@@ -11,7 +11,7 @@ import { UUID } from '../model/id.js';
 import { MAX_DEPTH } from '../model/limits.js';
 import { flagOf } from '../model/option.js';
 import { AGENT_OPTIONS, type AgentOptions, type DefaultableOptions, WORK_OPTIONS } from '../model/options.js';
-import type { Request } from '../model/task.js';
+import type { Request } from '../model/request.js';
 import { expand } from '../model/variables.js';
 import { findExecutable } from '../os/executable.js';
 import { bestEffort } from '../os/files.js';

@@ -3,7 +3,7 @@ import { loadSetup } from '../config/load.js';
 import { checkSandbox } from '../engine/sandbox.js';
 import { SubagentError } from '../model/error.js';
 import type { RunOptions } from '../model/options.js';
-import type { Request } from '../model/task.js';
+import type { Request } from '../model/request.js';
 import type { Attendance } from './accepted.js';
 import { type Job, type JobContext, planTask } from './draft.js';
 import { readPromptFrom } from './prompt.js';

@@ -1,5 +1,5 @@
 import { SubagentError } from '../model/error.js';
-import type { Request } from '../model/task.js';
+import type { Request } from '../model/request.js';
 import { fingerprint } from '../model/text.js';
 
 export interface Variables {

@@ -1,4 +1,4 @@
-import type { Request } from '../model/task.js';
+import type { Request } from '../model/request.js';
 
 // The values of --env and of a profile's `env` are never stored. They reach the supervisor inside one variable, so that a NODE_OPTIONS or a
 // HOME that is meant for the agent does not act on the supervisor.

@@ -1,9 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { paragraphs } from '../adapters/arguments.js';
 import { isRejection } from '../model/after-step.js';
+import type { Request } from '../model/request.js';
 import { fenced } from '../model/review-prompt.js';
 import { typedVerify } from '../model/step.js';
-import { type Attempt, lastAnswered, type Request, type Session, type Task, turnsOf } from '../model/task.js';
+import { type Attempt, lastAnswered, type Session, type Task, turnsOf } from '../model/task.js';
 import { cut } from '../model/text.js';
 import { describeFinding } from '../model/verdict.js';
 import { bestEffort } from '../os/files.js';

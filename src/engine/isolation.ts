@@ -16,8 +16,9 @@ import { furnishGit, type Mount, type OwnWorktree, workspaceMounts } from '../la
 import { nameFor } from '../model/isolation.js';
 import { without } from '../model/merge.js';
 import { isWithin } from '../model/path.js';
+import type { Request } from '../model/request.js';
 import { isCommand, requestFor } from '../model/step.js';
-import type { Request, Step, Task } from '../model/task.js';
+import type { Step, Task } from '../model/task.js';
 import { bestEffort, makeFolder, readText } from '../os/files.js';
 import { KEYCHAIN_FOLDERS } from '../os/platform.js';
 import { privateHome } from '../store/paths.js';

@@ -1,5 +1,5 @@
 import type { Conflict } from '../model/landing.js';
-import { envFlags } from '../model/task.js';
+import { envFlags } from '../model/request.js';
 import { bestEffort } from '../os/files.js';
 import { readTask } from '../store/tasks.js';
 

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { SubagentError } from '../model/error.js';
-import type { GroupSettings, Request, Task } from '../model/task.js';
+import type { Request } from '../model/request.js';
+import type { GroupSettings, Task } from '../model/task.js';
 import { canApply } from '../model/transition.js';
 import { bestEffort } from '../os/files.js';
 import { wake } from '../os/kill.js';

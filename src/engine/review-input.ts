@@ -1,8 +1,9 @@
 import { paragraphs } from '../adapters/arguments.js';
 import { StepFailure } from '../model/failure.js';
 import { MAX_REVIEWED_BYTES } from '../model/limits.js';
+import type { Request } from '../model/request.js';
 import { reviewPrompt } from '../model/review-prompt.js';
-import type { Request, Task } from '../model/task.js';
+import type { Task } from '../model/task.js';
 import { cut } from '../model/text.js';
 import { bestEffort } from '../os/files.js';
 import { readTask } from '../store/tasks.js';

@@ -1,13 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import {
-  isSettled,
-  keepsSessions,
-  type Session,
-  type SessionStart,
-  sessionOf,
-  type Task,
-  turnsOf,
-} from '../model/task.js';
+import { keepsSessions } from '../model/request.js';
+import { isSettled, type Session, type SessionStart, sessionOf, type Task, turnsOf } from '../model/task.js';
 import { readThread } from '../store/threads.js';
 import { type Observation, observe } from './observe.js';
 

@@ -1,6 +1,7 @@
 import { newKey } from '../model/id.js';
 import type { Issue } from '../model/remote.js';
-import type { Group, GroupSettings, Request, Task } from '../model/task.js';
+import type { Request } from '../model/request.js';
+import type { Group, GroupSettings, Task } from '../model/task.js';
 import { transition } from '../model/transition.js';
 import type { Worktree } from '../model/worktree.js';
 import { bestEffort, removeTree } from '../os/files.js';

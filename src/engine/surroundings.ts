@@ -4,7 +4,7 @@ import { basename, dirname } from 'node:path';
 import type { Adapter, Surroundings } from '../adapters/adapter.js';
 import { inheritedEnvironment } from '../adapters/environment.js';
 import { without } from '../model/merge.js';
-import type { Request } from '../model/task.js';
+import type { Request } from '../model/request.js';
 import { bestEffort } from '../os/files.js';
 import { runtimeCommand } from '../os/own-command.js';
 import { findRepository } from '../workspace/repository.js';

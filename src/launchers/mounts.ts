@@ -3,7 +3,7 @@ import { copyFileSync, existsSync, realpathSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { isWithin } from '../model/path.js';
-import type { Request } from '../model/task.js';
+import type { Request } from '../model/request.js';
 import { bestEffort, makeFolder, readText, removeTree } from '../os/files.js';
 import { isIgnoredFolder } from '../workspace/ignored.js';
 import { findRepository, type Repository } from '../workspace/repository.js';

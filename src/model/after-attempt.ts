@@ -1,7 +1,8 @@
 import { afterPass, afterStep, type Next } from './after-step.js';
 import type { Cause, Failure } from './failure.js';
+import type { Request } from './request.js';
 import { resetTime } from './reset.js';
-import { type Attempt, type Request, type State, sessionOf, type Task, turnsOf } from './task.js';
+import { type Attempt, type State, sessionOf, type Task, turnsOf } from './task.js';
 
 const MAX_RESTARTS = 2;
 const FALLS_BACK: Cause[] = ['auth', 'network', 'usage_limit', 'billing', 'rate_limit', 'server'];

@@ -1,4 +1,5 @@
-import type { Request, Step, Task } from './task.js';
+import type { Request } from './request.js';
+import type { Step, Task } from './task.js';
 import { shellQuote } from './text.js';
 import { inWorktree } from './worktree.js';
 

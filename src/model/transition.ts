@@ -1,7 +1,8 @@
 import { afterAttempt, resumedAgent } from './after-attempt.js';
 import type { Failure } from './failure.js';
 import type { ProcessTree } from './process.js';
-import type { Attempt, Hold, Request, SessionStart, State, Step, Stop, Task } from './task.js';
+import type { Request } from './request.js';
+import type { Attempt, Hold, SessionStart, State, Step, Stop, Task } from './task.js';
 
 export type Change =
   | { type: 'admit' }

@@ -3,7 +3,8 @@ import type { Failure } from './failure.js';
 import { MAX_LOG_BYTES } from './limits.js';
 import type { AgentOptions } from './options.js';
 import type { Reading, Retries } from './reading.js';
-import type { Request, Stop } from './task.js';
+import type { Request } from './request.js';
+import type { Stop } from './task.js';
 import { oneLine } from './text.js';
 
 export const DEFAULT_IDLE_MS = 30 * 60_000;

@@ -1,6 +1,6 @@
 import type { AgentEvent, Denial, ToolEvent } from '../../model/event.js';
 import type { Failure } from '../../model/failure.js';
-import type { Request } from '../../model/task.js';
+import type { Request } from '../../model/request.js';
 import { oneLine } from '../../model/text.js';
 import { sumUsage, type Usage } from '../../model/usage.js';
 import type { Read, StreamReader } from '../adapter.js';

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { Access } from '../../model/access.js';
-import type { Request } from '../../model/task.js';
+import type { Request } from '../../model/request.js';
 import type { Invocation, Start, Surroundings } from '../adapter.js';
 import { flag, paragraphs } from '../arguments.js';
 import { wantsBypass } from '../own-switch.js';

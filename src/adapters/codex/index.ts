@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { SubagentError } from '../../model/error.js';
 import { UUID } from '../../model/id.js';
-import type { Request } from '../../model/task.js';
+import type { Request } from '../../model/request.js';
 import type { Adapter, Surroundings } from '../adapter.js';
 import { isImage } from '../arguments.js';
 import { listOf, objectOf, parseObject, textOf } from '../json.js';

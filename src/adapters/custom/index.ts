@@ -1,6 +1,6 @@
 import { SubagentError } from '../../model/error.js';
 import type { AgentOptions } from '../../model/options.js';
-import { type Custom, keepsSessions, type Request } from '../../model/task.js';
+import { type Custom, keepsSessions, type Request } from '../../model/request.js';
 import { ACP_BRIDGE, type AcpSpec } from '../acp/spec.js';
 import type { Adapter, Invocation, Start } from '../adapter.js';
 import { wantsBypass } from '../own-switch.js';

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { SubagentError } from '../../model/error.js';
-import type { Request } from '../../model/task.js';
+import type { Request } from '../../model/request.js';
 import type { Adapter, Surroundings } from '../adapter.js';
 import { isImage, splitRules } from '../arguments.js';
 import { objectOf } from '../json.js';
@@ -43,7 +43,7 @@ export const adapter: Adapter = {
     refuseSandbox(request, surroundings);
     if (!request.options.no_api_key || request.is_redirected) return;
     // With this login it takes a key from its .env files or from the keychain.
-    const file = join(surroundings.env.GEMINI_CLI_HOME || surroundings.home, '.gemini', 'settings.json');
+    const file = join(ownFolder(surroundings), 'settings.json');
     if (surroundings.read(file)?.includes('"gemini-api-key"'))
       refuseStoredKey(request, `the login that ${file} selects`);
   },

@@ -1,6 +1,6 @@
 import type { AgentEvent, ToolEvent } from '../../model/event.js';
 import type { Failure } from '../../model/failure.js';
-import type { Request } from '../../model/task.js';
+import type { Request } from '../../model/request.js';
 import { oneLine } from '../../model/text.js';
 import { sumUsage } from '../../model/usage.js';
 import type { Read, StreamReader } from '../adapter.js';

@@ -1,5 +1,5 @@
 import type { AgentEvent, ToolEvent } from '../../model/event.js';
-import type { Request } from '../../model/task.js';
+import type { Request } from '../../model/request.js';
 import { type CallKind, denialOf } from '../denial.js';
 import { asText, objectOf, textOf } from '../json.js';
 import { isHarmless, type ToolNames } from './tools.js';

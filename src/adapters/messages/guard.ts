@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { Request } from '../../model/task.js';
+import type { Request } from '../../model/request.js';
 import { shellQuote } from '../../model/text.js';
 import type { Start } from '../adapter.js';
 import { chainParts, splitRules, toolOf } from '../arguments.js';

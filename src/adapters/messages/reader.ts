@@ -1,6 +1,6 @@
 import type { AgentEvent, ToolEvent } from '../../model/event.js';
 import type { Failure } from '../../model/failure.js';
-import type { Request } from '../../model/task.js';
+import type { Request } from '../../model/request.js';
 import { sumUsage, type Usage } from '../../model/usage.js';
 import type { StreamReader } from '../adapter.js';
 import { asText, type Json, listOf, objectOf, parseObject, sessionIdOf, textOf } from '../json.js';

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { AgentOptions } from '../../model/options.js';
-import type { Request } from '../../model/task.js';
+import type { Request } from '../../model/request.js';
 import type { Surroundings } from '../adapter.js';
 import { isModelKey } from '../environment.js';
 import { asText, type Json, objectOf, parseObject, textOf, textsOf } from '../json.js';

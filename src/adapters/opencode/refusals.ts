@@ -1,6 +1,6 @@
 import { dirname, join } from 'node:path';
 import { SubagentError } from '../../model/error.js';
-import type { Request } from '../../model/task.js';
+import type { Request } from '../../model/request.js';
 import type { Surroundings } from '../adapter.js';
 import { splitRules } from '../arguments.js';
 import { listOf } from '../json.js';

@@ -1,5 +1,5 @@
 import { join, relative } from 'node:path';
-import type { Request } from '../../model/task.js';
+import type { Request } from '../../model/request.js';
 import type { Invocation, Start } from '../adapter.js';
 import { splitRules, toolOf } from '../arguments.js';
 import { grantsOf, guardHook, programGrants, writableFolders } from '../messages/guard.js';

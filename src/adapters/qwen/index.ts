@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { Access } from '../../model/access.js';
 import { SubagentError } from '../../model/error.js';
-import type { Request } from '../../model/task.js';
+import type { Request } from '../../model/request.js';
 import type { Adapter, Surroundings } from '../adapter.js';
 import { isImage, splitRules } from '../arguments.js';
 import { asText, objectOf, textOf } from '../json.js';
