@@ -128,3 +128,8 @@ test('--help and --version are plain text', async () => {
     stdout: expect.stringMatching(/^\d+\.\d+\.\d+\n$/),
   });
 });
+
+test('a misspelt flag gets the one that was meant', async () => {
+  const reply = await new StandInWorld().cli('run', '--acess', 'read', '--', 'hi');
+  expectRefusal(reply, 'invalid_usage', /Did you mean --access/);
+});
