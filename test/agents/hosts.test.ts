@@ -46,7 +46,7 @@ test('in Claude Code, /subagent-cli leads to two Codex workers at once, and the 
       ...['cats', 'dogs'].map((id) => `run --agent codex --access read --task-id ${id} --bg -- "Describe ${id}"`),
       'wait cats dogs --timeout 60s',
     ];
-    const shortCut = /cjs" (\w+)` with the arguments below.*Arguments: (\w*)/s.exec(textOf(request));
+    const shortCut = /cjs" ([\w -]+)` with the arguments below.*Arguments: (\w*)/s.exec(textOf(request));
     const next = (shortCut ? [shortCut.slice(1).join(' ')] : commands)[
       request.messages.filter(({ role }) => role === 'tool').length
     ];
@@ -63,7 +63,10 @@ test('in Claude Code, /subagent-cli leads to two Codex workers at once, and the 
     expect(replyIn(host.at(-1))).toMatchObject({ task_id: 'cats', status: 'completed' });
   }
   await ask('/subagent-cli:review');
-  expect(textOf(host.at(-1))).toContain('subagent-cli.cjs" review --bg');
+  expect(replyIn(host.at(-1))).toMatchObject({
+    error: 'invalid_usage',
+    detail: expect.stringMatching(/no .*change|nothing/i),
+  });
 });
 
 test.each([

@@ -6,6 +6,7 @@ import { kill } from '../support/processes.js';
 import { drivers, RealWorld } from '../support/real-world.js';
 import { BUNDLE, expectRefusal, StandInWorld, writes } from '../support/world.js';
 
+const OWN = [process.execPath, BUNDLE].map(shellQuote).join(' ');
 const HOSTS = {
   codex: (flags) => ['codex', 'exec', '-s', 'workspace-write', ...flags, 'hi'],
   claude: () => ['claude', '-p', 'hi', '--allowedTools', 'Bash', '--settings', '{"sandbox":{"enabled":true}}'],
@@ -13,8 +14,7 @@ const HOSTS = {
 
 /** Has the host type each command, and returns the replies. */
 async function typed(world, host, commands, flags = []) {
-  const own = [process.execPath, BUNDLE].map(shellQuote).join(' ');
-  const calls = commands.map((command) => drivers[host].shell(`${own} ${command}`, 30_000));
+  const calls = commands.map((command) => drivers[host].shell(`${OWN} ${command}`, 30_000));
   const { requests } = await world.model([...calls, say('Done.')], undefined, [host]);
   await world.output(HOSTS[host](flags));
   const outputs = requests.at(-1).messages.filter(({ role }) => role === 'tool');
@@ -112,10 +112,11 @@ test("the files by which Claude Code's sandbox guards a project are no worker's 
   const world = new RealWorld('claude');
   const outside = new StandInWorld();
   Object.assign(outside, { cwd: world.cwd, home: world.home, env: { ...outside.env, SUBAGENT_HOME: world.home } });
-  const untilGuarded = { shell: `until [ -e ${shellQuote(world.path('work/.bashrc'))} ]; do sleep 0.05; done` };
+  world.repository({ '.gitignore': 'inside' });
+  const untilGuarded = { shell: `until [ -e ${shellQuote(world.path('work/inside'))} ]; do sleep 0.05; done` };
   await outside.run('a', [untilGuarded, ...writes({ '.own': '' })], '--bg');
   await outside.run('b', [untilGuarded, ...writes({ '.vscode/settings.json': '{}' })], '--bg', '--apply');
-  const [first] = await typed(world, 'claude', ['wait a b']);
+  const [first] = await typed(world, 'claude', [`--version >inside && ${OWN} wait a b`]);
   expect(first.tasks[0].changed_files).toEqual(['.own']);
   expect(await outside.json('result', 'b')).toMatchObject({
     applied: false,
