@@ -2,6 +2,8 @@
 import { join } from 'node:path';
 import type { Request } from '../model/request.js';
 import type { Adapter, Surroundings } from './adapter.js';
+import { configFolder } from './claude/settings.js';
+import { LOGIN_FILE as CODEBUDDY_LOGIN } from './codebuddy/login.js';
 import { objectOf, parseObject, textOf } from './json.js';
 import type { BuiltIn } from './registry.js';
 
@@ -21,7 +23,6 @@ interface Folder {
   settings?: string[];
 }
 
-const CODEBUDDY_LOGIN = ['CodeBuddyExtension/Data/Public/auth/Tencent-Cloud.coding-copilot.info'];
 const GH: Folder = { name: '.config/gh', moved: ['GH_CONFIG_DIR'], settings: ['hosts.yml', 'config.yml'] };
 
 /** `variables` are those that steer the CLI, and so go with it into a container. */
@@ -47,8 +48,8 @@ const LOGINS: Record<BuiltIn, { folders: Folder[]; variables: RegExp }> = {
   },
   codebuddy: {
     folders: [
-      { name: '.local/share', tokens: CODEBUDDY_LOGIN },
-      { name: 'Library/Application Support', tokens: CODEBUDDY_LOGIN },
+      { name: '.local/share', tokens: [CODEBUDDY_LOGIN] },
+      { name: 'Library/Application Support', tokens: [CODEBUDDY_LOGIN] },
       { name: '.codebuddy', moved: ['CODEBUDDY_CONFIG_DIR'], settings: ['settings.json', 'models.json'] },
     ],
     variables: /^CODEBUDDY_|^DISABLE_GALILEO$/,
@@ -114,7 +115,7 @@ export function githubFiles(user: Surroundings): LoginFile[] {
 export function storedVariables(request: Request, adapter: Adapter, user: Surroundings): Record<string, string> {
   if (request.custom || request.cli !== 'claude' || request.is_redirected) return {};
   const { env, home, read } = user;
-  const settings = parseObject(read(join(env.CLAUDE_CONFIG_DIR ?? join(home, '.claude'), 'settings.json')) ?? '');
+  const settings = parseObject(read(join(configFolder(user), 'settings.json')) ?? '');
   const account = parseObject(read(join(env.CLAUDE_CONFIG_DIR ?? home, '.claude.json')) ?? '');
   const own = adapter.credentials(request.options, user);
   const key = own.some((name) => env[name]) ? undefined : account.primaryApiKey;

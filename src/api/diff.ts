@@ -3,7 +3,7 @@ import { messageOf } from '../model/error.js';
 import { Masker, secretForms } from '../model/secrets.js';
 import type { Task } from '../model/task.js';
 import { oneLine } from '../model/text.js';
-import { readSignatures } from '../store/signatures.js';
+import { signaturesOf } from '../store/signatures.js';
 import { readTask } from '../store/tasks.js';
 import type { Filled } from './fill.js';
 
@@ -21,8 +21,7 @@ export async function withDiff({ reply, ...filled }: Filled, task: Task): Promis
       return warned(
         task.request.access === 'read' ? undefined : 'There is no diff outside git, or before a turn has ended',
       );
-    const signatures = task.attempts.flatMap((_, index) => readSignatures(task.key, index + 1));
-    const diff = new Masker(secretForms(process.env), signatures).mask(patch.text);
+    const diff = new Masker(secretForms(process.env), signaturesOf(task)).mask(patch.text);
     const gap =
       patch.missing.length > 0 &&
       `The diff leaves out files that were too large or too many: ${oneLine(patch.missing.join(', '), 300)}`;

@@ -1,5 +1,5 @@
 import type { Draft } from '../engine/submit.js';
-import { messageOf, SubagentError } from '../model/error.js';
+import { messageOf, misuse, SubagentError } from '../model/error.js';
 import type { RunOptions } from '../model/options.js';
 import type { Request } from '../model/request.js';
 import { oneLine } from '../model/text.js';
@@ -106,7 +106,7 @@ class Placer {
 
   async decide({ chain, after = [], worktree: inherited }: Draft): Promise<void> {
     const { cwd, access, options, remote } = chain[0] as Request;
-    if (remote && this.applies) throw refusal('--apply lands in your files, and --repo works on a remote', 'Use --pr');
+    if (remote && this.applies) throw misuse('--apply lands in your files, and --repo works on a remote', 'Use --pr');
     if (remote) return void this.places.push({ startsLate: false, writesInPlace: false });
     const [writes, inputs] = [access !== 'read', after.map((index) => this.places[index] as Place)];
     const demand = options.worktree ? '--worktree' : this.applies && writes ? '--apply' : undefined;
@@ -115,15 +115,15 @@ class Placer {
     const prefers = !options.in_place && (writes ? this.hasSeveralWriters : options.setup !== undefined);
     const found = !inherited && (demand || buildsOnWorktree || prefers) ? await this.repositoryOf(cwd) : undefined;
     if (demand && typeof found === 'string')
-      throw refusal(`${demand} needs git, and ${found}`, 'Run `git init` there first, or work in place');
+      throw misuse(`${demand} needs git, and ${found}`, 'Run `git init` there first, or work in place');
     const repository = typeof found === 'object' ? found : undefined;
     if (repository && options.in_place)
-      throw refusal(
+      throw misuse(
         `--in-place contradicts ${demand ?? 'coming after a task in a worktree, whose changes it would not see'}`,
         'Leave --in-place out',
       );
     if (repository && options.resume)
-      throw refusal('A session that began in another folder cannot go on in a worktree', 'Add --in-place');
+      throw misuse('A session that began in another folder cannot go on in a worktree', 'Add --in-place');
     const startsLate = inputs.some((input) => input.startsLate || input.writesInPlace);
     this.places.push({ repository, startsLate, writesInPlace: writes && !repository });
   }
@@ -138,10 +138,6 @@ class Placer {
     this.repositories.set(cwd, found);
     return found;
   }
-}
-
-function refusal(detail: string, action: string): SubagentError {
-  return new SubagentError('invalid_usage', detail, action);
 }
 
 async function baseOf(repository: Repository): Promise<string> {

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { ownAccess } from '../engine/nesting.js';
 import type { Draft } from '../engine/submit.js';
-import { SubagentError } from '../model/error.js';
+import { misuse } from '../model/error.js';
 import type { DefaultableOptions } from '../model/options.js';
 import { type Hosted, parseRemote, type Remote } from '../model/remote.js';
 import type { Request } from '../model/request.js';
@@ -13,16 +13,12 @@ import { checkPushable } from '../remote/pulls.js';
 import { cloneFolder } from '../store/paths.js';
 import { originOf } from '../workspace/git.js';
 
-function refusal(detail: string, action: string): SubagentError {
-  return new SubagentError('invalid_usage', detail, action);
-}
-
 /** With no --repo, --issue and --pr are about the checkout's `origin`. */
 async function namedRemote(repo: string | undefined, cwd: string): Promise<Remote> {
   // A login in the checkout's own URL is not ours to store, and gh has one.
   const typed = repo ?? (await originOf(cwd))?.replace(/^(https?:\/\/)[^/]*@/, '$1');
   if (typed === undefined)
-    throw refusal('--issue and --pr need a repository, and this folder has no `origin`', 'Add --repo OWNER/NAME');
+    throw misuse('--issue and --pr need a repository, and this folder has no `origin`', 'Add --repo OWNER/NAME');
   const remote = parseRemote(
     /^\.\.?([\\/]|$)/.test(typed) ? resolve(typed) : typed,
     process.env.GH_HOST || 'github.com',
@@ -36,7 +32,7 @@ async function namedRemote(repo: string | undefined, cwd: string): Promise<Remot
 /** The repository that a task with --repo or --pr works on, in place of a folder. */
 export async function remoteOf({ repo, cwd, in_place }: DefaultableOptions): Promise<Remote> {
   if (in_place || (repo && cwd))
-    throw refusal(
+    throw misuse(
       `${repo ? '--repo' : '--pr'} has a worktree of its own`,
       `Leave ${in_place ? '--in-place' : '--cwd'} out`,
     );
@@ -45,14 +41,14 @@ export async function remoteOf({ repo, cwd, in_place }: DefaultableOptions): Pro
 
 function hostedOf({ url, hosted }: Remote): Hosted {
   if (hosted) return hosted;
-  throw refusal(`${url} is no repository on GitHub, which --issue and --pr need`, 'Give --repo OWNER/NAME');
+  throw misuse(`${url} is no repository on GitHub, which --issue and --pr need`, 'Give --repo OWNER/NAME');
 }
 
 export function checkPull({ remote }: Request): Hosted {
   if (ownAccess() !== 'full')
-    throw refusal(`This is a worker with ${ownAccess()} access, which may not push`, 'Leave --pr out');
+    throw misuse(`This is a worker with ${ownAccess()} access, which may not push`, 'Leave --pr out');
   if (!remote)
-    throw refusal(
+    throw misuse(
       '--pr needs a task that was started with --repo',
       'Land its work with `subagent-cli apply --branch`, and push that',
     );

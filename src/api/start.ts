@@ -16,9 +16,8 @@ export async function start(
   attendance.onWait?.({ ownsWork: true });
   const { selection, previous } = await submitOnce({ ...job, maxParallel: maxParallelOf(setup) });
   // A script may attach at once.
-  for (const key of bg
-    ? selection.keys.filter((_, index) => job.drafts[index]?.chain[0]?.options.isolation === 'screen')
-    : [])
+  const isInScreen = (_: string, index: number): boolean => job.drafts[index]?.chain[0]?.options.isolation === 'screen';
+  for (const key of bg ? selection.keys.filter(isInScreen) : [])
     await (await import('../launchers/screen.js')).untilShown(key);
   const response = await accepted(selection, bg === true, max_chars, attendance);
   const warnings = [...warningsOf(setup), ...(response.reply.warnings ?? [])];

@@ -10,7 +10,7 @@ import { fetchBranch, fetchTip, push } from '../remote/clone.js';
 import { storedToken } from '../remote/gh.js';
 import { openPull } from '../remote/pulls.js';
 import { withClaim } from '../store/locks.js';
-import { readSignatures } from '../store/signatures.js';
+import { signaturesOf } from '../store/signatures.js';
 import { readTask } from '../store/tasks.js';
 import { readWorkspace, saveWorkspace, type Workspace, withInputs } from '../store/workspaces.js';
 import { offerNewBase } from '../workspace/combine.js';
@@ -20,7 +20,7 @@ import { committerOf, messageFor } from './apply/branch.js';
 import { markLanded } from './apply/parts.js';
 import { mendCommands } from './mend.js';
 import { answerOf, promptOf } from './prompt.js';
-import { checkPushable, checkSubmodules } from './pushable.js';
+import { checkChange, checkSubmodules } from './pushable.js';
 
 /** GitHub takes 256 and 65,536. */
 const [TITLE_CHARS, ANSWER_CHARS] = [120, 20_000];
@@ -35,8 +35,10 @@ export async function publish(task: Task): Promise<string | undefined> {
   const hasNews = (await objects.changedPaths(pushed ?? workspace.start, workspace.work)).length > 0;
   if (!hasNews && (!pushed || workspace.pr_url)) return workspace.pr_url;
 
-  const signatures = task.attempts.flatMap((_, index) => readSignatures(task.key, index + 1));
-  const masker = new Masker(secretForms({ ...process.env, STORED_TOKEN: await storedToken(hosted.host) }), signatures);
+  const masker = new Masker(
+    secretForms({ ...process.env, STORED_TOKEN: await storedToken(hosted.host) }),
+    signaturesOf(task),
+  );
   if (hasNews && !(await pushWork(task, workspace, objects, masker))) return workspace.pr_url;
   const pr_url = await openPull(hosted, branch, describe(readTask(key) ?? task, task, masker));
   await note(key, pr_url);
@@ -55,7 +57,7 @@ async function pushWork(task: Task, workspace: Workspace, objects: Objects, mask
   const before = (await objects.resolve(`${parent}^{tree}`)) as string;
   if (!tip && tree === before) return false;
   if (tree !== before) {
-    await checkPushable(objects, workspace, [before, tree], masker);
+    await checkChange(objects, workspace, [before, tree], masker);
     const message = masker.mask(messageFor(task.key));
     await push(remote, await objects.commit(tree, [parent], message, await committerOf(objects)), branch);
   }

@@ -12,7 +12,7 @@ export async function checkSubmodules(workspace: Workspace): Promise<void> {
   if (edited) throw new Error(`Part of the work is in the submodule ${edited}, which a pull request here cannot carry`);
 }
 
-export async function checkPushable(
+export async function checkChange(
   objects: Objects,
   workspace: Workspace,
   trees: [string, string],

@@ -88,7 +88,7 @@ export function furnishGit({ gitDir, head, folder }: OwnWorktree): void {
   for (const name of ['objects/info', 'worktree']) makeFolder(join(folder, name));
   writeFileSync(join(folder, 'objects/info/alternates'), `${SHARED_OBJECTS}\n`);
   writeFileSync(join(folder, 'worktree/HEAD'), `${head}\n`);
-  for (const name of ['commondir', 'gitdir', 'index'].filter((file) => readText(join(gitDir, file)) !== undefined))
+  for (const name of ['commondir', 'gitdir', 'index'].filter((file) => existsSync(join(gitDir, file))))
     copyFileSync(join(gitDir, name), join(folder, 'worktree', name));
 }
 

@@ -1,9 +1,10 @@
 import type { Attendance } from '../api/accepted.js';
 import type { Response } from '../api/response.js';
 import { currentFolder } from '../api/select.js';
+import { misuse } from '../model/error.js';
 import type { OptionTable, OptionValues } from '../model/option.js';
 import { idsOf } from '../model/verb-options.js';
-import { isRecord, misuse, readIds, readOptions } from './options.js';
+import { isRecord, readIds, readOptions } from './options.js';
 
 type Act<Table extends OptionTable, Reply> = (
   ids: string[],

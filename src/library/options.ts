@@ -1,5 +1,5 @@
 // From what a program passes to the options that the CLI would have parsed.
-import { SubagentError } from '../model/error.js';
+import { misuse } from '../model/error.js';
 import { checkOptions, type OptionSpec, type OptionTable, type OptionValues } from '../model/option.js';
 
 type CamelCase<Key> = Key extends `${infer Head}_${infer Tail}` ? `${Head}${Capitalize<CamelCase<Tail>>}` : Key;
@@ -27,10 +27,6 @@ export function camelCase(key: string): string {
 
 export function isRecord(value: unknown): value is Record<string, unknown> {
   return Object.prototype.toString.call(value) === '[object Object]';
-}
-
-export function misuse(detail: string, action: string): SubagentError {
-  return new SubagentError('invalid_usage', detail, action);
 }
 
 export function readOptions<Table extends OptionTable>(

@@ -1,11 +1,11 @@
 // The calls that start agents. Each waits for the outcome as its command does, and an abort cancels the work.
 import type { DryRun } from '../api/replies.js';
 import type { SeveralReply, TaskReply } from '../api/response.js';
-import { messageOf, SubagentError } from '../model/error.js';
+import { messageOf, misuse, SubagentError } from '../model/error.js';
 import { APPROVE_OPTIONS, RESUME_OPTIONS, REVIEW_OPTIONS, RUN_OPTIONS, SEND_OPTIONS } from '../model/options.js';
 import { ID_OPTIONS } from '../model/verb-options.js';
 import { call } from './call.js';
-import { type Ids, isRecord, misuse, type Options, readText } from './options.js';
+import { type Ids, isRecord, type Options, readText } from './options.js';
 import type { DryRunReply, Reply } from './replies.js';
 
 type Prompted = { prompt?: string | undefined };

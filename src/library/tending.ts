@@ -1,10 +1,12 @@
 // The calls about work that has been started, and about the machine.
+
 import type { AgentReply, CleanupReply, PersonaReply, UndoReply, UsageReply } from '../api/replies.js';
 import type { ApplyReply, SeveralReply, TaskReply } from '../api/response.js';
+import { misuse } from '../model/error.js';
 import { APPLY_OPTIONS } from '../model/options.js';
 import * as tables from '../model/verb-options.js';
 import { call } from './call.js';
-import { type Ids, isRecord, misuse, type Options } from './options.js';
+import { type Ids, isRecord, type Options } from './options.js';
 import type { Reply } from './replies.js';
 
 export type StatusOptions = Options<typeof tables.STATUS_OPTIONS>;

@@ -30,6 +30,10 @@ export class SubagentError extends Error {
   }
 }
 
+export function misuse(detail: string, action: string): SubagentError {
+  return new SubagentError('invalid_usage', detail, action);
+}
+
 export function messageOf(thrown: unknown): string {
   return thrown instanceof Error ? thrown.message : String(thrown);
 }

@@ -1,5 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import type { Signature } from '../model/signature.js';
+import type { Task } from '../model/task.js';
 import { bestEffort, PRIVATE_FILE } from '../os/files.js';
 import { readRecord, serialize } from './format.js';
 import { attemptFile } from './paths.js';
@@ -13,4 +14,9 @@ export function readSignatures(key: string, attempt: number): Signature[] {
   const isWhole = ({ signatures }: { signatures: Signature[] }): boolean =>
     signatures.every(({ length }) => length > 0);
   return bestEffort(() => readRecord(attemptFile(key, attempt, 'signatures'), key, isWhole))?.signatures ?? [];
+}
+
+/** Those of all the task's attempts that have ended. */
+export function signaturesOf({ key, attempts }: Task): Signature[] {
+  return attempts.flatMap((_, index) => readSignatures(key, index + 1));
 }

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { kill } from '../support/processes.js';
+import { isAlive, kill } from '../support/processes.js';
 import { eventually, expectRefusal, LOGGED_OUT, StandInWorld, verdict } from '../support/world.js';
 
 const HOME = ['--isolation', 'home'];
@@ -61,6 +61,14 @@ test('a renewed token reaches the user while the agent runs, and a typed variabl
   );
   await eventually(() => expect(world.read(LOGIN, world.env.HOME)).toContain('new-token'));
   expect(world.starts('t')[0].env.XDG_CACHE_HOME).toBe('/cache');
+});
+
+test('cancel works after the supervisor was killed, and takes the links out', async () => {
+  const world = loggedIn();
+  await kill((await world.begin('t', [], undefined, ...HOME)).pid);
+  const [{ pid, env }] = world.starts('t');
+  expect((await world.json('cancel', 't')).status).toBe('cancelled');
+  expect([isAlive(pid), existsSync(join(env.HOME, LOGIN))]).toEqual([false, false]);
 });
 
 test('a follow-up has the same home, a fallback and a reviewer one each, and cleanup removes them', async () => {

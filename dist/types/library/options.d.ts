@@ -1,4 +1,3 @@
-import { SubagentError } from '../model/error.js';
 import { type OptionSpec, type OptionTable, type OptionValues } from '../model/option.js';
 type CamelCase<Key> = Key extends `${infer Head}_${infer Tail}` ? `${Head}${Capitalize<CamelCase<Tail>>}` : Key;
 type Given<Key, Spec> = Key extends 'env' ? Record<string, string | undefined> | readonly string[] : Spec extends {
@@ -15,7 +14,6 @@ export type Options<Table> = {
 export type Ids = string | readonly string[];
 export declare function camelCase(key: string): string;
 export declare function isRecord(value: unknown): value is Record<string, unknown>;
-export declare function misuse(detail: string, action: string): SubagentError;
 export declare function readOptions<Table extends OptionTable>(table: Table, given: Record<string, unknown>): OptionValues<Table>;
 export declare function readIds(given: unknown): string[];
 export declare function readText(name: string, given: unknown): string | undefined;

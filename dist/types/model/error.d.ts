@@ -12,5 +12,6 @@ export declare class SubagentError extends Error {
         action: string;
     };
 }
+export declare function misuse(detail: string, action: string): SubagentError;
 export declare function messageOf(thrown: unknown): string;
 export declare function hasCode(thrown: unknown, ...codes: string[]): boolean;

@@ -7,11 +7,11 @@ import { isHarmless } from '../messages/tools.js';
 import { modeSwitch } from '../own-switch.js';
 import { fileWithKey, refuseStoredKey } from '../stored-key.js';
 import { invokeCodebuddy, PERMISSION_MODES } from './command.js';
+import { LOGIN_FILE } from './login.js';
 import { TOOLS } from './tools.js';
 
 const CREDENTIALS = ['CODEBUDDY_AUTH_TOKEN', 'CODEBUDDY_API_KEY'];
 const DATA_FOLDERS = ['.local/share', 'Library/Application Support', 'AppData/Local'];
-const LOGIN_FILE = 'CodeBuddyExtension/Data/Public/auth/Tencent-Cloud.coding-copilot.info';
 
 export const adapter: Adapter = {
   executable: 'codebuddy',
