@@ -40,7 +40,7 @@ export async function planChain(
   };
   const chain: Chain = [await prepare({ ...common, agent, options: agentOptionsOf(options) })];
   // A fallback does the same job with the same access, but with its own model and never in the other's session.
-  const { timeout, on_limit, persona, verify, retries, setup: setupCommand, pr } = options;
+  const { timeout, on_limit, persona, verify, retries, setup: setupCommand, pr, team, max_hops } = options;
   const carried = agentOptionsOf({
     ...without(given, [...CLI_BOUND_KEYS, 'read_only', 'bypass', 'skip_permissions']),
     timeout,
@@ -49,6 +49,8 @@ export async function planChain(
     retries,
     setup: setupCommand,
     pr,
+    team,
+    max_hops,
     ...isolationOf(options),
     access: chain[0].request.access,
   });

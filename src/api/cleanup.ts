@@ -4,7 +4,7 @@ import type { CleanupOptions } from '../model/verb-options.js';
 import { removeOldCursors } from '../store/cursors.js';
 import { readHistory } from '../store/history.js';
 import { hasMark } from '../store/marks.js';
-import { type Entry, loadEntries } from './entry.js';
+import { type Entry, loadEntries, loadWithMessages } from './entry.js';
 import type { CleanupReply } from './replies.js';
 import { EXIT, isFinishedStatus, type Response } from './response.js';
 import { currentProject, selectIds } from './select.js';
@@ -14,7 +14,7 @@ const ADVICE = {
     'Outcomes are unread or damaged: read them with `subagent-cli wait`, or remove them with `subagent-cli cleanup --force`',
   unapplied: 'Changes are not applied: `subagent-cli apply` them, or drop them with `subagent-cli cleanup --force`',
   unfinished: 'Tasks are not finished: `subagent-cli wait` for them, or `subagent-cli cancel` them',
-  needed: 'Tasks that stay come after them: clean up their whole group',
+  needed: 'Tasks that stay build on them: clean up their whole group, or all goals of their team',
 };
 
 const MAX_LISTED = 200;
@@ -25,7 +25,9 @@ export async function cleanup(ids: string[], options: CleanupOptions): Promise<R
   const isBare = ids.length === 0;
   const project = currentProject();
   const keys = isBare ? [...readHistory(project)] : selectIds(ids).keys;
-  const entries = (await loadEntries(project, keys, isBare ? options.agent : undefined))
+  const entries = (
+    await loadWithMessages(project, isBare && options.agent ? await ofAgent(project, keys, options.agent) : keys)
+  )
     .filter((entry) => !isBare || isFinishedStatus(entry.reply.status))
     .filter((entry) => isOldEnough(entry, options.older_than));
   const reasons = new Map<string, Reason>();
@@ -51,6 +53,10 @@ export async function cleanup(ids: string[], options: CleanupOptions): Promise<R
     kept_omitted: Math.max(0, kept.length - MAX_LISTED) || undefined,
   };
   return { reply, exitCode: EXIT.done };
+}
+
+async function ofAgent(project: string, keys: string[], agent: string): Promise<string[]> {
+  return (await loadEntries(project, keys, agent)).map(({ key }) => key);
 }
 
 async function reasonToKeep(

@@ -1,9 +1,15 @@
 import { COSTED_FORMATS } from '../adapters/readers.js';
 import { SubagentError } from '../model/error.js';
 import type { Request } from '../model/request.js';
+import type { Member, Seat } from '../model/team.js';
+
+interface Agents extends Pick<Member, 'chain' | 'reviewer'>, Pick<Seat, 'roster'> {
+  team?: Seat;
+}
 
 /** For `--max-cost`: the agents of one task. */
-export function checkCosts({ chain, reviewer }: { chain: Request[]; reviewer?: Request }): void {
+export function checkCosts({ chain, reviewer, team, roster = team?.roster }: Agents): void {
+  for (const member of roster ?? []) checkCosts(member);
   for (const request of [...chain, reviewer ?? []].flat()) checkCosted(request);
 }
 

@@ -1,5 +1,6 @@
 import type { GivenEnv } from '../engine/given-env.js';
 import type { Draft, Submission } from '../engine/submit.js';
+import { misuse } from '../model/error.js';
 import { without } from '../model/merge.js';
 import type { RunOptions } from '../model/options.js';
 import { type Context, envOf, planChain } from './chain.js';
@@ -19,7 +20,13 @@ export interface Planned {
 export async function planTask(agent: string | undefined, options: RunOptions, outer: JobContext): Promise<Planned> {
   const context = { ...outer, variables: readVariables(options.env) };
   try {
-    const chain = await planChain(agent, without(options, ['env']), context);
+    const given = without(options, ['env']);
+    const alone = await planChain(agent, given, context);
+    const team =
+      alone[0].request.options.team &&
+      (await (await import('./team/roster.js')).planTeam(agent, given, alone, context));
+    if (options.max_hops && !team) throw misuse('--max-hops needs --team', 'Add --team A,B, or leave --max-hops out');
+    const chain = team?.chain ?? alone;
     const [{ request }] = chain;
     const { review, approval } = request.options;
     const reviewer =
@@ -27,9 +34,10 @@ export async function planTask(agent: string | undefined, options: RunOptions, o
     const draft = {
       chain: chain.map((one) => one.request),
       reviewer: reviewer?.request,
+      team: team?.seat,
       needs_approval: approval || undefined,
     };
-    return { draft, givenEnv: envOf([...chain, reviewer]) };
+    return { draft, givenEnv: { ...team?.givenEnv, ...envOf([...chain, reviewer]) } };
   } catch (error) {
     throw (await import('./blame.js')).blameConfig(error, context.setup, agent, options);
   }

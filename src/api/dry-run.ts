@@ -31,12 +31,16 @@ export async function dryRun(job: Job, maxChars: number = DEFAULT_MAX_CHARS): Pr
 async function stepOf(draft: Draft, { drafts, givenEnv, isGroup }: Job): Promise<Step> {
   const { name, item, after, reviewer, needs_approval, chain } = draft;
   const worktree = draft.worktree && { key: 'TASK', path: worktreeFolder('TASK'), ...draft.worktree };
-  const launches = chain.map((request) => requestFor({ request, worktree, item } as Task, undefined));
-  const [first, ...rest] = await Promise.all(
-    launches.map((request) =>
-      launchOf(request, givenEnv[envKeyOf(request)] ?? {}, { key: 'TASK', group: 'TASK', worktree } as Task),
-    ),
-  );
+  const launch = (request: Request): Promise<Launch> =>
+    launchOf(requestFor({ request, worktree, item } as Task, undefined), givenEnv[envKeyOf(request)] ?? {}, {
+      key: 'TASK',
+      group: 'TASK',
+      worktree,
+    } as Task);
+  const [first, ...rest] = await Promise.all(chain.map(launch));
+  const members = draft.team?.roster
+    ?.slice(1)
+    .map(async ({ name, chain }) => ({ member: name, ...(await launch(chain[0] as Request)) }));
   const { options, remote } = chain[0] as Request;
   const { setup = worktree?.setup, verify, issue, pr, isolation } = options;
   return {
@@ -48,6 +52,7 @@ async function stepOf(draft: Draft, { drafts, givenEnv, isGroup }: Job): Promise
     ...{ worktree: worktree && true, setup, verify, review: reviewer?.agent, approval: needs_approval },
     ...{ repo: remote?.url, issue, pr, isolation },
     fallback: rest.length > 0 ? rest : undefined,
+    team: members && (await Promise.all(members)),
   };
 }
 

@@ -4,6 +4,7 @@ import { isRejection } from '../model/after-step.js';
 import { SubagentError } from '../model/error.js';
 import { ERROR_OF_CAUSE } from '../model/failure.js';
 import { type Attempt, changedFilesOf, isSettled, type State, type Task, turnsOf } from '../model/task.js';
+import { sentBy } from '../model/team.js';
 import { briefly } from '../model/text.js';
 import { sumUsage } from '../model/usage.js';
 import { branchOf } from '../model/worktree.js';
@@ -18,6 +19,7 @@ import { nextStep, resumeCommand } from './next-step.js';
 import type { Status, TaskReply } from './response.js';
 import { currentProject, type Selection } from './select.js';
 
+const MAX_DENIED = 20;
 const UNSEEN =
   'Its supervisor is gone, and its agent cannot be seen from here. In a sandbox, ask to run `status` outside it. If the agent ran in another container or on another host, and that has ended, cancel and resume it';
 
@@ -36,6 +38,18 @@ export async function loadEntries(project: string, keys: Iterable<string>, agent
   for (const key of keys) {
     const entry = await loadEntry(project, key);
     if (entry && (!name || entry.reply.agent === name)) entries.push(entry);
+  }
+  return entries;
+}
+
+/** With the messages that these tasks have sent, of which there may be more than when they were selected. */
+export async function loadWithMessages(project: string, keys: string[]): Promise<Entry[]> {
+  const all = new Set(keys);
+  const entries: Entry[] = [];
+  for (const key of all) {
+    const entry = await loadEntry(project, key);
+    if (entry) entries.push(entry);
+    for (const message of entry?.seen ? sentBy(entry.seen.task) : []) all.add(message);
   }
   return entries;
 }
@@ -105,6 +119,8 @@ function describe({ task, supervisor }: Observation, id: string): TaskReply {
     task_id: id,
     status: statusOf(state),
     item: task.item && briefly(task.item),
+    member: task.team?.member,
+    from: task.team?.from?.member,
     pid: supervisor?.pid,
     ...trouble(task, id),
     exit_code: last?.exit_code,
@@ -121,8 +137,8 @@ function describe({ task, supervisor }: Observation, id: string): TaskReply {
     pr_url: attempts.findLast(({ pr_url }) => pr_url)?.pr_url,
     attach: session && `screen -r ${session}`,
     review: review?.verdict && { agent: review.agent, ...review.verdict },
-    denied: some(last?.denied),
-    attempts: turns.length > 1 ? judgedTurns(attempts) : undefined,
+    denied: some(task.team ? turns.flatMap(({ denied = [] }) => denied).slice(-MAX_DENIED) : last?.denied),
+    attempts: turns.filter(({ sent }) => !sent).length > 1 ? judgedTurns(attempts) : undefined,
     survivors: some(ofLastTurn.flatMap(({ survivors = [] }) => survivors)),
     warnings: isUnseen ? [UNSEEN] : some(ofLastTurn.flatMap(({ warnings = [] }) => warnings)),
   };
@@ -152,6 +168,8 @@ function trouble(task: Task, id: string): Partial<TaskReply> {
     return { held_for: state.held_for, detail: state.detail, action };
   }
   if (state.phase === 'skipped') return { detail: state.detail, action: resumeCommand(task, groupId) };
+  const asked = state.phase === 'queued' && task.attempts.at(-1)?.sent?.map(({ to }) => to);
+  if (asked) return { detail: `It waits for the replies of ${asked.join(', ')}` };
   if (state.phase !== 'failed') return {};
   const { detail, reset_at } = state.failure;
   return { ...codesOf(state), detail, action: nextStep(state.failure, task, id), reset_at };

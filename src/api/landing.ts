@@ -71,6 +71,7 @@ export function aboutApply(project: string, entries: Entry[]): Partial<ApplyRepl
       group,
       tasks.filter((task) => task.group === group),
       project,
+      entries.filter(({ seen }) => seen?.task.group === group).length,
     ),
   );
   const known = replies.filter((reply) => reply !== undefined);
@@ -80,9 +81,14 @@ export function aboutApply(project: string, entries: Entry[]): Partial<ApplyRepl
   );
 }
 
-function aboutGroup(key: string, tasks: Task[], project: string): Partial<ApplyReply & { status: Status }> | undefined {
+function aboutGroup(
+  key: string,
+  tasks: Task[],
+  project: string,
+  listed: number,
+): Partial<ApplyReply & { status: Status }> | undefined {
   const group = bestEffort(() => readGroup(key));
-  if (group?.tasks.length !== tasks.length) return undefined;
+  if (!group || listed < group.tasks.length) return undefined;
   if (!tasks.every(({ state }) => isSettled(state))) return {};
   const landing = landingOf(key);
   if (landing === 'underway')

@@ -4,6 +4,7 @@ import type { AgentEvent } from '../model/event.js';
 import { ERROR_OF_CAUSE } from '../model/failure.js';
 import { requestFor, stepOf } from '../model/step.js';
 import { isSettled, type Task } from '../model/task.js';
+import { sentBy } from '../model/team.js';
 import type { LogsOptions } from '../model/verb-options.js';
 import { type Entry, loadEntries, requireTask } from './entry.js';
 import type { LogEvent } from './replies.js';
@@ -14,11 +15,20 @@ type Write = (lines: string[]) => void | Promise<void>;
 /** Hands the lines of the tasks' logs to `write`, attempt after attempt, and reads on only when that is done. */
 export async function logs(ids: string[], options: LogsOptions, write: Write, signal?: AbortSignal): Promise<void> {
   const { project, keys, isOneTask } = selectIds(requireIds(ids, 'logs'));
-  const followers = new Map(keys.map((key) => [key, new Follower(options, write, !isOneTask)]));
+  const followers = new Map<string, Follower>();
+  const [open, ended] = [new Set(keys), new Set<string>()];
   const advance = async (): Promise<void> => {
-    for (const entry of await loadEntries(project, followers.keys())) {
+    for (const key of open) {
+      const [entry] = await loadEntries(project, [key]);
+      if (!entry) continue;
       if (isOneTask) requireTask(entry);
-      if (await followers.get(entry.key)?.advance(entry)) followers.delete(entry.key);
+      for (const message of entry.seen && !isOneTask ? sentBy(entry.seen.task) : [])
+        if (!ended.has(message)) open.add(message);
+      const follower = followers.get(key) ?? new Follower(options, write, !isOneTask);
+      followers.set(key, follower);
+      if (!(await follower.advance(entry))) continue;
+      for (const collection of [open, followers]) collection.delete(key);
+      ended.add(key);
     }
   };
   if (options.follow) await awaitTasks(keys, {}, { onRound: advance, watchOutput: true, signal });

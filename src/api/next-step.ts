@@ -1,6 +1,7 @@
 import type { Cause, Failure } from '../model/failure.js';
 import { envFlags } from '../model/request.js';
 import type { Task } from '../model/task.js';
+import { isMessage } from '../model/team.js';
 import type { Entry } from './entry.js';
 import type { Status } from './response.js';
 
@@ -37,7 +38,11 @@ export function resumeCommand({ request }: Task, id: string): string {
 
 export function nextStep(failure: Failure, task: Task, id: string): string {
   const step = failure.action ?? STEPS[failure.cause];
-  return step
+  // A message's sender is told of its failure, so it is not resumed.
+  const own = isMessage(task)
+    ? step.replace(/\{resume\}.*/, `subagent-cli send ${id}${envFlags([task.request])} -- MESSAGE`)
+    : step;
+  return own
     .replace('{resume all}', () => resumeCommand(task, task.group === task.key ? id : task.group))
     .replace('{resume}', () => resumeCommand(task, id))
     .replace('logs {id}', `logs ${id}`);
@@ -50,6 +55,8 @@ export function groupAction(status: Status, id: string, entries: Entry[]): strin
   const left = entries.filter(({ reply }) => reply.status !== 'completed');
   const requests = left.flatMap(({ seen }) => seen?.task.request ?? []);
   const isWaiting = left.every(({ reply }) => reply.held_for === 'limit_reset');
-  const overBudget = left.find(({ reply }) => reply.cause === 'budget')?.reply.action;
-  return isWaiting ? undefined : (overBudget ?? `subagent-cli resume ${id}${envFlags(requests)}`);
+  const overCap =
+    left.find(({ reply }) => /--max-(cost|hops) /.test(reply.action ?? ''))?.reply.action ??
+    left.find(({ reply }) => reply.cause === 'budget')?.reply.action;
+  return isWaiting ? undefined : (overCap ?? `subagent-cli resume ${id}${envFlags(requests)}`);
 }

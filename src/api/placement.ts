@@ -2,6 +2,7 @@ import type { Draft } from '../engine/submit.js';
 import { messageOf, misuse, SubagentError } from '../model/error.js';
 import type { RunOptions } from '../model/options.js';
 import type { Request } from '../model/request.js';
+import { mayWrite } from '../model/team.js';
 import { oneLine } from '../model/text.js';
 import { takeBase } from '../workspace/base.js';
 import { isIgnoredFolder } from '../workspace/ignored.js';
@@ -92,6 +93,10 @@ interface Place {
   writesInPlace: boolean;
 }
 
+function isWriter({ chain, team }: Draft): boolean {
+  return mayWrite({ request: chain[0] as Request, team });
+}
+
 class Placer {
   readonly places: Place[] = [];
   private readonly hasSeveralWriters: boolean;
@@ -101,14 +106,15 @@ class Placer {
     drafts: Draft[],
     private readonly applies: boolean,
   ) {
-    this.hasSeveralWriters = drafts.filter(({ chain }) => chain[0]?.access !== 'read').length > 1;
+    this.hasSeveralWriters = drafts.filter(isWriter).length > 1;
   }
 
-  async decide({ chain, after = [], worktree: inherited }: Draft): Promise<void> {
-    const { cwd, access, options, remote } = chain[0] as Request;
+  async decide(draft: Draft): Promise<void> {
+    const { chain, after = [], worktree: inherited } = draft;
+    const { cwd, options, remote } = chain[0] as Request;
     if (remote && this.applies) throw misuse('--apply lands in your files, and --repo works on a remote', 'Use --pr');
     if (remote) return void this.places.push({ startsLate: false, writesInPlace: false });
-    const [writes, inputs] = [access !== 'read', after.map((index) => this.places[index] as Place)];
+    const [writes, inputs] = [isWriter(draft), after.map((index) => this.places[index] as Place)];
     const demand = options.worktree ? '--worktree' : this.applies && writes ? '--apply' : undefined;
     const buildsOnWorktree = inputs.some(({ repository }) => repository);
     // A setup would change the files of one that may only read.

@@ -7,6 +7,7 @@ import { CLI_BOUND_KEYS, without } from '../model/merge.js';
 import type { AgentOptions } from '../model/options.js';
 import type { Request } from '../model/request.js';
 import { isFinished, type Task } from '../model/task.js';
+import { isMessage, type Member } from '../model/team.js';
 import { bestEffort } from '../os/files.js';
 import { requireGroup } from '../store/groups.js';
 import { readTask } from '../store/tasks.js';
@@ -15,7 +16,8 @@ import { resumeCommand } from './next-step.js';
 import type { Prepared } from './request.js';
 import { renewReviewer } from './reviewer.js';
 
-type Renewed = { chain: Prepared[]; reviewer?: Prepared };
+/** `agents` are all whose variables the task needs. */
+type Renewed = { chain: Prepared[]; reviewer?: Prepared; roster?: Member[]; agents: (Prepared | undefined)[] };
 
 /**
  * The chosen tasks of one group, made ready to run with this caller's environment. The new supervisor also needs the
@@ -37,7 +39,7 @@ export async function renewGroup(
     // A variable that some tasks were given does not go to the others, nor to one that had another value.
     const isFor = (name: string): boolean => owners.get(name)?.has(task.request.env_id) ?? keys.has(task.key);
     const env = typedEnv.filter((text) => isFor(text.split('=')[0] ?? ''));
-    const identity = JSON.stringify([task.chain, task.request, task.reviewer, resumedAgent(task), own, env]);
+    const identity = JSON.stringify([task.chain, task.request, task.reviewer, task.team, resumedAgent(task), own, env]);
     known.set(identity, known.get(identity) ?? renewTask(task, own, env));
     return known.get(identity) as Promise<Renewed>;
   };
@@ -45,17 +47,18 @@ export async function renewGroup(
   for (const task of others.filter(({ state }) => !isFinished(state))) {
     const renewed = await renewOnce(task, {}).catch(() => undefined);
     const isAsBefore = JSON.stringify(renewed?.chain[0]?.request.env) === JSON.stringify(task.request.env);
-    if (renewed && isAsBefore) Object.assign(givenEnv, envOf([...renewed.chain, renewed.reviewer]));
+    if (renewed && isAsBefore) Object.assign(givenEnv, envOf(renewed.agents));
   }
   const sharers = new Map(others.filter(goesOnByItself).map((task) => [envKeyOf(task.request), task]));
   const tasks: Resumption['tasks'] = new Map();
   for (const task of chosen) {
-    const { chain, reviewer } = await renewOnce(task, changes);
+    const { chain, reviewer, roster, agents } = await renewOnce(task, changes);
     checkShared(task, (chain[0] as Prepared).request, sharers.get(envKeyOf(task.request)));
-    Object.assign(givenEnv, envOf([...chain, reviewer]));
+    Object.assign(givenEnv, envOf(agents));
     tasks.set(task.key, {
       chain: chain.map(({ request }) => request),
       reviewer: reviewer?.request,
+      roster,
       attempts: task.attempts.length,
     });
   }
@@ -101,10 +104,15 @@ function ownersOf(tasks: Task[]): Map<string, Set<number | undefined>> {
 
 async function renewTask(task: Task, changes: AgentOptions, typedEnv: string[]): Promise<Renewed> {
   const setup = await loadSetup(task.request.root);
-  const changesFor = ({ agent }: Request): AgentOptions =>
-    agent === resumedAgent(task) ? changes : without(changes, CLI_BOUND_KEYS);
+  const teams = task.team && (await import('./team/roster.js'));
+  const changesFor = (request: Request): AgentOptions => {
+    if (teams && isMessage(task)) return teams.changesFor(request, changes);
+    return request.agent === resumedAgent(task) ? changes : without(changes, CLI_BOUND_KEYS);
+  };
   const chain = await Promise.all(
     (task.chain ?? [task.request]).map((before) => renew(setup, before, changesFor(before), typedEnv)),
   );
-  return { chain, reviewer: await renewReviewer(setup, task, (chain[0] as Prepared).request, typedEnv) };
+  const reviewer = await renewReviewer(setup, task, (chain[0] as Prepared).request, typedEnv);
+  const team = task.team?.roster && (await teams?.renewRoster(setup, task.team.roster, changes, typedEnv));
+  return { chain, reviewer, roster: team?.roster, agents: [...(team?.agents ?? []), ...chain, reviewer] };
 }

@@ -29,8 +29,10 @@ export async function findRepeated(
 }
 
 function isSameGroup(group: Group, { name, drafts, settings }: Submission): boolean {
-  if (group.name !== name || group.tasks.length !== drafts.length || group.max_cost !== settings?.max_cost)
-    return false;
+  // A team's messages come after the tasks that were submitted.
+  const extra = group.tasks[drafts.length];
+  if (extra && !readTask(extra)?.team?.from) return false;
+  if (group.name !== name || group.tasks.length < drafts.length || group.max_cost !== settings?.max_cost) return false;
   return drafts.every((draft, index) => {
     const task = readTask(group.tasks[index] as string);
     return task && isSameTask(task, draft, group) && readPrompt(task.key) === draft.prompt;

@@ -72,6 +72,7 @@ export interface Step extends Launch {
   pr?: boolean;
   isolation?: string;
   fallback?: Launch[];
+  team?: (Launch & { member: string })[];
 }
 
 export type DryRun = Step | { count: number; tasks: Step[]; omitted?: number };

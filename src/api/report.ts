@@ -1,8 +1,9 @@
 import type { Group } from '../model/task.js';
+import { isMessage } from '../model/team.js';
 import { sumUsage } from '../model/usage.js';
 import { clearMark } from '../store/marks.js';
 import { DEFAULT_MAX_CHARS, fit, shorten } from './bound.js';
-import { type Entry, idOf, loadEntries } from './entry.js';
+import { type Entry, idOf, loadEntries, loadWithMessages } from './entry.js';
 import { type Filled, withActivity, withAnswer, withFewFiles } from './fill.js';
 import { groupAction } from './next-step.js';
 import {
@@ -35,7 +36,7 @@ export async function report(
   selection: Selection,
   options: ReportOptions = {},
 ): Promise<Response<TaskReply | SeveralReply>> {
-  const entries = await loadEntries(selection.project, selection.keys);
+  const entries = await (selection.isOneTask ? loadEntries : loadWithMessages)(selection.project, selection.keys);
   const [entry] = entries;
   if (!selection.isOneTask || !entry) return reportSeveral(selection, entries, options);
   const filled = await fill(entry, options);
@@ -60,9 +61,12 @@ export async function reportSeveral(
   options: SeveralOptions,
 ): Promise<Response<SeveralReply> & { shown: Entry[] }> {
   const { project, group } = selection;
-  const statuses = entries.map(({ reply }) => reply.status);
-  const counts = countsOf(statuses);
-  const status = GROUP_ORDER.find((status) => counts[status]) ?? 'completed';
+  const deciding = decidingOf(entries);
+  const statuses = deciding.map(({ reply }) => reply.status);
+  const counts = countsOf(entries.map(({ reply }) => reply.status));
+  const status = GROUP_ORDER.find((status) => statuses.includes(status)) ?? 'completed';
+  const [goal, ...others] = entries.filter(({ seen }) => seen && !isMessage(seen.task));
+  const teams = group && goal?.seen?.task.team && others.length === 0 ? await import('./team/outcome.js') : undefined;
   const groupId = group && idOf(group, project);
   const isAboutOne = (options.listed ?? entries).length === 1 && !group?.is_review;
   const maxChars = (options.maxChars ?? (isAboutOne ? 0 : DEFAULT_MAX_CHARS)) || Number.POSITIVE_INFINITY;
@@ -70,7 +74,8 @@ export async function reportSeveral(
   const frame: SeveralReply = {
     group_id: groupId,
     status,
-    action: groupId && groupAction(status, groupId, entries),
+    action: groupId && groupAction(status, groupId, deciding),
+    ...(await teams?.aboutTeam(goal as Entry, entries, options.withoutAnswers ? 0 : maxChars)),
     ...(await aboutApply(selection, entries)),
     ...(await reviews?.aboutReview(group as Group, entries, options.withoutAnswers ? 0 : maxChars)),
     counts,
@@ -81,7 +86,8 @@ export async function reportSeveral(
   const rank = ({ reply }: Entry): number => LISTING_ORDER.indexOf(reply.status);
   const listed = (options.listed ?? entries).toSorted((a, b) => rank(a) - rank(b));
   const loaders = listed.map((entry) => async (): Promise<Filled> => {
-    const filled = reviews?.asVerdict(await fill(entry, options)) ?? (await fill(entry, options));
+    const whole = await fill(entry, options);
+    const filled = reviews?.asVerdict(whole) ?? (teams && entry === goal ? teams.withoutAnswer(whole) : whole);
     return Number.isFinite(maxChars) ? { ...filled, reply: withFewFiles(filled.reply) } : filled;
   });
   const tasks = await fit(
@@ -91,10 +97,23 @@ export async function reportSeveral(
   const shown = listed.slice(0, tasks.length);
   return {
     reply: { ...frame, tasks, omitted: listed.length - tasks.length || undefined },
-    exitCode: exitCodeOf([...statuses, frame.status, ...unlanded(frame), ...tasks.map(({ status }) => status)]),
+    exitCode: exitCodeOf([
+      ...statuses,
+      frame.status,
+      ...unlanded(frame),
+      ...tasks.filter(({ from }) => !from).map(({ status }) => status),
+    ]),
     onDelivered: () => markRead(project, shown, options),
     shown,
   };
+}
+
+/** A message that has ended counts only through its sender, who has been told and may do without it. */
+function decidingOf(entries: Entry[]): Entry[] {
+  const keys = new Set(entries.map(({ key }) => key));
+  return entries.filter(
+    ({ seen, reply }) => !isFinishedStatus(reply.status) || !keys.has(seen?.task.team?.from?.task ?? ''),
+  );
 }
 
 async function aboutApply({ project }: Selection, entries: Entry[]): Promise<Partial<ApplyReply & { status: Status }>> {

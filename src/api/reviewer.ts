@@ -25,7 +25,7 @@ export async function planReviewer(
   { cwd, access, options, remote }: Request,
   context: Context,
 ): Promise<Prepared> {
-  if (access !== 'read' && !remote && !findRepository(cwd))
+  if ((access !== 'read' || options.team) && !remote && !findRepository(cwd))
     throw new SubagentError(
       'invalid_usage',
       `--review needs a diff, and ${cwd} is in no git repository`,

@@ -48,7 +48,7 @@ async function planLone(project: string, prompt: string, options: RunOptions, co
     remote,
   } = draft.chain[0] as Request;
   const inherited = resume ? (await import('./follows.js')).followsSession(project, resume) : undefined;
-  const job = { drafts: [{ ...draft, prompt, ...inherited }], givenEnv };
-  const isPlain = !(remote || issue || worktree || setup || review || options.apply || options.max_cost);
+  const job = { drafts: [{ ...draft, prompt, ...inherited }], givenEnv, isGroup: draft.team !== undefined };
+  const isPlain = !(remote || issue || worktree || setup || review || options.apply || options.max_cost || draft.team);
   return isPlain ? job : (await import('./placement.js')).place(job, options, context);
 }

@@ -2,7 +2,7 @@ import { paragraphs } from '../adapters/arguments.js';
 import { loadSetup } from '../config/load.js';
 import { promptOf } from '../engine/prompt.js';
 import { checkSandbox } from '../engine/sandbox.js';
-import { SubagentError } from '../model/error.js';
+import { misuse, SubagentError } from '../model/error.js';
 import { without } from '../model/merge.js';
 import type { SendOptions } from '../model/options.js';
 import { keepsSessions } from '../model/request.js';
@@ -18,6 +18,7 @@ import type { Response, SeveralReply, TaskReply } from './response.js';
 import { renewReviewer } from './reviewer.js';
 import { checkId, requireIds, selectIds } from './select.js';
 import { start } from './start.js';
+import { addresseeOf, sendToTeam } from './team/follow-up.js';
 
 /** What belonged to the first message alone. */
 const NOT_CARRIED = ['resume', 'session_id', 'fork_session', 'files', 'approval', 'issue'];
@@ -29,8 +30,11 @@ export async function send(
   attendance: Attendance = {},
 ): Promise<Response<TaskReply | SeveralReply>> {
   await checkSandbox();
-  const { project, keys, isOneTask } = selectIds(requireIds(id ? [id] : [], 'send'));
-  if (!isOneTask)
+  const selection = selectIds(requireIds(id ? [id] : [], 'send'));
+  const { project, keys, isOneTask } = selection;
+  const addressee = addresseeOf(selection);
+  if (options.max_hops && !addressee) throw misuse('--max-hops is for a team', 'Leave it out');
+  if (!isOneTask && !addressee)
     throw new SubagentError(
       'invalid_usage',
       `${id} is a group`,
@@ -38,13 +42,14 @@ export async function send(
     );
   if (options.task_id !== undefined) checkId(options.task_id);
   const prompt = await readPromptFrom(message, options.prompt_file);
-  const parent = requireTask((await loadEntries(project, keys))[0]);
+  const parent = addressee?.goal ?? requireTask((await loadEntries(project, keys))[0]);
   if (options.rebase && !(parent.worktree && readWorkspace(parent.worktree.key)?.new_base))
     throw new SubagentError(
       'invalid_usage',
       `No failed apply has given ${id} a new base`,
       `Leave --rebase out, or first: subagent-cli apply ${id}`,
     );
+  if (addressee) return sendToTeam(addressee, prompt, options, attendance);
   // An author must be able to mend a conflict, so one that has no sessions is given its task again.
   if (!options.rebase || keepsSessions(parent.request)) checkSession(parent, id as string);
   const setup = await loadSetup(parent.request.root);

@@ -22,7 +22,7 @@ export async function usage({ since, by, all_projects, agent }: UsageOptions): P
   const from = since === undefined ? 0 : Date.now() - since;
   const shares: Share[] = [];
   for (const project of all_projects ? listProjects() : [currentProject()]) {
-    for (const key of readHistory(project)) {
+    for (const key of new Set(readHistory(project))) {
       const [entry] = await loadEntries(project, [key]);
       if (entry?.seen) shares.push(...sharesOf(entry.seen.task, entry.reply.status, from));
     }

@@ -1,10 +1,11 @@
 import { awaitTasks } from '../engine/await-tasks.js';
 import type { Observation } from '../engine/observe.js';
 import { isSettled } from '../model/task.js';
+import { isMessage } from '../model/team.js';
 import type { WaitOptions } from '../model/verb-options.js';
 import { readCursor, saveCursor, stampOf } from '../store/cursors.js';
 import type { Attendance } from './accepted.js';
-import { type Entry, loadEntries, selectMarked } from './entry.js';
+import { type Entry, loadWithMessages, selectMarked } from './entry.js';
 import { reportSeveral } from './report.js';
 import { exitCodeOf, type Response, type SeveralReply } from './response.js';
 import { selectIds } from './select.js';
@@ -18,15 +19,18 @@ export async function wait(
 ): Promise<Response<SeveralReply>> {
   const given = options.after === undefined ? new Set<string>() : readCursor(options.after);
   const selection = ids.length > 0 ? selectIds(ids) : await selectMarked('unread', options.agent);
-  const isEnough = (seen: Observation): boolean => options.any === true && !given.has(stampFor(seen.task.key, seen));
+  // A team is waited for as a whole.
+  const isPart = (seen: Observation | undefined): boolean => !selection.isOneTask && !!seen && isMessage(seen.task);
+  const isEnough = (seen: Observation): boolean =>
+    options.any === true && !isPart(seen) && !given.has(stampFor(seen.task.key, seen));
   attendance.onWait?.({ ownsWork: false });
   await awaitTasks(selection.keys, { isEnough, withApply: true }, { ...attendance, timeoutMs: options.timeout });
 
-  const entries = await loadEntries(selection.project, selection.keys);
+  const entries = await loadWithMessages(selection.project, selection.keys);
   const hasSettled = ({ seen }: Entry): boolean => !seen || isSettled(seen.task.state);
   const news = entries.filter((entry) => hasSettled(entry) && !given.has(stampFor(entry.key, entry.seen)));
   const busy = entries.filter((entry) => !hasSettled(entry));
-  const isEarly = options.any === true && news.length > 0;
+  const isEarly = options.any === true && news.some(({ seen }) => !isPart(seen));
   const pending =
     isEarly && busy.length > 0 ? busy.slice(0, MAX_PENDING_IDS).map(({ reply }) => reply.task_id) : undefined;
   const listed = isEarly ? news : [...news, ...busy];
@@ -36,7 +40,9 @@ export async function wait(
     reply: { ...response.reply, cursor: saveCursor(given) },
     exitCode:
       isEarly && response.reply.applied === undefined
-        ? exitCodeOf(response.reply.tasks.map(({ status }) => status))
+        ? exitCodeOf(
+            response.reply.tasks.filter(({ from }) => !from || selection.isOneTask).map(({ status }) => status),
+          )
         : response.exitCode,
     onDelivered: response.onDelivered,
   };

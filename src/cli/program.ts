@@ -16,7 +16,7 @@ export async function runProgram(typed: string[]): Promise<number> {
   if (!verb || !parsed) return EXIT.done;
   const options = checkOptions(verb.options, parsed.given);
   const response = await verb.act(parsed.words, options, parsed.words.length - afterDashes(args).length);
-  if (response && printJson(response.reply)) response.onDelivered?.();
+  if (response?.reply !== undefined && printJson(response.reply)) response.onDelivered?.();
   // Other commands may have to store nothing.
   if (name === 'run' && !options.dry_run)
     await fillCodeCache((response?.reply as { agent?: string } | undefined)?.agent);

@@ -34,11 +34,15 @@ export class Progress {
   }
 }
 
+/** The time since then, as 1:05. */
+export function clockOf(since: number): string {
+  const seconds = Math.max(0, Math.floor((Date.now() - since) / 1000));
+  return `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, '0')}`;
+}
+
 async function describe({ task }: Observation): Promise<string> {
   const { state } = task;
-  const head = `${task.name ?? task.key}  ${nextRequest(task).agent}${task.item ? `  ${oneLine(task.item, 40)}` : ''}`;
+  const head = `${task.name ?? task.key}  ${(task.gate !== 'review' && task.team?.member) || nextRequest(task).agent}${task.item ? `  ${oneLine(task.item, 40)}` : ''}`;
   if (state.phase !== 'running') return `${head}  ${state.phase}`;
-  const seconds = Math.max(0, Math.floor((Date.now() - state.started_at) / 1000));
-  const clock = `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, '0')}`;
-  return `${head}  running ${clock}  ${(await activityOf(task, state).catch(() => undefined))?.activity ?? ''}`;
+  return `${head}  running ${clockOf(state.started_at)}  ${(await activityOf(task, state).catch(() => undefined))?.activity ?? ''}`;
 }

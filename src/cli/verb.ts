@@ -7,7 +7,7 @@ export interface Verb<Table extends OptionTable = OptionTable> {
   words?: string;
   options: Table;
   examples: string[];
-  /** Without a response, the verb has printed for itself. */
+  /** Without a reply, the verb has printed for itself. */
   act(words: string[], options: OptionValues<Table>, wordsBeforeDashes: number): Promise<Response<unknown> | undefined>;
 }
 

@@ -13,6 +13,7 @@ export const VERBS = new Map<string, () => Promise<{ verb: Verb }>>([
   ['approve', () => import('./commands/approve.js')],
   ['apply', () => import('./commands/apply.js')],
   ['review', () => import('./commands/review.js')],
+  ['chat', () => import('./commands/chat.js')],
   ['cleanup', () => import('./commands/cleanup.js')],
   ['agents', () => import('./commands/agents.js')],
   ['usage', () => import('./commands/usage.js')],

@@ -4,6 +4,7 @@ import { cancelTasks } from '../engine/cancel.js';
 import { oneLine } from '../model/text.js';
 import { becomeViewer, stopViewing } from '../store/viewers.js';
 import { print } from './output.js';
+import { printable } from './printable.js';
 
 /** What a screen session runs: the task's events for a person to read, until the task ends. */
 export async function runViewer([key = '']: string[]): Promise<number> {
@@ -26,7 +27,7 @@ function readable(event: LogEvent): string {
     case 'started':
       return `\n== ${short([event.step, event.agent, event.model].filter(Boolean).join(', '))}`;
     case 'text':
-      return event.text.replace(/[^\P{Cc}\n\t]/gu, '');
+      return printable(event.text);
     case 'tool':
       return `> ${short(`${event.name}: ${event.input}`)}`;
     case 'tool_result':

@@ -1,5 +1,6 @@
 import { loadMaxParallel } from '../config/load.js';
 import { type Group, nextRequest, type Task } from '../model/task.js';
+import { takeTurns } from '../model/team.js';
 import { bestEffort } from '../os/files.js';
 import type { Schedule } from './schedule.js';
 import { blockerOf } from './session.js';
@@ -9,7 +10,7 @@ import type { RunContext } from './task-run.js';
 const RECLAIM_MS = 1000;
 
 export interface Runner {
-  runs: ReadonlyMap<string, unknown>;
+  runs: ReadonlyMap<string, { task: Task }>;
   begin(task: Task): void;
   /** Asks to be woken when that task of another group changes. */
   watch(key: string): void;
@@ -40,7 +41,7 @@ export class Admission {
     for (const task of this.schedule.queued()) {
       if (this.runner.runs.size >= (this.group.max_parallel ?? Number.POSITIVE_INFINITY)) return this.waitForOwn();
       const { agent } = nextRequest(task);
-      if (busyAgents.has(agent) || !this.isDue(task)) continue;
+      if (busyAgents.has(agent) || this.mustTakeTurns(task) || !this.isDue(task)) continue;
       const obstacle = this.context.brakes.obstacleTo(task);
       if (obstacle) {
         this.schedule.change(task, obstacle);
@@ -72,6 +73,10 @@ export class Admission {
       ({ group, task }) =>
         group === this.group.key && !this.runner.runs.has(task) && isInTheWay(this.schedule.find(task)),
     );
+  }
+
+  private mustTakeTurns(task: Task): boolean {
+    return task.team !== undefined && [...this.runner.runs.values()].some((run) => takeTurns(task, run.task));
   }
 
   private isDue(task: Task): boolean {

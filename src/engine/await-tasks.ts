@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isSettled } from '../model/task.js';
+import { sentBy } from '../model/team.js';
 import { Bell } from '../os/bell.js';
 import { monotonicNow } from '../os/clock.js';
 import { Lookout } from './lookout.js';
@@ -36,13 +37,17 @@ export async function awaitTasks(keys: string[], goal: Goal, patience: Patience)
   signal?.addEventListener('abort', bell.ring);
   const pending = new Map<string, Glance>();
   const [held, applying] = [new Set<string>(), new Set<string>()];
+  const known = new Set(keys);
   const lookout = new Lookout();
   try {
-    for (let due = keys; ; ) {
+    for (let due = [...keys]; ; ) {
       const hasWaited = pending.size > 0;
       let hasEnough = false;
       for (const key of due) {
         const seen = await look(key, takeOver).catch(() => undefined);
+        if (seen) known.add(key);
+        // A message is awaited with its sender. It may not be stored yet, and is then looked for again.
+        due.push(...(seen ? sentBy(seen.task) : []).filter((message) => !known.has(message)));
         if (seen?.task.applies && goal.withApply) applying.add(seen.task.group);
         if (seen && !isReached(seen)) pending.set(key, seen);
         else pending.delete(key);

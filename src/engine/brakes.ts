@@ -55,6 +55,8 @@ export class Brakes {
     if (isCommand(task.gate)) return undefined;
     const overrun = this.overrun();
     if (overrun) return { type: 'fail', failure: overrun, at: Date.now() };
+    // To hold a team that is under way would hang it. Its member tries, and a failure goes to the sender.
+    if (task.team && (task.team.from || task.attempts.length > 0)) return undefined;
     const { failure, until } = this.unusable.get(request.agent) ?? {};
     if (!failure) return undefined;
     const fallback = task.gate ? undefined : fallbackOf(task);

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isFinished, type Task } from '../model/task.js';
+import { sentBy } from '../model/team.js';
 import { bestEffort } from '../os/files.js';
 import { killTree, killTrees, wake } from '../os/kill.js';
 import { leaveRequest, readRequests } from '../store/inbox.js';
@@ -12,14 +13,17 @@ import { newTakeOver, type TakeOver } from './take-over.js';
 const PATIENCE_MS = 20_000;
 
 /** Stops the tasks and all that they started, and returns when that is on record. */
-export async function cancelTasks(keys: string[]): Promise<void> {
+export async function cancelTasks(named: string[]): Promise<void> {
+  const found = new Set(named);
   const unfinished: Task[] = [];
   const applying = new Set<string>();
-  for (const key of keys) {
+  for (const key of found) {
     const seen = await observe(key).catch(() => cancelDamaged(key));
+    for (const message of seen ? sentBy(seen.task) : []) found.add(message);
     if (seen && !isFinished(seen.task.state)) unfinished.push(seen.task);
     if (seen?.task.applies) applying.add(seen.task.group);
   }
+  const keys = [...found];
   // Those that wait come first, or they would take the slots that the others give up, or be skipped for an input.
   unfinished.reverse().sort((a, b) => Number(a.state.phase === 'running') - Number(b.state.phase === 'running'));
   for (const { group, key } of unfinished) leaveRequest(group, `request-cancel-${key}`);

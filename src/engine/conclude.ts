@@ -3,6 +3,7 @@ import { adapterOf } from '../adapters/registry.js';
 import { verdictOf, withAdvice } from '../adapters/verdict.js';
 import type { Denial } from '../model/event.js';
 import type { Failure } from '../model/failure.js';
+import { newKey } from '../model/id.js';
 import { MAX_LOG_BYTES } from '../model/limits.js';
 import { isWithin } from '../model/path.js';
 import type { Reading } from '../model/reading.js';
@@ -11,6 +12,7 @@ import type { Request } from '../model/request.js';
 import { isCommand, requestFor } from '../model/step.js';
 import { jsonIn } from '../model/structured.js';
 import type { Attempt, Outcome, Running, Task } from '../model/task.js';
+import { othersOf, type Seat } from '../model/team.js';
 import { oneLine } from '../model/text.js';
 import { priced, sumUsage, usageSince } from '../model/usage.js';
 import { reviewOutcome } from '../model/verdict.js';
@@ -53,9 +55,14 @@ export async function conclude(task: Task, running: Running, log: AttemptLog, en
   const answer = log.text();
   const stop: Running['stop'] = running.stop ?? (isTooLarge ? { phase: 'failed', failure: LOG_TOO_LARGE } : undefined);
   const stopped = stop && stop.phase !== 'lingering' ? stop : undefined;
+  const claimed = stopped ?? verdictOf(reading, end);
+  const isRouted = !step && task.team && claimed.phase === 'completed' && !breachOf(reading, request);
+  const sent = isRouted ? await sentIn(answer, task.team as Seat) : undefined;
   const outcome = isCommand(step)
     ? (stopped ?? (await import('./check-command.js')).checkOutcome(task, step, answer, end.exitCode))
-    : await turnOutcome(request, stopped ?? verdictOf(reading, end), { reading, answer, changes, end });
+    : sent
+      ? claimed
+      : await turnOutcome(request, claimed, { reading, answer, changes, end });
   const isReviewed = step === 'review' && outcome.phase === 'completed';
   const session_id =
     reading.started?.session_id ?? (session?.mode !== 'fork' && reading.answered ? session?.id : undefined);
@@ -71,6 +78,7 @@ export async function conclude(task: Task, running: Running, log: AttemptLog, en
     outcome,
     ...(isReviewed && reviewOutcome(request.agent, answer)),
     pr_url,
+    sent,
     tree: running.tree,
     duration_ms: Math.max(0, Math.round(end.durationMs ?? end.at - running.started_at)),
     answered: reading.answered,
@@ -91,6 +99,12 @@ export async function conclude(task: Task, running: Running, log: AttemptLog, en
     ].flat(),
   };
   return { attempt, answer, at: end.at, changes, written: reading.written };
+}
+
+/** A turn that sends messages is not the last, so the checks of an answer do not apply to it. */
+async function sentIn(answer: string, seat: Seat): Promise<Attempt['sent']> {
+  const { messages } = (await import('../model/route.js')).route(answer, othersOf(seat));
+  return messages.length > 0 ? messages.map(({ to }) => ({ to, key: newKey() })) : undefined;
 }
 
 /** A worktree's changes are committed by its supervisor in a moment, so they are listed here only if needed. */

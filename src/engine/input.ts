@@ -20,24 +20,37 @@ const REPAIR = 'Do no further work. Reply with the corrected JSON and nothing el
 const MAX_QUOTED_CHARS = 4000;
 const MAX_QUOTED_FILES = 100;
 
+/** In a team, what takes the place of the task's prompt for its attempts from index `from` on. */
+export interface Errand {
+  prompt: string;
+  from: number;
+  /** The session has had an earlier turn. */
+  isKnown: boolean;
+}
+
 /** What the agent's next turn is told. `files` are to be quoted. */
-export function inputFor(task: Task, files: string[], session: Session | undefined): string {
+export function inputFor(task: Task, files: string[], session: Session | undefined, errand?: Errand): string {
   const { attempts, worktree } = task;
+  const from = errand?.from ?? 0;
+  const isKnown = errand ? errand.isKnown : session?.mode === 'resume' && task.follows;
   const isInSession = ({ session_id }: Attempt): boolean => session_id !== undefined && session_id === session?.id;
   // A session in which the model never answered may not hold the prompt.
   const lastOwn = attempts.findLastIndex((attempt) => isInSession(attempt) && attempt.answered);
+  const unheard = Math.max(lastOwn + 1, from);
   const repair = repairNote(task);
-  const news = [objection(task, lastOwn + 1), worktree && readWorkspace(worktree.key)?.note];
-  const unseen = unseenWork(task, lastOwn + 1);
-  if (lastOwn >= 0)
+  const news = [objection(task, unheard), worktree && readWorkspace(worktree.key)?.note];
+  const unseen = unseenWork(task, unheard);
+  if (lastOwn >= from)
     return paragraphs(repair ?? paragraphs(...news) ?? CONTINUE, unseen, schemaNote(task.request)) ?? '';
   // A CLI may run a command before it reports it, so any session may have done some work.
-  const mayHaveWorked = turnsOf(task).some((attempt) => attempt.answered || isInSession(attempt));
+  const mayHaveWorked = turnsOf({ attempts: attempts.slice(from) }).some(
+    (attempt) => attempt.answered || isInSession(attempt),
+  );
   return (
     paragraphs(
-      promptOf(task),
-      ...files.map(quoteFile),
-      ...(session?.mode === 'resume' && task.follows ? [] : [worktreeNote(task), verifyNote(task)]),
+      errand?.prompt ?? promptOf(task),
+      ...(from > 0 && isKnown ? [] : files.map(quoteFile)),
+      ...(isKnown ? [] : [worktreeNote(task), verifyNote(task)]),
       schemaNote(task.request),
       mayHaveWorked && !repair && !news[0] ? START_OVER : undefined,
       unseen,

@@ -19,6 +19,7 @@ import { isWithin } from '../model/path.js';
 import type { Request } from '../model/request.js';
 import { isCommand, requestFor } from '../model/step.js';
 import type { Step, Task } from '../model/task.js';
+import { threadOf } from '../model/team.js';
 import { bestEffort, makeFolder, readText } from '../os/files.js';
 import { KEYCHAIN_FOLDERS } from '../os/platform.js';
 import { privateHome } from '../store/paths.js';
@@ -51,9 +52,10 @@ export interface Occasion {
   isDry?: boolean;
 }
 
-/** Follow-ups share it, as their sessions are there. Each CLI has its own, so that none sees another's login. */
-function homeOf({ key, follows }: Task, user: Request | undefined): string {
-  return privateHome(follows?.thread ?? key, user ? (user.custom ? 'custom' : user.cli) : 'checks');
+/** Follow-ups share it, as their sessions are there. Each CLI and each member has its own, so that none sees another's login. */
+function homeOf(task: Task, user: Request | undefined): string {
+  const name = user && [user.custom ? 'custom' : user.cli, task.team?.member ?? []].flat().join('-');
+  return privateHome(threadOf(task), name ?? 'checks');
 }
 
 export async function enclose(

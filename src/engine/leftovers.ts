@@ -2,6 +2,7 @@
 
 import { existsSync } from 'node:fs';
 import { isFinished, type Task } from '../model/task.js';
+import { threadOf } from '../model/team.js';
 import type { Worktree } from '../model/worktree.js';
 import { branchOf } from '../model/worktree.js';
 import { bestEffort } from '../os/files.js';
@@ -15,6 +16,7 @@ import { Objects } from '../workspace/objects.js';
 import { editedSubmodules } from '../workspace/submodules.js';
 import { removeWorktree } from '../workspace/worktree.js';
 import { dropRefs } from './bases.js';
+import { goalsOf } from './team/conversation.js';
 
 /** The workspace, with any edits that were made in its folder since its last task ended. */
 export function refreshed(key: string): Promise<Workspace | undefined> {
@@ -69,7 +71,16 @@ export function neededInputs(leaving: Task[], isForced: boolean): string[] {
     return workspace && workspace.work !== workspace.start && !hasLanded(workspace);
   });
   const built = withInputs([...inputs, ...unlanded]).map(({ key }) => key);
-  return [...inputs, ...built].filter((key) => keys.has(key));
+  return [...inputs, ...built, ...ofStayingTeams(leaving, keys, isForced)].filter((key) => keys.has(key));
+}
+
+/** A team's tasks hold its messages and its sessions, so they stay while one of its goals does. */
+function ofStayingTeams(leaving: Task[], keys: Set<string>, isForced: boolean): string[] {
+  const inTeams = leaving.filter(({ team }) => team);
+  const stays = ({ key, state }: Task): boolean => !keys.has(key) && !(isForced && isFinished(state));
+  const samples = new Map(inTeams.map((task) => [threadOf(task), task]));
+  const staying = new Set([...samples.values()].filter((task) => [...goalsOf(task)].some(stays)).map(threadOf));
+  return inTeams.filter((task) => staying.has(threadOf(task))).map(({ key }) => key);
 }
 
 function hasLanded({ landed = {}, work }: Workspace): boolean {

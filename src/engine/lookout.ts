@@ -7,7 +7,7 @@ type Pending = Map<string, Glance>;
 
 /**
  * Chooses which of the awaited tasks to read again. Under a live supervisor those are the group's first, the running
- * ones and those in its journal, so that a round costs the same for ten tasks as for ten thousand.
+ * ones, a team's and those in its journal, so that a round costs the same for ten tasks as for ten thousand.
  */
 export class Lookout {
   private readonly journals = new Map<string, () => string[]>();
@@ -16,7 +16,7 @@ export class Lookout {
     const firsts = firstsOf(pending);
     const due = [...firsts.values()].map(({ task }) => task.key);
     for (const [key, { task }] of pending) {
-      if (task.state.phase === 'running' || firsts.get(task.group)?.care !== 'supervisor') due.push(key);
+      if (task.state.phase === 'running' || task.team || firsts.get(task.group)?.care !== 'supervisor') due.push(key);
     }
     for (const [group, { task }] of firsts) {
       if (group === task.key) continue;

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { SubagentError } from '../model/error.js';
 import type { Request } from '../model/request.js';
 import type { GroupSettings, Task } from '../model/task.js';
+import { isAnswered, isMessage, type Member } from '../model/team.js';
 import { canApply } from '../model/transition.js';
 import { bestEffort } from '../os/files.js';
 import { wake } from '../os/kill.js';
@@ -24,7 +25,7 @@ const PATIENCE_MS = 15_000;
 export interface Resumption {
   group: string;
   /** By task key: the requests to continue with, and how many attempts the task had when they were chosen. */
-  tasks: Map<string, { chain: Request[]; reviewer?: Request; attempts: number }>;
+  tasks: Map<string, { chain: Request[]; reviewer?: Request; roster?: Member[]; attempts: number }>;
   /** For all the group's tasks that may yet run. */
   givenEnv: GivenEnv;
   maxParallel: number;
@@ -41,8 +42,9 @@ export async function resumeTasks({ group: key, tasks, givenEnv, maxParallel, se
     const all = await recoverAll(group.tasks, wasSupervised);
     const running = all.filter(({ state }) => state.phase === 'running').length;
     const takeSlots = slotTaker(tenure, maxParallel, group.max_parallel && group.max_parallel - running);
+    const byKey = new Map(all.map((task) => [task.key, task]));
     for (const task of all) {
-      const chosen = tasks.get(task.key);
+      const chosen = isAnswered(task, (other) => byKey.get(other)) ? undefined : tasks.get(task.key);
       // Of several resumes at once, the later ones find that the task has moved on.
       if (chosen?.attempts !== task.attempts.length || !canApply(task, 'resume')) continue;
       const queued = requeue(task, chosen);
@@ -66,13 +68,16 @@ async function recoverAll(keys: string[], wasSupervised: boolean): Promise<Task[
   return tasks;
 }
 
-function requeue(task: Task, { chain, reviewer }: { chain: Request[]; reviewer?: Request }): Task {
+function requeue(
+  task: Task,
+  { chain, reviewer, roster }: { chain: Request[]; reviewer?: Request; roster?: Member[] },
+): Task {
   const { key, group, project, follows } = task;
   clearRequest(group, `request-cancel-${key}`);
   if (task.applies) saveLanding(group, undefined);
   setMark(project, 'unfinished', key);
-  setMark(project, 'unread', key);
-  const queued = commit(task, { type: 'resume', chain, reviewer });
+  if (!isMessage(task)) setMark(project, 'unread', key);
+  const queued = commit(task, { type: 'resume', chain, reviewer, roster });
   const thread = follows?.thread ?? key;
   if (readThread(thread).length > 1) appendToThread(thread, key);
   return queued;

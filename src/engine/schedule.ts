@@ -31,7 +31,7 @@ export class Schedule {
     return this.tasks.get(key);
   }
 
-  /** Inputs must be added before the tasks that come after them. */
+  /** Inputs must be added before the tasks that come after them, and senders before their messages. */
   add(task: Task): void {
     for (const input of task.after ?? []) {
       const known = this.dependents.get(input) ?? [];
@@ -57,9 +57,10 @@ export class Schedule {
       if (next) due.push({ task: next, isNews: true });
       // That an input is queued or running changes nothing for the others, unless it was held.
       if (next || !isNews) continue;
-      for (const key of this.dependents.get(task.key) ?? []) {
+      const sender = task.team?.from?.task;
+      for (const key of sender ? [sender] : (this.dependents.get(task.key) ?? [])) {
         const dependent = this.tasks.get(key);
-        if (dependent && (isSettled(task.state) || dependent.state.phase === 'held'))
+        if (dependent && (sender || isSettled(task.state) || dependent.state.phase === 'held'))
           due.push({ task: dependent, isNews: false });
       }
     }

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { keepsSessions } from '../model/request.js';
 import { isSettled, type Session, type SessionStart, sessionOf, type Task, turnsOf } from '../model/task.js';
+import { awaitedBy } from '../model/team.js';
 import { readThread } from '../store/threads.js';
 import { type Observation, observe } from './observe.js';
 
@@ -15,26 +16,47 @@ async function turnsBefore(task: Task): Promise<(Observation | undefined)[]> {
 
 /** The key of a task that must end first, since a session takes one turn at a time. */
 export async function blockerOf(task: Task): Promise<string | undefined> {
-  return (await turnsBefore(task)).findLast((seen) => seen && !isSettled(seen.task.state))?.task.key;
+  // A goal that is under way has had its turn, and would else read a long chat at each hop.
+  if (task.team && task.attempts.length > task.resumed_after) return undefined;
+  const earlier = (await turnsBefore(task)).flatMap((seen) => seen?.task ?? []);
+  // A member may be at work for a goal that is held.
+  for (const sender of earlier) {
+    const messages = await Promise.all(awaitedBy(sender).map((key) => observe(key).catch(() => undefined)));
+    earlier.push(...messages.flatMap((seen) => seen?.task ?? []));
+  }
+  return earlier.findLast(({ state }) => !isSettled(state))?.key;
 }
 
 /** The session of the next attempt, or `'missing'` for a follow-up to a task that never got one. */
 export async function sessionFor(task: Task, needsId: boolean): Promise<SessionStart | 'missing' | undefined> {
   const { options } = task.request;
   if (!keepsSessions(task.request)) return needsId ? { id: randomUUID(), mode: 'new', totals: {} } : undefined;
-  const own = sessionOf(task);
+  const ofMember = task.team && (await memberSession(task));
+  if (ofMember) return ofMember;
+  const own = task.team ? undefined : sessionOf(task);
   if (own) return withTotals(task, { id: own, mode: 'resume' });
   const hasLostIt = turnsOf(task).some(
     ({ outcome }) => outcome.phase === 'failed' && outcome.failure.cause === 'session',
   );
   // A session belongs to the agent that it was asked of, never to a fallback.
   const isAsAsked = !hasLostIt && (turnsOf(task)[0]?.agent ?? task.request.agent) === task.request.agent;
-  if (isAsAsked && (task.follows || options.resume)) {
+  if (isAsAsked && ((task.follows && !task.team) || options.resume)) {
     const id = options.resume ?? (await inheritedSession(task));
     return id ? withTotals(task, { id, mode: options.fork_session ? 'fork' : 'resume' }) : 'missing';
   }
   const id = (isAsAsked && options.session_id) || (needsId && randomUUID());
   return id ? { id, mode: 'new', totals: {} } : undefined;
+}
+
+async function memberSession(task: Task): Promise<SessionStart | undefined> {
+  const attempts = (await import('./team/conversation.js')).turnsOfMember(task).map(({ attempt }) => attempt);
+  const id = sessionOf({ request: task.request, attempts });
+  const totals = attempts.findLast(
+    ({ session_id, session_totals }) => session_id === id && session_totals,
+  )?.session_totals;
+  return id === undefined
+    ? undefined
+    : { id, mode: 'resume', totals: totals ?? (task.request.options.resume ? undefined : {}) };
 }
 
 /** The session of the task that it follows or, if that one never ran, of the one before. */

@@ -1,4 +1,5 @@
 import { nextRequest, type Task } from '../model/task.js';
+import { awaitedBy, isMessage } from '../model/team.js';
 import { bestEffort } from '../os/files.js';
 import { nudge } from '../store/inbox.js';
 import { checkOwner, type Tenure } from '../store/owners.js';
@@ -46,7 +47,7 @@ export function slotTaker(
 ): (task: Task) => boolean {
   let room = groupCap;
   return (task) => {
-    if (room <= 0 || task.after || task.needs_approval) return false;
+    if (room <= 0 || task.after || task.needs_approval || isMessage(task) || awaitedBy(task).length > 0) return false;
     const isTaken = requestSlots(tenure, task, maxParallel) === 'taken';
     room = isTaken ? room - 1 : 0;
     return isTaken;

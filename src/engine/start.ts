@@ -62,7 +62,7 @@ async function agentProgram(
   const adapter = await adapterOf(request);
   // A reviewer has a new session each time, so that it judges the diff and not its memory of an earlier one.
   const session = await sessionFor(
-    step ? { ...task, request, attempts: [], follows: undefined } : task,
+    step ? { ...task, request, attempts: [], follows: undefined, team: undefined } : task,
     adapter.needsSessionId === true,
   );
   if (session === 'missing') throw new StepFailure(NO_SESSION);
@@ -81,7 +81,7 @@ async function agentProgram(
   const quoted = files?.filter((file) => !adapter.attaches(file)) ?? [];
   const text = step
     ? await (await import('./review-input.js')).reviewInput(task, request)
-    : inputFor(task, quoted, session);
+    : inputFor(task, quoted, session, task.team && (await import('./team/errand.js')).errandOf(task, session));
   const input = paragraphs(command.beforePrompt, text, command.afterPrompt) ?? '';
   makeFolder(dirname(promptFile));
   fillScratch(scratch, command, request);

@@ -20,7 +20,7 @@ import { leaveQueues, releaseSlots, slotTaker } from './slots.js';
 
 /** A task before it has a key. It names earlier drafts by their place in the list. */
 export interface Draft
-  extends Pick<Task, 'name' | 'item' | 'reviewer' | 'follows' | 'needs_approval' | 'rebases' | 'applies'> {
+  extends Pick<Task, 'name' | 'item' | 'reviewer' | 'team' | 'follows' | 'needs_approval' | 'rebases' | 'applies'> {
   prompt: string;
   issue?: Issue & { text: string };
   /** Its agent's request, then those of its fallbacks. */

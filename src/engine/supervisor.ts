@@ -1,4 +1,5 @@
 import { type Group, isFinished, isSettled, type Task } from '../model/task.js';
+import { awaitedBy, isMessage, treeOf } from '../model/team.js';
 import { canApply } from '../model/transition.js';
 import { Bell } from '../os/bell.js';
 import { bestEffort } from '../os/files.js';
@@ -20,6 +21,8 @@ import { recoverTask } from './recover.js';
 import { Schedule } from './schedule.js';
 import { leaveQueues, releaseSlots, spreadDelay } from './slots.js';
 import { type RunContext, TaskRun } from './task-run.js';
+import { findTask, goalsOf } from './team/conversation.js';
+import { post } from './team/post.js';
 
 const POLL_MS = 1000;
 const LARGE_GROUP = 50;
@@ -43,8 +46,9 @@ export async function supervise(tenure: Tenure, hooks: SupervisorHooks): Promise
   showLife(tenure);
   const pulse = setInterval(() => showLife(tenure), PULSE_MS);
   try {
-    const tasks = await supervisor.run();
-    const isWhole = tasks.length === group.tasks.length && tasks.every(({ state }) => state.phase === 'completed');
+    const all = await supervisor.run();
+    const tasks = all.filter((task) => !isMessage(task));
+    const isWhole = all.length === group.tasks.length && tasks.every(({ state }) => state.phase === 'completed');
     if (mayStart && isWhole && tasks[0]?.applies)
       await (await import('./apply/group.js')).applyGroup(group.key, tasks, givenEnv, hooks.signal);
   } finally {
@@ -75,6 +79,8 @@ class Supervisor {
   async run(): Promise<Task[]> {
     const { tenure } = this.context;
     for (const key of this.group.tasks) await this.load(key).catch(this.hooks.report);
+    if (this.group.max_cost) this.addEarlierCosts();
+    for (const task of this.schedule.all()) this.postFor(task);
     // Only now is it known what the group has cost.
     for (const task of this.schedule.all())
       if (task.state.phase === 'starting' || task.state.phase === 'running') this.begin(task);
@@ -98,6 +104,21 @@ class Supervisor {
     const task = stored && !this.context.mayStart ? await recoverTask(stored) : stored;
     for (const attempt of task?.attempts ?? []) this.context.brakes.addCost(attempt);
     if (task) this.schedule.add(task);
+  }
+
+  /** A team's --max-cost is for its whole conversation. */
+  private addEarlierCosts(): void {
+    const [goal] = this.schedule.all();
+    if (!goal?.team || !goal.follows) return;
+    const earlier = [...goalsOf(goal)].filter(({ key }) => key !== goal.key).flatMap((one) => treeOf(one, findTask));
+    for (const attempt of earlier.flatMap(({ attempts }) => attempts)) this.context.brakes.addCost(attempt);
+  }
+
+  /** It must not yield, or the sender could be admitted with no message to wait for. */
+  private postFor(sender: Task): void {
+    if (!this.context.mayStart || sender.state.phase !== 'queued' || awaitedBy(sender).length === 0) return;
+    const failure = post(sender, this.group, this.schedule);
+    if (failure) this.schedule.change(sender, { type: 'fail', failure, at: Date.now() });
   }
 
   /** It stays for an approval, so that the work runs with the environment of whoever asked for it. */
@@ -129,11 +150,20 @@ class Supervisor {
     run?.cancel();
     if (run) return;
     let task = this.schedule.find(key);
+    // Its messages end first, so that a team that is cancelled has nobody at work.
+    for (const message of this.openMessages(task)) this.cancel(message.key);
+    if (this.openMessages(task).length > 0) return;
+    task = this.schedule.find(key);
     if (task && canApply(task, 'cancel')) {
       task = this.schedule.change(task, { type: 'cancel', at: Date.now() });
       this.admission.dropOut(key);
     }
     if (task && isFinished(task.state)) bestEffort(() => clearRequest(this.group.key, `request-cancel-${key}`));
+  }
+
+  private openMessages(sender: Task | undefined): Task[] {
+    const messages = (sender ? awaitedBy(sender) : []).flatMap((key) => this.schedule.find(key) ?? []);
+    return messages.filter(({ state }) => !isFinished(state));
   }
 
   private approve(key: string): void {
@@ -157,11 +187,11 @@ class Supervisor {
         bestEffort(() => releaseSlots(task.key));
         this.runs.delete(task.key);
       })
-      .then(() =>
-        this.schedule.update(
-          isSettled(run.task.state) || this.context.mayStart ? run.task : commit(run.task, HELD_UNSTARTED),
-        ),
-      )
+      .then(() => {
+        const task = isSettled(run.task.state) || this.context.mayStart ? run.task : commit(run.task, HELD_UNSTARTED);
+        this.schedule.update(task);
+        this.postFor(task);
+      })
       .catch(this.hooks.report)
       .finally(this.bell.ring);
   }

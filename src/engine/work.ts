@@ -6,6 +6,7 @@ import { messageOf } from '../model/error.js';
 import type { Failure } from '../model/failure.js';
 import { isWithin } from '../model/path.js';
 import { type Attempt, changedFilesOf, type Task } from '../model/task.js';
+import { mayWrite } from '../model/team.js';
 import { oneLine } from '../model/text.js';
 import { inWorktree, type Worktree } from '../model/worktree.js';
 import { bestEffort } from '../os/files.js';
@@ -25,7 +26,7 @@ import { stillMarked } from './rebase.js';
 export async function peekAtWork(task: Task, { key }: Worktree): Promise<Changes> {
   const workspace = bestEffort(() => readWorkspace(key));
   const edits = workspace && (await listEdits(workspace).catch(() => undefined));
-  if (!edits || task.request.access === 'read') return {};
+  if (!edits || !mayWrite(task)) return {};
   return { files: [...new Set([...(changedFilesOf(task) ?? []), ...edits.map(decode)])].sort() };
 }
 
@@ -83,7 +84,7 @@ async function withChange(
   attempt: Attempt,
   written: Set<string>,
 ): Promise<Attempt> {
-  if (task.request.access === 'read') return attempt;
+  if (!mayWrite(task)) return attempt;
   const objects = await Objects.of(workspace.common_dir);
   const commits = { from: workspace.began?.[task.key] ?? workspace.start, to: workspace.work };
   const changed = new Set(await objects.changedPaths(commits.from, commits.to));

@@ -21,8 +21,12 @@ export type ResumeOptions = Options<typeof RESUME_OPTIONS & typeof ID_OPTIONS>;
 export type ApproveOptions = Options<typeof APPROVE_OPTIONS>;
 
 type OfGroup =
-  { plan: string | object } | { each: Ids } | { eachLine: string } | { agent: readonly [string, string, ...string[]] };
-type OfAgent<Name> = { agent?: Name; plan?: undefined; each?: undefined; eachLine?: undefined };
+  | { plan: string | object }
+  | { team: Ids }
+  | { each: Ids }
+  | { eachLine: string }
+  | { agent: readonly [string, string, ...string[]] };
+type OfAgent<Name> = { agent?: Name; plan?: undefined; team?: undefined; each?: undefined; eachLine?: undefined };
 /** Text that is known only at run time may name several agents. */
 type ReplyFrom<Name> = string extends Name ? Reply : Name extends `${string},${string}` ? SeveralReply : TaskReply;
 type Wet = { dryRun?: false };

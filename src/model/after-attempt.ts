@@ -10,13 +10,14 @@ const FALLS_BACK: Cause[] = ['auth', 'network', 'usage_limit', 'billing', 'rate_
 /** What becomes of a task when an attempt ends: its end, or one more try. */
 export function afterAttempt(task: Task, attempt: Attempt, at: number): Next {
   if (attempt.step) return afterStep(task, attempt, at);
+  if (attempt.sent) return { state: { phase: 'queued' } };
   if (attempt.outcome.phase === 'completed') return afterPass(task, at);
   const { request } = task;
   const end: State = { ...attempt.outcome, finished_at: at };
   if (attempt.outcome.phase !== 'failed') return { state: end, request };
   const { failure } = attempt.outcome;
   const earlier = task.attempts
-    .slice(Math.max(task.resumed_after, task.attempts.findLastIndex(({ step }) => step) + 1))
+    .slice(Math.max(task.resumed_after, task.attempts.findLastIndex(({ step, sent }) => step || sent) + 1))
     .flatMap(({ outcome, agent }) => (outcome.phase === 'failed' && agent === request.agent ? [outcome.failure] : []));
   const isFirstMismatch = failure.cause === 'schema' && !earlier.some(({ cause }) => cause === 'schema');
   if (isFirstMismatch || (!attempt.answered && deservesRestart(task, failure, earlier)))
@@ -51,9 +52,9 @@ function firstReset(task: Task, attempt: Attempt): Next | undefined {
 /** A start that did no work may be repeated: after a clash, or without a session that the CLI has forgotten. */
 function deservesRestart(task: Task, failure: Failure, earlier: Failure[]): boolean {
   if (earlier.filter(({ transient, cause }) => transient || cause === 'session').length >= MAX_RESTARTS) return false;
-  // A follow-up makes no sense without its session.
-  const standsAlone = !task.follows && !task.request.options.resume;
-  return failure.transient === true || (failure.cause === 'session' && standsAlone && sessionOf(task) !== undefined);
+  // A follow-up makes no sense without its session. A member is given its conversation.
+  const standsAlone = task.team !== undefined || (!task.follows && sessionOf(task) !== undefined);
+  return failure.transient === true || (failure.cause === 'session' && standsAlone && !task.request.options.resume);
 }
 
 /** Who goes on after `resume`: the agent that had the task, unless all have failed, and then the first choice. */

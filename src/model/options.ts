@@ -65,6 +65,8 @@ export const WORK_OPTIONS = {
   repo: { ...text('owner/name|url'), aliases: ['-r'], description: "Work on this remote repository's default branch" },
   issue: { ...wholeNumber(1), aliases: ['-i'], description: 'Quote this issue and its comments in the prompt' },
   pr: { ...onOff, description: 'Once the gates have passed, push a branch and open a pull request' },
+  team: { ...texts('a,b'), description: 'The agent leads these, and they hand each other work with @name' },
+  max_hops: { ...wholeNumber(1), description: 'With --team: fail past this many messages (default: 30)' },
 } satisfies OptionTable;
 
 /** Overrides what a profile says about them. */
@@ -122,8 +124,8 @@ export const RUN_OPTIONS = {
 
 const { cwd, schema, fallback, persona, session_id, resume, fork_session, files, ...UNBOUND_OPTIONS } =
   DEFAULTABLE_OPTIONS;
-const { worktree, in_place, approval, repo, issue, isolation, ...CHANGEABLE_OPTIONS } = UNBOUND_OPTIONS;
-const { verify, review, retries, pr } = WORK_OPTIONS;
+const { worktree, in_place, approval, repo, issue, isolation, team, ...CHANGEABLE_OPTIONS } = UNBOUND_OPTIONS;
+const { verify, review, retries, pr, max_hops } = WORK_OPTIONS;
 const { model, effort, max_turns, timeout, idle_timeout, on_limit, image } = AGENT_OPTIONS;
 
 export const RESUME_OPTIONS = {
@@ -139,7 +141,17 @@ export const SEND_OPTIONS = {
   rebase: { ...onOff, description: 'After a conflict or a failed apply: first put its work on the new base' },
   ...SUBMIT_OPTIONS,
   ...{ model, effort, max_turns, timeout, idle_timeout, on_limit, files, schema, verify, review, retries, pr },
+  max_hops,
   ...START_OPTIONS,
+} satisfies OptionTable;
+
+export const CHAT_OPTIONS = {
+  agent: { ...text('name'), description: 'The lead' },
+  resume: { ...text('id'), description: 'Continue this chat, or this team' },
+  ...{ task_id: SUBMIT_OPTIONS.task_id, cwd, fallback, persona, team, worktree, repo, issue, isolation },
+  ...CHANGEABLE_OPTIONS,
+  ...CAP_OPTIONS,
+  env: START_OPTIONS.env,
 } satisfies OptionTable;
 
 export const REVIEW_OPTIONS = {
@@ -177,6 +189,7 @@ export const APPROVE_OPTIONS = {
 
 export type ApproveOptions = OptionValues<typeof APPROVE_OPTIONS>;
 
+export type ChatOptions = OptionValues<typeof CHAT_OPTIONS>;
 export type ReviewOptions = OptionValues<typeof REVIEW_OPTIONS>;
 export type AgentOptions = OptionValues<typeof AGENT_OPTIONS & typeof WORK_OPTIONS>;
 export type DefaultableOptions = OptionValues<typeof DEFAULTABLE_OPTIONS>;

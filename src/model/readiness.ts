@@ -1,4 +1,5 @@
 import { isFinished, isSettled, type Task } from './task.js';
+import { awaitedBy } from './team.js';
 import { AWAIT_APPROVAL, type Change } from './transition.js';
 
 /** What its inputs mean for a task that has not started: a change, or that it may start or must wait as it is. */
@@ -19,13 +20,22 @@ export function readinessOf(
     isWaiting = true;
     if (isSettled(input.state)) held ??= input;
   }
+  const messages = awaitedBy(task).flatMap((key) => find(key) ?? []);
+  for (const message of messages.filter(({ state }) => !isFinished(state))) {
+    isWaiting = true;
+    if (isSettled(message.state)) held ??= message;
+  }
   if (state.phase === 'held' && state.held_for !== 'limit_reset')
     return state.behind && !held ? { type: 'requeue' } : 'waits';
   // Or a `wait` would never return.
   if (held?.state.phase === 'held' && held.state.held_for !== 'limit_reset') {
-    const detail = `It comes after ${held.name ?? held.key}, which is held`;
+    const detail = `It ${messages.length > 0 ? 'waits for' : 'comes after'} ${held.name ?? held.key}, which is held`;
     return { type: 'hold', hold: { held_for: held.state.held_for, detail, behind: held.key } };
   }
   if (isWaiting) return 'waits';
+  // A message that ran out of hops ends its senders too, each with its own messages still open for `resume`.
+  const spent = messages.find((message) => awaitedBy(message).length > 0)?.state;
+  if (spent?.phase === 'failed' && spent.failure.cause === 'max_turns')
+    return { type: 'fail', failure: spent.failure, at };
   return task.needs_approval ? AWAIT_APPROVAL : 'ready';
 }

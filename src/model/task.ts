@@ -3,6 +3,7 @@ import type { Failure } from './failure.js';
 import type { ProcessTree } from './process.js';
 import type { Issue } from './remote.js';
 import type { Request } from './request.js';
+import type { Seat } from './team.js';
 import type { Usage } from './usage.js';
 import type { Verdict } from './verdict.js';
 import type { Worktree } from './worktree.js';
@@ -81,6 +82,8 @@ export interface Attempt {
   /** With neighbours: the files that it wrote, also where another has put the old content back. */
   touched?: string[];
   verdict?: Verdict;
+  /** In a team: the messages in its answer, each with the key of the task that it becomes. */
+  sent?: { to: string; key: string }[];
   pr_url?: string;
   denied?: Denial[];
   warnings?: string[];
@@ -112,6 +115,7 @@ export interface Task {
   issue?: Issue;
   worktree?: Worktree;
   reviewer?: Request;
+  team?: Seat;
   /** The gate that is running or comes next. Without one, it is the agent's turn. */
   gate?: Gate;
   needs_approval?: true;
@@ -175,7 +179,7 @@ export function changedFilesOf(task: Task): string[] | undefined {
 }
 
 /** The session that the next attempt continues, if the CLI still has one. */
-export function sessionOf(task: Task): string | undefined {
+export function sessionOf(task: Pick<Task, 'request' | 'attempts'>): string | undefined {
   for (const { outcome, session_id } of turnsOf(task)
     .filter(({ agent }) => agent === task.request.agent)
     .reverse()) {

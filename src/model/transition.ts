@@ -3,6 +3,7 @@ import type { Failure } from './failure.js';
 import type { ProcessTree } from './process.js';
 import type { Request } from './request.js';
 import type { Attempt, Hold, SessionStart, State, Step, Stop, Task } from './task.js';
+import type { Member } from './team.js';
 
 export type Change =
   | { type: 'admit' }
@@ -18,7 +19,7 @@ export type Change =
   | { type: 'skip'; detail: string; at: number }
   | { type: 'fail'; failure: Failure; at: number }
   | { type: 'cancel'; at: number }
-  | { type: 'resume'; chain: Request[]; reviewer?: Request };
+  | { type: 'resume'; chain: Request[]; reviewer?: Request; roster?: Member[] };
 
 const ALLOWED_FROM: Record<Change['type'], State['phase'][]> = {
   // From `held` only when the limit that it waited for has reset.
@@ -85,6 +86,7 @@ function changedFields(task: Task, change: Change): Partial<Task> {
         request: change.chain.find(({ agent }) => agent === resumedAgent(task)) ?? task.request,
         chain: task.chain && change.chain,
         reviewer: change.reviewer,
+        team: task.team && { ...task.team, roster: change.roster },
         resumed_after: task.attempts.length,
       };
   }

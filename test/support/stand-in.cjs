@@ -1,4 +1,4 @@
-// Stands in for any CLI, and speaks as `claude` or `codex` by itself. The prompt's first word names a script that the test has written: one list of
+// Stands in for any CLI, and speaks as `claude` or `codex` by itself. STAND_IN_SCRIPT, or else the prompt's first word, names a script that the test has written: one list of
 // steps per start. A resumed session has that name as its id. Any other prompt is answered with "Hello".
 const { spawn, execSync } = require('node:child_process');
 const fs = require('node:fs');
@@ -58,7 +58,8 @@ async function main() {
   }
   const prompt = fs.readFileSync(0, 'utf8');
   const resumeAt = args.findIndex((arg) => arg === '--resume' || arg === 'resume');
-  const name = resumeAt === -1 ? (/\w+/.exec(prompt.slice(0, 60))?.[0] ?? 'none') : args[resumeAt + 1];
+  const first = process.env.STAND_IN_SCRIPT ?? /\w+/.exec(prompt.slice(0, 60))?.[0] ?? 'none';
+  const name = resumeAt === -1 ? first : args[resumeAt + 1];
   record(`${name}.starts`, {
     pid: process.pid,
     ppid: process.ppid,

@@ -63,6 +63,9 @@ export interface Step extends Launch {
     pr?: boolean;
     isolation?: string;
     fallback?: Launch[];
+    team?: (Launch & {
+        member: string;
+    })[];
 }
 export type DryRun = Step | {
     count: number;

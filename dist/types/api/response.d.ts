@@ -38,6 +38,9 @@ export interface TaskReply extends Partial<ApplyReply> {
     task_id: string;
     status: Status;
     item?: string;
+    /** In a team: whose task it is and, for a message, who sent it. */
+    member?: string;
+    from?: string;
     held_for?: string;
     pid?: number;
     mode?: 'background';
@@ -79,9 +82,13 @@ export interface TaskReply extends Partial<ApplyReply> {
     created_at?: string;
     previous_task_id?: string;
 }
-export interface SeveralReply extends Partial<ApplyReply> {
+/** What a team's reply takes from its goal. */
+type OfGoal = Pick<TaskReply, 'result' | 'structured' | 'truncated' | 'result_file' | 'reset_at' | 'workspace' | 'pr_url'>;
+export interface SeveralReply extends Partial<ApplyReply>, OfGoal {
     group_id?: string;
     status: Status;
+    /** How many messages a team has sent. */
+    hops?: number;
     verdict?: Verdict['verdict'] | 'incomplete';
     findings?: MergedFinding[];
     findings_omitted?: number;

@@ -19,6 +19,8 @@ export type ApproveOptions = Options<typeof APPROVE_OPTIONS>;
 type OfGroup = {
     plan: string | object;
 } | {
+    team: Ids;
+} | {
     each: Ids;
 } | {
     eachLine: string;
@@ -28,6 +30,7 @@ type OfGroup = {
 type OfAgent<Name> = {
     agent?: Name;
     plan?: undefined;
+    team?: undefined;
     each?: undefined;
     eachLine?: undefined;
 };

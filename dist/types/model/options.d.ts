@@ -455,6 +455,28 @@ export declare const WORK_OPTIONS: {
         takesFlags?: boolean;
         description: string;
     };
+    team: {
+        parse: (given: unknown) => string[] | undefined;
+        value?: string;
+        expects?: string;
+        aliases?: string[];
+        repeatable?: boolean;
+        isList?: boolean;
+        json: object;
+        takesFlags?: boolean;
+        description: string;
+    };
+    max_hops: {
+        parse: (given: unknown) => number | undefined;
+        value?: string;
+        expects?: string;
+        aliases?: string[];
+        repeatable?: boolean;
+        isList?: boolean;
+        json: object;
+        takesFlags?: boolean;
+        description: string;
+    };
 };
 /** Overrides what a profile says about them. */
 export declare const NO_WORK_OPTIONS: OptionValues<typeof WORK_OPTIONS>;
@@ -902,6 +924,28 @@ export declare const DEFAULTABLE_OPTIONS: {
     };
     pr: {
         parse: (given: unknown) => boolean | undefined;
+        value?: string;
+        expects?: string;
+        aliases?: string[];
+        repeatable?: boolean;
+        isList?: boolean;
+        json: object;
+        takesFlags?: boolean;
+        description: string;
+    };
+    team: {
+        parse: (given: unknown) => string[] | undefined;
+        value?: string;
+        expects?: string;
+        aliases?: string[];
+        repeatable?: boolean;
+        isList?: boolean;
+        json: object;
+        takesFlags?: boolean;
+        description: string;
+    };
+    max_hops: {
+        parse: (given: unknown) => number | undefined;
         value?: string;
         expects?: string;
         aliases?: string[];
@@ -1479,6 +1523,28 @@ export declare const RUN_OPTIONS: {
         takesFlags?: boolean;
         description: string;
     };
+    team: {
+        parse: (given: unknown) => string[] | undefined;
+        value?: string;
+        expects?: string;
+        aliases?: string[];
+        repeatable?: boolean;
+        isList?: boolean;
+        json: object;
+        takesFlags?: boolean;
+        description: string;
+    };
+    max_hops: {
+        parse: (given: unknown) => number | undefined;
+        value?: string;
+        expects?: string;
+        aliases?: string[];
+        repeatable?: boolean;
+        isList?: boolean;
+        json: object;
+        takesFlags?: boolean;
+        description: string;
+    };
     cwd: {
         parse: (given: unknown) => string | undefined;
         value?: string;
@@ -1988,6 +2054,17 @@ export declare const RESUME_OPTIONS: {
         takesFlags?: boolean;
         description: string;
     };
+    max_hops: {
+        parse: (given: unknown) => number | undefined;
+        value?: string;
+        expects?: string;
+        aliases?: string[];
+        repeatable?: boolean;
+        isList?: boolean;
+        json: object;
+        takesFlags?: boolean;
+        description: string;
+    };
     read_only: {
         parse: (given: unknown) => boolean | undefined;
         value?: string;
@@ -2247,6 +2324,525 @@ export declare const SEND_OPTIONS: {
     };
     pr: {
         parse: (given: unknown) => boolean | undefined;
+        value?: string;
+        expects?: string;
+        aliases?: string[];
+        repeatable?: boolean;
+        isList?: boolean;
+        json: object;
+        takesFlags?: boolean;
+        description: string;
+    };
+    max_hops: {
+        parse: (given: unknown) => number | undefined;
+        value?: string;
+        expects?: string;
+        aliases?: string[];
+        repeatable?: boolean;
+        isList?: boolean;
+        json: object;
+        takesFlags?: boolean;
+        description: string;
+    };
+};
+export declare const CHAT_OPTIONS: {
+    access: {
+        parse: (given: unknown) => "edit" | "full" | "read" | undefined;
+        value?: string;
+        expects?: string;
+        aliases?: string[];
+        repeatable?: boolean;
+        isList?: boolean;
+        json: object;
+        takesFlags?: boolean;
+        description: string;
+    };
+    add_dir: {
+        parse: (given: unknown) => string[] | undefined;
+        value?: string;
+        expects?: string;
+        aliases?: string[];
+        repeatable?: boolean;
+        isList?: boolean;
+        json: object;
+        takesFlags?: boolean;
+        description: string;
+    };
+    model: {
+        parse: (given: unknown) => string | undefined;
+        value?: string;
+        expects?: string;
+        repeatable?: boolean;
+        isList?: boolean;
+        json: object;
+        takesFlags?: boolean;
+        aliases: string[];
+        description: string;
+    };
+    fallback_model: {
+        parse: (given: unknown) => string | undefined;
+        value?: string;
+        expects?: string;
+        aliases?: string[];
+        repeatable?: boolean;
+        isList?: boolean;
+        json: object;
+        takesFlags?: boolean;
+        description: string;
+    };
+    effort: {
+        parse: (given: unknown) => string | undefined;
+        value?: string;
+        expects?: string;
+        aliases?: string[];
+        repeatable?: boolean;
+        isList?: boolean;
+        json: object;
+        takesFlags?: boolean;
+        description: string;
+    };
+    system_prompt: {
+        parse: (given: unknown) => string | undefined;
+        value?: string;
+        expects?: string;
+        aliases?: string[];
+        repeatable?: boolean;
+        isList?: boolean;
+        json: object;
+        takesFlags: true;
+        description: string;
+    };
+    append_system_prompt: {
+        parse: (given: unknown) => string | undefined;
+        value?: string;
+        expects?: string;
+        aliases?: string[];
+        repeatable?: boolean;
+        isList?: boolean;
+        json: object;
+        takesFlags: true;
+        description: string;
+    };
+    own_agent: {
+        parse: (given: unknown) => string | undefined;
+        value?: string;
+        expects?: string;
+        aliases?: string[];
+        repeatable?: boolean;
+        isList?: boolean;
+        json: object;
+        takesFlags?: boolean;
+        description: string;
+    };
+    max_turns: {
+        parse: (given: unknown) => number | undefined;
+        value?: string;
+        expects?: string;
+        aliases?: string[];
+        repeatable?: boolean;
+        isList?: boolean;
+        json: object;
+        takesFlags?: boolean;
+        description: string;
+    };
+    allowed_tools: {
+        parse: (given: unknown) => string[] | undefined;
+        value?: string;
+        expects?: string;
+        aliases?: string[];
+        repeatable?: boolean;
+        isList?: boolean;
+        json: object;
+        takesFlags?: boolean;
+        description: string;
+    };
+    tools: {
+        parse: (given: unknown) => string[] | undefined;
+        value?: string;
+        expects?: string;
+        aliases?: string[];
+        repeatable?: boolean;
+        isList?: boolean;
+        json: object;
+        takesFlags?: boolean;
+        description: string;
+    };
+    allow_command: {
+        parse: (given: unknown) => string[] | undefined;
+        value?: string;
+        expects?: string;
+        aliases?: string[];
+        repeatable?: boolean;
+        isList?: boolean;
+        json: object;
+        takesFlags?: boolean;
+        description: string;
+    };
+    on_limit: {
+        parse: (given: unknown) => "fail" | "wait" | undefined;
+        value?: string;
+        expects?: string;
+        aliases?: string[];
+        repeatable?: boolean;
+        isList?: boolean;
+        json: object;
+        takesFlags?: boolean;
+        description: string;
+    };
+    no_api_key: {
+        parse: (given: unknown) => boolean | undefined;
+        value?: string;
+        expects?: string;
+        aliases?: string[];
+        repeatable?: boolean;
+        isList?: boolean;
+        json: object;
+        takesFlags?: boolean;
+        description: string;
+    };
+    timeout: {
+        parse: (given: unknown) => number | undefined;
+        value: 'duration';
+        expects?: string;
+        aliases?: string[];
+        repeatable?: boolean;
+        isList?: boolean;
+        json: object;
+        takesFlags?: boolean;
+        description: string;
+    };
+    idle_timeout: {
+        parse: (given: unknown) => number | undefined;
+        value: 'duration';
+        expects?: string;
+        aliases?: string[];
+        repeatable?: boolean;
+        isList?: boolean;
+        json: object;
+        takesFlags?: boolean;
+        description: string;
+    };
+    permission_mode: {
+        parse: (given: unknown) => string | undefined;
+        value?: string;
+        expects?: string;
+        aliases?: string[];
+        repeatable?: boolean;
+        isList?: boolean;
+        json: object;
+        takesFlags?: boolean;
+        description: string;
+    };
+    sandbox: {
+        parse: (given: unknown) => string | undefined;
+        value?: string;
+        expects?: string;
+        aliases?: string[];
+        repeatable?: boolean;
+        isList?: boolean;
+        json: object;
+        takesFlags?: boolean;
+        description: string;
+    };
+    bypass: {
+        parse: (given: unknown) => boolean | undefined;
+        value?: string;
+        expects?: string;
+        aliases?: string[];
+        repeatable?: boolean;
+        isList?: boolean;
+        json: object;
+        takesFlags?: boolean;
+        description: string;
+    };
+    skip_permissions: {
+        parse: (given: unknown) => boolean | undefined;
+        value?: string;
+        expects?: string;
+        aliases?: string[];
+        repeatable?: boolean;
+        isList?: boolean;
+        json: object;
+        takesFlags?: boolean;
+        description: string;
+    };
+    skip_git_check: {
+        parse: (given: unknown) => boolean | undefined;
+        value?: string;
+        expects?: string;
+        aliases?: string[];
+        repeatable?: boolean;
+        isList?: boolean;
+        json: object;
+        takesFlags?: boolean;
+        description: string;
+    };
+    image: {
+        parse: (given: unknown) => string | undefined;
+        value?: string;
+        expects?: string;
+        aliases?: string[];
+        repeatable?: boolean;
+        isList?: boolean;
+        json: object;
+        takesFlags?: boolean;
+        description: string;
+    };
+    container_name: {
+        parse: (given: unknown) => string | undefined;
+        value?: string;
+        expects?: string;
+        aliases?: string[];
+        repeatable?: boolean;
+        isList?: boolean;
+        json: object;
+        takesFlags?: boolean;
+        description: string;
+    };
+    screen_name: {
+        parse: (given: unknown) => string | undefined;
+        value?: string;
+        expects?: string;
+        aliases?: string[];
+        repeatable?: boolean;
+        isList?: boolean;
+        json: object;
+        takesFlags?: boolean;
+        description: string;
+    };
+    arg: {
+        parse: (given: unknown) => string[] | undefined;
+        value?: string;
+        expects?: string;
+        aliases?: string[];
+        repeatable?: boolean;
+        isList?: boolean;
+        json: object;
+        takesFlags: true;
+        description: string;
+    };
+    setup: {
+        parse: (given: unknown) => string | undefined;
+        value?: string;
+        expects?: string;
+        aliases?: string[];
+        repeatable?: boolean;
+        isList?: boolean;
+        json: object;
+        takesFlags?: boolean;
+        description: string;
+    };
+    verify: {
+        parse: (given: unknown) => string | undefined;
+        value?: string;
+        expects?: string;
+        aliases?: string[];
+        repeatable?: boolean;
+        isList?: boolean;
+        json: object;
+        takesFlags?: boolean;
+        description: string;
+    };
+    review: {
+        parse: (given: unknown) => string | undefined;
+        value?: string;
+        expects?: string;
+        aliases?: string[];
+        repeatable?: boolean;
+        isList?: boolean;
+        json: object;
+        takesFlags?: boolean;
+        description: string;
+    };
+    retries: {
+        parse: (given: unknown) => number | undefined;
+        value?: string;
+        expects?: string;
+        aliases?: string[];
+        repeatable?: boolean;
+        isList?: boolean;
+        json: object;
+        takesFlags?: boolean;
+        description: string;
+    };
+    pr: {
+        parse: (given: unknown) => boolean | undefined;
+        value?: string;
+        expects?: string;
+        aliases?: string[];
+        repeatable?: boolean;
+        isList?: boolean;
+        json: object;
+        takesFlags?: boolean;
+        description: string;
+    };
+    max_hops: {
+        parse: (given: unknown) => number | undefined;
+        value?: string;
+        expects?: string;
+        aliases?: string[];
+        repeatable?: boolean;
+        isList?: boolean;
+        json: object;
+        takesFlags?: boolean;
+        description: string;
+    };
+    read_only: {
+        parse: (given: unknown) => boolean | undefined;
+        value?: string;
+        expects?: string;
+        repeatable?: boolean;
+        isList?: boolean;
+        json: object;
+        takesFlags?: boolean;
+        aliases: string[];
+        description: string;
+    };
+    max_parallel: {
+        parse: (given: unknown) => number | undefined;
+        value?: string;
+        expects?: string;
+        aliases?: string[];
+        repeatable?: boolean;
+        isList?: boolean;
+        json: object;
+        takesFlags?: boolean;
+        description: string;
+    };
+    max_cost: {
+        parse: (given: unknown) => number | undefined;
+        value?: string;
+        expects?: string;
+        aliases?: string[];
+        repeatable?: boolean;
+        isList?: boolean;
+        json: object;
+        takesFlags?: boolean;
+        description: string;
+    };
+    agent: {
+        parse: (given: unknown) => string | undefined;
+        value?: string;
+        expects?: string;
+        aliases?: string[];
+        repeatable?: boolean;
+        isList?: boolean;
+        json: object;
+        takesFlags?: boolean;
+        description: string;
+    };
+    resume: {
+        parse: (given: unknown) => string | undefined;
+        value?: string;
+        expects?: string;
+        aliases?: string[];
+        repeatable?: boolean;
+        isList?: boolean;
+        json: object;
+        takesFlags?: boolean;
+        description: string;
+    };
+    task_id: {
+        parse: (given: unknown) => string | undefined;
+        value?: string;
+        expects?: string;
+        aliases?: string[];
+        repeatable?: boolean;
+        isList?: boolean;
+        json: object;
+        takesFlags?: boolean;
+        description: string;
+    };
+    cwd: {
+        parse: (given: unknown) => string | undefined;
+        value?: string;
+        expects?: string;
+        repeatable?: boolean;
+        isList?: boolean;
+        json: object;
+        takesFlags?: boolean;
+        aliases: string[];
+        description: string;
+    };
+    fallback: {
+        parse: (given: unknown) => string[] | undefined;
+        value?: string;
+        expects?: string;
+        aliases?: string[];
+        repeatable?: boolean;
+        isList?: boolean;
+        json: object;
+        takesFlags?: boolean;
+        description: string;
+    };
+    persona: {
+        parse: (given: unknown) => string | undefined;
+        value?: string;
+        expects?: string;
+        aliases?: string[];
+        repeatable?: boolean;
+        isList?: boolean;
+        json: object;
+        takesFlags?: boolean;
+        description: string;
+    };
+    team: {
+        parse: (given: unknown) => string[] | undefined;
+        value?: string;
+        expects?: string;
+        aliases?: string[];
+        repeatable?: boolean;
+        isList?: boolean;
+        json: object;
+        takesFlags?: boolean;
+        description: string;
+    };
+    worktree: {
+        parse: (given: unknown) => boolean | undefined;
+        value?: string;
+        expects?: string;
+        aliases?: string[];
+        repeatable?: boolean;
+        isList?: boolean;
+        json: object;
+        takesFlags?: boolean;
+        description: string;
+    };
+    repo: {
+        parse: (given: unknown) => string | undefined;
+        value?: string;
+        expects?: string;
+        repeatable?: boolean;
+        isList?: boolean;
+        json: object;
+        takesFlags?: boolean;
+        aliases: string[];
+        description: string;
+    };
+    issue: {
+        parse: (given: unknown) => number | undefined;
+        value?: string;
+        expects?: string;
+        repeatable?: boolean;
+        isList?: boolean;
+        json: object;
+        takesFlags?: boolean;
+        aliases: string[];
+        description: string;
+    };
+    isolation: {
+        parse: (given: unknown) => "docker" | "home" | "none" | "screen" | undefined;
+        value?: string;
+        expects?: string;
+        aliases?: string[];
+        repeatable?: boolean;
+        isList?: boolean;
+        json: object;
+        takesFlags?: boolean;
+        description: string;
+    };
+    env: {
+        parse: (given: unknown) => string[] | undefined;
         value?: string;
         expects?: string;
         aliases?: string[];
@@ -2597,6 +3193,7 @@ export declare const APPROVE_OPTIONS: {
     };
 };
 export type ApproveOptions = OptionValues<typeof APPROVE_OPTIONS>;
+export type ChatOptions = OptionValues<typeof CHAT_OPTIONS>;
 export type ReviewOptions = OptionValues<typeof REVIEW_OPTIONS>;
 export type AgentOptions = OptionValues<typeof AGENT_OPTIONS & typeof WORK_OPTIONS>;
 export type DefaultableOptions = OptionValues<typeof DEFAULTABLE_OPTIONS>;

@@ -3,6 +3,7 @@ import type { Failure } from './failure.js';
 import type { ProcessTree } from './process.js';
 import type { Issue } from './remote.js';
 import type { Request } from './request.js';
+import type { Seat } from './team.js';
 import type { Usage } from './usage.js';
 import type { Verdict } from './verdict.js';
 import type { Worktree } from './worktree.js';
@@ -99,6 +100,11 @@ export interface Attempt {
     /** With neighbours: the files that it wrote, also where another has put the old content back. */
     touched?: string[];
     verdict?: Verdict;
+    /** In a team: the messages in its answer, each with the key of the task that it becomes. */
+    sent?: {
+        to: string;
+        key: string;
+    }[];
     pr_url?: string;
     denied?: Denial[];
     warnings?: string[];
@@ -133,6 +139,7 @@ export interface Task {
     issue?: Issue;
     worktree?: Worktree;
     reviewer?: Request;
+    team?: Seat;
     /** The gate that is running or comes next. Without one, it is the agent's turn. */
     gate?: Gate;
     needs_approval?: true;
@@ -171,4 +178,4 @@ export declare function lastAnswered({ attempts }: Task): number;
 export declare function nextRequest({ gate, reviewer, request }: Task): Request;
 export declare function changedFilesOf(task: Task): string[] | undefined;
 /** The session that the next attempt continues, if the CLI still has one. */
-export declare function sessionOf(task: Task): string | undefined;
+export declare function sessionOf(task: Pick<Task, 'request' | 'attempts'>): string | undefined;

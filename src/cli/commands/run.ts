@@ -11,6 +11,7 @@ export const verb = defineVerb({
     'run --access read -- "Explain src/auth.ts"',
     'run --task-id t1 --bg -- "Write tests for orders"',
     `run --each 'src/**/*.js' --verify 'npm test' --apply -- 'Port {item} to TypeScript'`,
+    'run --agent A --team B,C -- "Add paging, and review each other"',
     'run --plan plan.yaml --dry-run',
   ],
   async act(words, options, wordsBeforeDashes) {

@@ -2,6 +2,7 @@
 import { SubagentError } from '../../model/error.js';
 import type { Landing } from '../../model/landing.js';
 import type { Task } from '../../model/task.js';
+import { isMessage } from '../../model/team.js';
 import { Bell } from '../../os/bell.js';
 import { monotonicNow } from '../../os/clock.js';
 import { bestEffort } from '../../os/files.js';
@@ -46,7 +47,10 @@ export function landingOf(group: string): Landing | 'underway' | undefined {
   const { owner, liveness } = checkOwner(currentTenure(group));
   const landing = readLanding(group);
   if (landing || liveness === 'dead' || owner?.role !== 'supervisor') return landing;
-  const isCompleted = (key: string): boolean => bestEffort(() => readTask(key))?.state.phase === 'completed';
+  const isCompleted = (key: string): boolean => {
+    const task = bestEffort(() => readTask(key));
+    return task !== undefined && (isMessage(task) || task.state.phase === 'completed');
+  };
   return bestEffort(() => readGroup(group))
     ?.tasks.toReversed()
     .every(isCompleted)
