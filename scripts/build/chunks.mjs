@@ -5,6 +5,7 @@ import { createHash } from 'node:crypto';
 import { readdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { build, transform } from 'esbuild';
+import { dashboardFiles, dashboardInputs } from './dashboard.mjs';
 import { read, root } from './project.mjs';
 import { installedSkill } from './skill.mjs';
 
@@ -25,6 +26,7 @@ const { outputFiles, metafile } = await build({
   define: {
     PACKAGE_VERSION: JSON.stringify(JSON.parse(read('package.json')).version),
     SKILL_FILES: JSON.stringify(JSON.stringify(installedSkill())),
+    DASHBOARD_FILES: JSON.stringify(JSON.stringify(dashboardFiles)),
     'import.meta.filename': '__filename',
     // Used only for `createRequire`, which takes a path as well.
     'import.meta.url': '__filename',
@@ -41,23 +43,37 @@ function withPlainExports(text) {
     .replace(/\bimport\(("\.\/[\w-]+\.js")\)/g, 'requireLater($1)');
 }
 
-const names = [];
+/** Every command pays for the size of the bundle, so what only a server needs is in a second file. */
+const isExtra = ({ entryPoint = '' }) => /^src\/(board|server|cluster)\//.test(entryPoint);
+const essential = new Set(['chunks/main.js', 'chunks/library.js']);
+for (const name of essential)
+  for (const { path, external } of metafile.outputs[name].imports)
+    if (!external && !isExtra(metafile.outputs[path])) essential.add(path);
+
+const [names, extras] = [[], {}];
 let vault = '';
 for (const { path, text } of outputFiles.toSorted((a, b) => (a.path < b.path ? -1 : 1))) {
   const supported = { 'dynamic-import': false, 'template-literal': false };
   const code = (await transform(withPlainExports(text), { ...common, format: 'cjs', supported })).code.trimEnd();
+  const wrapped = `(function(require,requireLater,provide,__filename,COMPILER){${code}})`;
+  if (!essential.has(`chunks/${basename(path)}`)) {
+    extras[`./${basename(path)}`] = wrapped;
+    continue;
+  }
   // One other character would make V8 hold the whole file at two bytes each.
   if (/[\r\n]/.test(code) || Buffer.byteLength(code) !== code.length)
     throw new Error(`${path} is not one line of ASCII`);
   names.push(`./${basename(path)}`);
   // Bun drops comments that have no `!`.
-  vault += `//!(function(require,requireLater,provide,__filename,COMPILER){${code}})\n`;
+  vault += `//!${wrapped}\n`;
 }
 
 /** The bundled packages' licences ask for their text to travel with their code. */
 function notices() {
   const used = Object.values(metafile.outputs).flatMap(({ inputs }) => Object.keys(inputs));
-  const folders = new Set(used.flatMap((path) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []));
+  const folders = new Set(
+    [...used, ...dashboardInputs].flatMap((path) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []),
+  );
   const sections = [...folders].sort().map((folder) => {
     const { name, version, license } = JSON.parse(read(folder, 'package.json'));
     const file = readdirSync(join(root, folder)).find((entry) => /^licen[cs]e/i.test(entry));
@@ -76,7 +92,7 @@ const alone = {
 };
 const loader = (await build({ ...alone, entryPoints: ['scripts/build/loader.mjs'] })).outputFiles[0].text;
 const digest = createHash('sha256')
-  .update(vault + loader)
+  .update(vault + loader + JSON.stringify(extras))
   .digest('hex');
 const exported = metafile.outputs['chunks/library.js'].exports.join(', ');
 
@@ -87,6 +103,7 @@ function vault(){
 ${vault}}
 const NAMES=${JSON.stringify(names)},BUILD='${digest.slice(0, 16)}';
 ${loader}`,
+  'dist/subagent-cli-extras.json': `${JSON.stringify({ build: digest.slice(0, 16), chunks: extras }, undefined, 1)}\n`,
   'dist/index.js': `// Built by \`npm run bundle\`. An import of the bundle would have Node scan all of it for exports.
 import { createRequire } from 'node:module';
 

@@ -1,6 +1,7 @@
 // chunks.mjs puts three things above this: `vault`, a function whose comments are the chunks, one to a line; NAMES,
 // theirs in order; and BUILD, a digest. Reading them from memory keeps a supervisor alive when an update replaces
 // the file.
+import { EXTRAS_FILE, NO_EXTRAS } from '../../src/model/extras.ts';
 import { SUPERVISE } from '../../src/model/process.ts';
 import { readBytecode } from '../../src/store/bytecode.ts';
 
@@ -16,23 +17,37 @@ const cached = isCommand && process.argv[2] !== SUPERVISE ? readBytecode(BUILD) 
 /** For src/cli/code-cache.ts. */
 const compiler = { build: BUILD, cached, compiled: new Map() };
 
-function compile(line) {
-  const code = lines[line].trimStart().slice('//!'.length);
+let extras;
+
+/** What only `serve`, `worker` and `--queue` need. */
+function readExtras() {
+  const path = require('node:path').join(__filename, '..', EXTRAS_FILE);
+  const found = require('node:fs').existsSync(path) && JSON.parse(require('node:fs').readFileSync(path, 'utf8'));
+  if (found.build === BUILD) return found.chunks;
+  throw Object.assign(new Error(`This needs ${path}, which is ${found ? 'of another version' : 'missing'}`), {
+    code: NO_EXTRAS,
+  });
+}
+
+function compile(name) {
+  const line = NAMES.indexOf(name);
+  if (line === -1) extras ??= readExtras();
+  const code = line === -1 ? extras[name] : lines[line].trimStart().slice('//!'.length);
   // A test runner may give a module a realm of its own, with another `process.env`, and `Script` would leave it.
   if (!isCommand) return new Function(`return ${code}`)();
-  const script = new Script(code, { filename: NAMES[line], cachedData: cached.get(line) });
-  compiler.compiled.set(line, script);
+  const script = new Script(code, { filename: name, cachedData: cached.get(line) });
+  if (line !== -1) compiler.compiled.set(line, script);
   return script.runInThisContext();
 }
 
 function load(name) {
   if (DEFERRED.has(name))
     return new Proxy({}, { get: (_, key) => (key === '__esModule' ? false : require(name)[key]) });
+  if (!name.startsWith('./')) return require(name);
   if (!modules.has(name)) {
-    const line = NAMES.indexOf(name);
-    if (line === -1) return require(name);
+    const run = compile(name);
     modules.set(name, {});
-    compile(line)(
+    run(
       load,
       async (later) => load(later),
       (exports) => modules.set(name, exports),

@@ -38,7 +38,12 @@ export interface Choice {
 }
 
 /** `name` may be an agent's or a persona's. Without one: the persona's agent, the default, or the first installed. */
-export async function choose(setup: Setup, name: string | undefined, given: DefaultableOptions): Promise<Choice> {
+export async function choose(
+  setup: Setup,
+  name: string | undefined,
+  given: DefaultableOptions,
+  unsaved?: Layer & { profile: Persona },
+): Promise<Choice> {
   const isAgent = name === undefined || agentNames(setup).includes(name.trim().toLowerCase());
   const namesake = isAgent ? undefined : await findPersona(setup, name);
   if (namesake && given.persona !== undefined && given.persona.toLowerCase() !== namesake.name) {
@@ -48,7 +53,8 @@ export async function choose(setup: Setup, name: string | undefined, given: Defa
       'Give one persona, and an agent for it',
     );
   }
-  const asked = namesake ?? (given.persona === undefined ? undefined : await requirePersona(setup, given.persona));
+  const asked =
+    unsaved ?? namesake ?? (given.persona === undefined ? undefined : await requirePersona(setup, given.persona));
   const chosen = findAgent(
     setup,
     (namesake ? undefined : name) ?? asked?.profile.extends ?? defaultAgentOf(setup) ?? firstInstalled(),

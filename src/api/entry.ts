@@ -10,6 +10,7 @@ import { sumUsage } from '../model/usage.js';
 import { branchOf } from '../model/worktree.js';
 import { bestEffort } from '../os/files.js';
 import { isLocal } from '../os/identity.js';
+import { hookFailuresOf } from '../store/hook-failures.js';
 import { listMarked, type Mark } from '../store/marks.js';
 import { keyOfName, nameOfKey } from '../store/names.js';
 import { readTask, taskExists } from '../store/tasks.js';
@@ -72,16 +73,19 @@ export function oldestFirst(entries: Entry[]): Entry[] {
   return entries.toSorted((a, b) => (a.seen?.task.created_at ?? 0) - (b.seen?.task.created_at ?? 0));
 }
 
+export function entryOf(seen: Observation, project: string): Entry {
+  const { task } = seen;
+  return {
+    key: task.key,
+    seen,
+    reply: { ...describe(seen, idOf(task, project)), follow_up: followUpOf(task, project) },
+  };
+}
+
 async function loadEntry(project: string, key: string): Promise<Entry | undefined> {
   try {
     const seen = await observe(key);
-    return (
-      seen && {
-        key,
-        seen,
-        reply: { ...describe(seen, idOf(seen.task, project)), follow_up: followUpOf(seen.task, project) },
-      }
-    );
+    return seen && entryOf(seen, project);
   } catch (error) {
     if (!(error instanceof SubagentError)) throw error;
     return { key, reply: { task_id: nameOfKey(project, key) ?? key, status: 'failed', ...error.toJSON() } };
@@ -140,7 +144,9 @@ function describe({ task, supervisor }: Observation, id: string): TaskReply {
     denied: some(task.team ? turns.flatMap(({ denied = [] }) => denied).slice(-MAX_DENIED) : last?.denied),
     attempts: turns.filter(({ sent }) => !sent).length > 1 ? judgedTurns(attempts) : undefined,
     survivors: some(ofLastTurn.flatMap(({ survivors = [] }) => survivors)),
-    warnings: isUnseen ? [UNSEEN] : some(ofLastTurn.flatMap(({ warnings = [] }) => warnings)),
+    warnings: isUnseen
+      ? [UNSEEN]
+      : some([...ofLastTurn.flatMap(({ warnings = [] }) => warnings), ...hookFailuresOf(task.key)]),
   };
 }
 
@@ -165,8 +171,10 @@ function trouble(task: Task, id: string): Partial<TaskReply> {
       state.held_for === 'approval'
         ? `subagent-cli approve ${state.behind ? groupId : id}`
         : resumeCommand(task, groupId);
-    return { held_for: state.held_for, detail: state.detail, action };
+    const expires_at = state.expires_at === undefined ? undefined : new Date(state.expires_at).toISOString();
+    return { held_for: state.held_for, detail: state.detail, action, expires_at };
   }
+  if (state.phase === 'cancelled') return { detail: state.detail };
   if (state.phase === 'skipped') return { detail: state.detail, action: resumeCommand(task, groupId) };
   const asked = state.phase === 'queued' && task.attempts.at(-1)?.sent?.map(({ to }) => to);
   if (asked) return { detail: `It waits for the replies of ${asked.join(', ')}` };

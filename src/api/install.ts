@@ -5,6 +5,7 @@ import { HOSTS, type Host, type HostName } from '../adapters/hosts.js';
 import { placeSkill } from '../config/skill-folder.js';
 import { asSandboxError } from '../engine/sandbox.js';
 import { messageOf, SubagentError } from '../model/error.js';
+import { EXTRAS_FILE } from '../model/extras.js';
 import { VERSION } from '../model/version.js';
 import { readText } from '../os/files.js';
 import { ownFile } from '../os/own-command.js';
@@ -29,11 +30,11 @@ export async function install(name: HostName, inProject: boolean): Promise<Respo
   const { folder, folderVariable = '' }: Host = HOSTS[name];
   const parent = inProject ? join(currentRoot(), folder) : process.env[folderVariable] || join(homedir(), folder);
   const path = resolve(parent, 'skills', 'subagent-cli');
-  const notices = readText(join(dirname(ownFile()), NOTICES));
+  const beside = [NOTICES, EXTRAS_FILE].map((file) => [`scripts/${file}`, readText(join(dirname(ownFile()), file))]);
   // The skill comes last, so that no host finds it before its bundle.
   const files = {
     'scripts/subagent-cli.cjs': readFileSync(ownFile(), 'utf8'),
-    ...(notices && { [`scripts/${NOTICES}`]: notices }),
+    ...Object.fromEntries(beside.filter(([, text]) => text)),
     ...(JSON.parse(SKILL_FILES) as Record<string, string>),
   };
   try {

@@ -1,6 +1,7 @@
 import { freezeCache } from '../config/cache.js';
 import { loadSetup } from '../config/load.js';
 import { checkSandbox } from '../engine/sandbox.js';
+import type { Draft } from '../engine/submit.js';
 import { SubagentError } from '../model/error.js';
 import type { RunOptions } from '../model/options.js';
 import type { Request } from '../model/request.js';
@@ -12,11 +13,17 @@ import { EXIT, type Response, type SeveralReply, type TaskReply } from './respon
 import { checkId, currentProject, currentRoot } from './select.js';
 import { start } from './start.js';
 
+interface Extras {
+  inlinePlan?: string;
+  /** The issue that a pull request closes, where the prompt has its text already. */
+  issue?: Draft['issue'];
+}
+
 export async function run(
   typedPrompt: string | undefined,
   options: RunOptions,
   attendance: Attendance = {},
-  inlinePlan?: string,
+  { inlinePlan, issue }: Extras = {},
 ): Promise<Response<TaskReply | SeveralReply | DryRun>> {
   if (options.task_id !== undefined) checkId(options.task_id);
   if (options.fork_session && !options.resume) {
@@ -38,7 +45,8 @@ export async function run(
     : await planLone(project, await readPromptFrom(typedPrompt ?? usualPrompt, options.prompt_file), options, context);
   if (options.dry_run)
     return { reply: await (await import('./dry-run.js')).dryRun(job, options.max_chars), exitCode: EXIT.done };
-  return start({ ...job, project, name: options.task_id ?? job.name }, setup, options, attendance);
+  const drafts = issue ? job.drafts.map((draft) => ({ ...draft, issue })) : job.drafts;
+  return start({ ...job, drafts, project, name: options.task_id ?? job.name }, setup, options, attendance);
 }
 
 async function planLone(project: string, prompt: string, options: RunOptions, context: JobContext): Promise<Job> {

@@ -4,11 +4,11 @@ import { loadParsed } from '../config/cache.js';
 import { personaFiles, projectConfigFolder } from '../config/folders.js';
 import { loadSource } from '../config/load.js';
 import type { Config, Profile } from '../config/schema.js';
+import { withoutSecrets } from '../config/secrets.js';
 import { configFiles, describeFiles, saveTrust } from '../config/trust.js';
 import { ownDepth } from '../engine/nesting.js';
 import { SubagentError } from '../model/error.js';
 import { isWithin } from '../model/path.js';
-import { findSecrets, mask } from '../model/secrets.js';
 import { EXIT, type Response } from './response.js';
 import { currentRoot } from './select.js';
 
@@ -19,6 +19,8 @@ export interface TrustReply {
   default_agent?: string;
   worktree?: Config['worktree'];
   docker?: Config['docker'];
+  hooks?: Config['hooks'];
+  board?: Record<string, Profile>;
   agents?: Record<string, Profile>;
   personas?: Record<string, Profile>;
 }
@@ -44,13 +46,15 @@ export async function trust(confirm: (summary: TrustReply) => Promise<boolean>):
     personas[name] = (await loadParsed('parsePersona', path, root)) ?? {};
   Object.assign(
     files,
-    describeFiles(root, scriptsOf([...Object.values(config.agents), ...Object.values(personas)], root)),
+    describeFiles(root, scriptsOf([...Object.values(config.agents), ...Object.values(personas)], config, root)),
   );
   const summary = {
     files: Object.keys(files).filter((name) => files[name]?.sha256),
     default_agent: config.default_agent,
     worktree: config.worktree,
     docker: config.docker,
+    hooks: config.hooks?.map(withoutSecrets),
+    board: shown(config.board ?? {}),
     agents: shown(config.agents),
     personas: shown(personas),
   };
@@ -65,14 +69,18 @@ export async function trust(confirm: (summary: TrustReply) => Promise<boolean>):
 }
 
 /** The project's own files that a command names, whether or not they exist yet. */
-function scriptsOf(profiles: Profile[], root: string): string[] {
+function scriptsOf(profiles: Profile[], { hooks = [], board = {} }: Config, root: string): string[] {
   const words = profiles.flatMap(({ command = [], resume_args = [], arg = [] }) => [
     ...command,
     ...resume_args,
     ...arg,
   ]);
-  const paths = words
-    .flatMap((word) => [word, ...word.split(/[\s=;&|'"]+/)])
+  const others = [
+    ...hooks.map(({ run }) => run),
+    ...Object.values(board).flatMap(({ plan, prompt_file }) => [plan, prompt_file]),
+  ];
+  const paths = [...words, ...others.filter((word) => word !== undefined)]
+    .flatMap((word) => [word, ...word.split(/[\s=;&|'"()<>`]+/)])
     // Node finds a script without its ending.
     .flatMap((word) => [word, `${word}.js`])
     .map((word) => resolve(root, word));
@@ -80,12 +88,6 @@ function scriptsOf(profiles: Profile[], root: string): string[] {
 }
 
 function shown(profiles: Record<string, Profile>): Record<string, Profile> | undefined {
-  const entries = Object.entries(profiles).map(([name, profile]) => {
-    // Which variable a key is taken from matters to the reader; a key that is written out does not.
-    const secrets = findSecrets(profile.env ?? {}).filter((value) => !value.includes('${'));
-    const env =
-      profile.env && Object.fromEntries(Object.entries(profile.env).map(([key, value]) => [key, mask(value, secrets)]));
-    return [name, { ...profile, env }];
-  });
+  const entries = Object.entries(profiles).map(([name, profile]) => [name, withoutSecrets(profile)]);
   return entries.length > 0 ? Object.fromEntries(entries) : undefined;
 }

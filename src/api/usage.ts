@@ -9,45 +9,50 @@ import { countsOf, EXIT, type Response, type Status } from './response.js';
 import { currentProject } from './select.js';
 
 /** One task's part in a row. After a fallback a task has a part in several, each with that agent's outcome. */
-interface Share {
+export interface Share {
   key: string;
   status: Status;
   agent: string;
   model: string;
+  /** Left out for a task that has yet to start, and so counts as of now. */
+  at?: number;
   day: string;
   usage?: Usage;
 }
 
-export async function usage({ since, by, all_projects, agent }: UsageOptions): Promise<Response<UsageReply>> {
-  const from = since === undefined ? 0 : Date.now() - since;
+export async function usage(options: UsageOptions): Promise<Response<UsageReply>> {
   const shares: Share[] = [];
-  for (const project of all_projects ? listProjects() : [currentProject()]) {
+  for (const project of options.all_projects ? listProjects() : [currentProject()]) {
     for (const key of new Set(readHistory(project))) {
       const [entry] = await loadEntries(project, [key]);
-      if (entry?.seen) shares.push(...sharesOf(entry.seen.task, entry.reply.status, from));
+      if (entry?.seen) shares.push(...sharesOf(entry.seen.task, entry.reply.status));
     }
   }
-  const chosen = shares.filter((share) => !agent || share.agent === agent.toLowerCase());
+  return { reply: addUp(shares, options), exitCode: EXIT.done };
+}
+
+export function addUp(shares: Share[], { since, by, agent }: UsageOptions): UsageReply {
+  const from = since === undefined ? 0 : Date.now() - since;
+  const chosen = shares.filter(
+    (share) => (share.at ?? from) >= from && (!agent || share.agent === agent.toLowerCase()),
+  );
   const labels = by && [...new Set(chosen.map((share) => share[by]))].sort();
   const rows =
     by && labels?.map((label) => ({ [by]: label, ...totalsOf(chosen.filter((share) => share[by] === label)) }));
-  return { reply: { ...totalsOf(chosen), rows }, exitCode: EXIT.done };
+  return { ...totalsOf(chosen), rows };
 }
 
 /** Spending counts when its attempt ended, so an old task that was resumed today counts today. */
-function sharesOf({ key, attempts, request, created_at, state }: Task, status: Status, from: number): Share[] {
-  const share = (at: number, attempt?: Attempt): Share[] => {
+export function sharesOf({ key, attempts, request, state }: Task, status: Status): Share[] {
+  const share = (at: number | undefined, attempt?: Attempt): Share => {
     const agent = attempt?.agent ?? request.agent;
     const model = (attempt ? attempt.model : request.options.model) ?? `${agent} default`;
     const own = attempt && !attempt.step && agent !== request.agent ? attempt.outcome.phase : status;
-    return at < from
-      ? []
-      : [{ key, status: own, agent, model, day: new Date(at).toISOString().slice(0, 10), usage: attempt?.usage }];
+    const day = new Date(at ?? Date.now()).toISOString().slice(0, 10);
+    return { key, status: own, agent, model, at, day, usage: attempt?.usage };
   };
-  if (turnsOf({ attempts }).length === 0)
-    return share('finished_at' in state ? state.finished_at : Math.max(created_at, from));
-  const spenders = attempts.filter(({ step }) => !isCommand(step));
-  return spenders.flatMap((attempt) => share(attempt.ended_at, attempt));
+  if (turnsOf({ attempts }).length === 0) return [share('finished_at' in state ? state.finished_at : undefined)];
+  return attempts.filter(({ step }) => !isCommand(step)).map((attempt) => share(attempt.ended_at, attempt));
 }
 
 function totalsOf(shares: Share[]): Totals {

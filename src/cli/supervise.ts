@@ -1,5 +1,6 @@
 import { writeSync } from 'node:fs';
 import { supervise } from '../engine/supervisor.js';
+import { Notifier } from '../hooks/notifier.js';
 import { bestEffort } from '../os/files.js';
 import { stateHome } from '../store/paths.js';
 
@@ -13,6 +14,9 @@ export async function runSupervisor([group = '', epoch]: string[]): Promise<numb
   const report = (error: unknown): void => {
     bestEffort(() => writeSync(2, `${error instanceof Error ? error.stack : error}\n`));
   };
-  await supervise({ group, epoch: Number(epoch) }, { signal: cancellation.signal, report });
+  await supervise(
+    { group, epoch: Number(epoch) },
+    { signal: cancellation.signal, report, newWatcher: (givenEnv) => new Notifier(givenEnv, report) },
+  );
   return 0;
 }

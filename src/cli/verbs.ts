@@ -14,6 +14,7 @@ export const VERBS = new Map<string, () => Promise<{ verb: Verb }>>([
   ['apply', () => import('./commands/apply.js')],
   ['review', () => import('./commands/review.js')],
   ['chat', () => import('./commands/chat.js')],
+  ['serve', () => import('./commands/serve.js')],
   ['cleanup', () => import('./commands/cleanup.js')],
   ['agents', () => import('./commands/agents.js')],
   ['usage', () => import('./commands/usage.js')],

@@ -14,6 +14,8 @@ const MAX_FILE_BYTES = 1_000_000;
 /** File times are coarse: a file this fresh could change again and keep its stamp. */
 const SETTLING_MS = 20;
 
+const MAY_BE_SECRET = ['env', 'headers', 'telegram'];
+
 let mayWrite = true;
 
 /** A dry run stores nothing. */
@@ -23,7 +25,7 @@ export function freezeCache(isFrozen: boolean): void {
 
 /**
  * A file of config, parsed; `undefined` if it is not there. Loading a YAML parser would double the time of a
- * command, so the result is cached. The values of `env` may be keys, and are cached only as places in the file.
+ * command, so the result is cached. Values that may be keys are cached only as places in the file.
  */
 export async function loadParsed<Name extends keyof Parsers>(
   parser: Name,
@@ -38,13 +40,13 @@ export async function loadParsed<Name extends keyof Parsers>(
     readRecord<{ source: string; json: string }>(cachePath, '', (cache) => cache.source === source),
   );
   const unpack = (key: string, value: Record<string, Span>): unknown =>
-    key === 'env' ? mapValues(value, (span) => bytes.toString('utf8', ...span)) : value;
+    MAY_BE_SECRET.includes(key) ? mapValues(value, (span) => bytes.toString('utf8', ...span)) : value;
   const known = cached && bestEffort(() => JSON.parse(cached.json, unpack));
   if (known) return known;
 
   const parsed = (await import('./parse.js'))[parser](path, bytes, base) as ReturnType<Parsers[Name]>;
   const pack = (key: string, value: Record<string, string>): unknown =>
-    key === 'env' ? mapValues(value, (text) => spanOf(text, bytes)) : value;
+    MAY_BE_SECRET.includes(key) ? mapValues(value, (text) => spanOf(text, bytes)) : value;
   bestEffort(() => {
     if (!mayWrite || fileStamp(path) !== stamp || Math.abs(Date.now() - changedAt(statSync(path))) < SETTLING_MS)
       return;

@@ -1,5 +1,11 @@
-import { join } from 'node:path';
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
 import { bestEffort, listFolder } from '../os/files.js';
+
+/** A path in a config, which may start with `~`. */
+export function absoluteIn(base: string, path: string): string {
+  return resolve(base, path.replace(/^~(?=$|[\\/])/, homedir));
+}
 
 export function projectConfigFolder(root: string): string {
   return join(root, '.subagent');

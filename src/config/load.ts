@@ -49,13 +49,8 @@ export function maxParallelOf({ sources: [user] }: Setup): number {
 }
 
 /** What is configured, and has no effect. */
-export function warningsOf({ sources, untrusted }: Setup): string[] {
-  const idle = sources.flatMap(({ file, config }) =>
-    (config.idle_keys ?? []).map((key) => `${key} in ${file} has no effect in this version`),
-  );
-  return untrusted
-    ? [...idle, `${untrusted.folder} is not trusted, and was ignored; see \`subagent-cli trust\``]
-    : idle;
+export function warningsOf({ untrusted }: Setup): string[] {
+  return untrusted ? [`${untrusted.folder} is not trusted, and was ignored; see \`subagent-cli trust\``] : [];
 }
 
 export function refuseUntrusted(folder: string, what: string): never {

@@ -1,11 +1,12 @@
 import { statSync } from 'node:fs';
-import { homedir } from 'node:os';
-import { isAbsolute, join, resolve } from 'node:path';
+import { isAbsolute, join } from 'node:path';
 import type * as z from 'zod/mini';
 import { SubagentError } from '../model/error.js';
 import { defined } from '../model/merge.js';
 import { isText } from '../model/text.js';
 import { bestEffort } from '../os/files.js';
+import { absoluteIn } from './folders.js';
+import { splitFrontMatter } from './front-matter.js';
 import { invalidAt } from './place.js';
 import { type Config, configSchema, KNOWN_KEYS, type Persona, type Profile, personaSchema } from './schema.js';
 import { checkShape } from './shape.js';
@@ -31,13 +32,12 @@ class ConfigFile extends Yaml {
 /** `base` is the folder that relative paths start from. */
 export function parseConfig(path: string, bytes: Buffer, base: string): Config {
   const yaml = new ConfigFile(path, decode(path, bytes));
-  const { agents, hooks, worktree, docker, ...rest } = yaml.check(configSchema);
-  const idle_keys = hooks ? ['hooks'] : [];
+  const { agents, hooks, board, worktree, docker, ...rest } = yaml.check(configSchema);
   const config: Config = {
     ...rest,
     worktree: worktree ?? undefined,
     docker: docker ? defined(docker) : undefined,
-    idle_keys,
+    hooks: hooks ?? undefined,
     agents: {},
     lines: { default_agent: yaml.lineOf(['default_agent']) },
   };
@@ -51,18 +51,29 @@ export function parseConfig(path: string, bytes: Buffer, base: string): Config {
     for (const keys of [at, ...Object.keys(profile).map((key) => [...at, key])])
       config.lines[keys.join('.').toLowerCase()] = yaml.lineOf(keys);
   }
+  for (const [name, entry] of Object.entries(board ?? {})) {
+    const { plan, prompt_file, each_line } = entry;
+    const files = Object.entries(defined({ plan, prompt_file, each_line })).map(([key, file]) => [
+      key,
+      absoluteIn(base, file as string),
+    ]);
+    config.board = {
+      ...config.board,
+      [name]: { ...settle(yaml, ['board', name], entry, base), ...Object.fromEntries(files) },
+    };
+    config.lines[`board.${name}`] = yaml.lineOf(['board', name]);
+  }
   return config;
 }
 
 export function parsePersona(path: string, bytes: Buffer, base: string): Persona {
-  const text = decode(path, bytes).replace(/\r\n?/g, '\n');
+  const text = decode(path, bytes);
   if (text.trim() === '') throw invalidAt(path, 1, 'the file is empty');
-  const [head = '', lead = '', frontMatter = ''] = /^(\s*---[ \t]*\n)(.*?)(?<=\n)---[ \t]*(?:\n|$)/s.exec(text) ?? [];
-  if (!head && /^\s*---[ \t]*\n/.test(text)) throw invalidAt(path, 1, 'the front matter has no closing ---');
-  // The opening line becomes a blank one, so that line numbers hold.
-  const yaml = new ConfigFile(path, lead.replace('---', '') + frontMatter);
+  const parts = splitFrontMatter(text);
+  if (!parts) throw invalidAt(path, 1, 'the front matter has no closing ---');
+  const yaml = new ConfigFile(path, parts.frontMatter ?? '');
   const { name: _, agent, ...profile } = yaml.check(personaSchema);
-  return { ...settle(yaml, [], { extends: agent, ...profile }, base), instructions: text.slice(head.length).trim() };
+  return { ...settle(yaml, [], { extends: agent, ...profile }, base), instructions: parts.body.trim() };
 }
 
 /** What a file that is not trusted would decide. It is never an error, since such a file has no say. */
@@ -96,7 +107,7 @@ function settle(yaml: ConfigFile, at: string[], profile: Profile, base: string):
   for (const key of ['output', 'resume_args'] as const) {
     if (profile[key] && !profile.command) throw yaml.invalid([...at, key], 'needs a `command` beside it');
   }
-  const absolute = (path: string): string => resolve(base, path.replace(/^~(?=$|[\\/])/, homedir));
+  const absolute = (path: string): string => absoluteIn(base, path);
   // The agent runs in any folder, and a script must be the one that was trusted.
   const anchored = (word: string): string =>
     bestEffort(() => statSync(join(base, word)).isFile()) ? join(base, word) : word;

@@ -4,11 +4,12 @@ import { ID_PATTERN } from '../model/id.js';
 import type { Container } from '../model/isolation.js';
 import { imageName, matching, oneOf, plainName, text, texts, wholeNumber } from '../model/option.js';
 import { DEFAULTABLE_OPTIONS } from '../model/options.js';
-import { described, field, fields, MAPPING, scalar } from './shape.js';
+import { type BoardEntry, ENTRY_NAME, entrySchema } from './board-shape.js';
+import { type Hook, hookSchema } from './hook-shape.js';
+import { described, field, fields, MAPPING, scalar, variables } from './shape.js';
 
 const words = z.array(scalar, 'takes a list, such as [tool, --flag]').check(z.minLength(1, 'is empty'));
 const dollars = z.number('takes US dollars per million tokens').check(z.gte(0, 'is negative'));
-const variableName = z.string().check(z.regex(/^[A-Za-z_]\w*$/));
 
 const profileShape = {
   extends: z.optional(field({ ...text('agent'), description: 'A built-in or another profile' })),
@@ -16,7 +17,7 @@ const profileShape = {
   command: described(z.optional(words), 'The program and its arguments'),
   resume_args: described(z.optional(words), 'Added to continue a session, with {session}'),
   output: z.optional(field({ ...oneOf(FORMATS), description: 'What the command prints' })),
-  env: described(z.optional(z.record(variableName, scalar, 'takes lines of `NAME: value`')), 'Variables for the CLI'),
+  env: variables,
   models: described(z.optional(z.record(z.string(), scalar, 'takes lines of `alias: model`')), 'Aliases of models'),
   max_parallel: z.optional(field({ ...wholeNumber(1), description: 'How many of this agent run at once' })),
   price: described(
@@ -65,7 +66,10 @@ export const configSchema = z.strictObject(
         MAPPING,
       ),
     ),
-    hooks: z.optional(z.unknown()),
+    hooks: z.nullish(z.array(hookSchema, 'takes a list, each with `on` and `run`, `url` or `telegram`')),
+    board: z.nullish(
+      z.record(z.string().check(z.regex(ENTRY_NAME)), entrySchema, 'takes names, each with its keys below it'),
+    ),
     agents: z.nullish(
       z.record(z.string().check(z.regex(ID_PATTERN)), profileSchema, 'takes names, each with its keys below it'),
     ),
@@ -73,7 +77,10 @@ export const configSchema = z.strictObject(
   MAPPING,
 );
 
-export const KNOWN_KEYS: string[] = [...Object.keys(configSchema.shape), ...Object.keys(profileShape)];
+export const KNOWN_KEYS: string[] = [
+  ...Object.keys(configSchema.shape),
+  ...[profileShape, entrySchema.shape, hookSchema.shape].flatMap(Object.keys),
+];
 
 export type Profile = z.infer<typeof profileSchema>;
 
@@ -86,8 +93,8 @@ export interface Config {
   agents: Record<string, Profile>;
   /** By dotted key, for errors that show only when a value is used. */
   lines: Record<string, number>;
-  /** Keys of the config format that nothing here acts on. */
-  idle_keys?: string[];
+  hooks?: Hook[];
+  board?: Record<string, BoardEntry>;
 }
 
 export interface Persona extends Profile {

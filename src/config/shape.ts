@@ -32,6 +32,11 @@ export function fields<Table extends OptionTable>(
 export const MAPPING = 'takes lines of `key: value`';
 export const scalar = z.pipe(z.union([z.string(), z.number(), z.boolean()], 'takes a value'), z.transform(String));
 
+export const variables = described(
+  z.optional(z.record(z.string().check(z.regex(/^[A-Za-z_]\w*$/)), scalar, 'takes lines of `NAME: value`')),
+  'Variables for the CLI',
+);
+
 /** Throws what `invalid` makes of the first problem. A key that is unknown may be one of `knownKeys`, misspelt. */
 export function checkShape<Value>(
   schema: z.ZodMiniType<Value>,

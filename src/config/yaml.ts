@@ -1,7 +1,21 @@
 import { type Document, isMap, isPair, isScalar, isSeq, LineCounter, type Node, parseDocument, visit } from 'yaml';
 import { messageOf } from '../model/error.js';
 
-const TEXT_KEYS = ['env', 'command', 'resume_args', 'arg', 'model', 'models', 'id', 'task_id', 'after', 'prompt'];
+const TEXT_KEYS = [
+  'env',
+  'command',
+  'resume_args',
+  'arg',
+  'model',
+  'models',
+  'id',
+  'task_id',
+  'after',
+  'prompt',
+  'label',
+  'next',
+  'headers',
+];
 
 /** Whether a text with these nodes above it is a plan's prompt, with its key or bare in the list of tasks. */
 function isPrompt(above: readonly unknown[]): boolean {
@@ -11,7 +25,7 @@ function isPrompt(above: readonly unknown[]): boolean {
 
 /** A YAML document that knows on which line each key stands. */
 export class Yaml {
-  private readonly document: Document;
+  readonly document: Document;
   private readonly lines = new LineCounter();
 
   constructor(

@@ -41,7 +41,7 @@ export function buildCommand(
   const { args, ...invocation } = adapter.invoke({
     ...place,
     request: { ...request, custom: custom && { ...custom, args: withVariables(custom.args) } },
-    instructions: paragraphs(request.instructions, options.append_system_prompt, commandsNote(request)),
+    instructions: instructionsOf(request),
     attachments: options.files?.filter(adapter.attaches) ?? [],
     surroundings,
   });
@@ -71,7 +71,14 @@ function withVariables(words: string[]): string[] {
   return words.map((word) => expand(word, process.env, () => ''));
 }
 
-function commandsNote({ access, options }: Request): string | undefined {
+type Briefed = Pick<Request, 'instructions' | 'access' | 'options'>;
+
+/** What is added to the CLI's system prompt. */
+export function instructionsOf(request: Briefed): string | undefined {
+  return paragraphs(request.instructions, request.options.append_system_prompt, commandsNote(request));
+}
+
+function commandsNote({ access, options }: Briefed): string | undefined {
   if (access !== 'edit' || !options.allow_command) return undefined;
   const commands = options.allow_command.map((command) => `\`${command}\``).join(', ');
   return `You may run these commands, each on its own, with further arguments if you like: ${commands}`;

@@ -4,6 +4,13 @@ import { noteChange } from '../store/journal.js';
 import { clearMark } from '../store/marks.js';
 import { saveTask } from '../store/tasks.js';
 
+let listener: ((task: Task) => void) | undefined;
+
+/** Has all of this process's changes told. */
+export function onCommit(tell: (task: Task) => void): void {
+  listener = tell;
+}
+
 /** Changes a task on disk. Only the owner of its group may call this. */
 export function commit(task: Task, change: Change): Task {
   const changed = transition(task, change);
@@ -11,5 +18,6 @@ export function commit(task: Task, change: Change): Task {
   const isUnderWay = changed.state.phase === 'starting' || changed.state.phase === 'queued';
   if (task.group !== task.key && !isUnderWay) noteChange(task.group, task.key);
   if (isFinished(changed.state)) clearMark(task.project, 'unfinished', task.key);
+  listener?.(changed);
   return changed;
 }

@@ -1,6 +1,6 @@
 import type { Identity } from '../model/process.js';
 import { currentAttempt, isSettled, type Task } from '../model/task.js';
-import { transition } from '../model/transition.js';
+import { expiryOf, transition } from '../model/transition.js';
 import { readExit } from '../os/exit-file.js';
 import { checkOwner, currentTenure, type Owner } from '../store/owners.js';
 import { exitFile } from '../store/paths.js';
@@ -24,7 +24,8 @@ export interface Glance extends Observation {
 /** The task as stored, and who looks after it. */
 export function glance(key: string): Glance | undefined {
   const task = readTask(key);
-  if (!task || isSettled(task.state)) return task && { task };
+  const expiry = task && expiryOf(task, Date.now());
+  if (!task || isSettled(task.state)) return task && { task: expiry ? transition(task, expiry) : task };
   const tenure = currentTenure(task.group);
   const { owner, liveness } = checkOwner(tenure);
   if (liveness !== 'dead') {

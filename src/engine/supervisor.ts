@@ -1,48 +1,59 @@
 import { type Group, isFinished, isSettled, type Task } from '../model/task.js';
 import { awaitedBy, isMessage, treeOf } from '../model/team.js';
-import { canApply } from '../model/transition.js';
+import { canApply, expiryOf } from '../model/transition.js';
 import { Bell } from '../os/bell.js';
 import { bestEffort } from '../os/files.js';
 import { isWindows } from '../os/platform.js';
 import { PULSE_MS } from '../os/pulse.js';
 import { requireGroup } from '../store/groups.js';
 import { clearRequest, readRequests } from '../store/inbox.js';
-import { showLife, type Tenure } from '../store/owners.js';
+import { releaseOwnership, showLife, type Tenure } from '../store/owners.js';
 import { groupFolder, taskFolder } from '../store/paths.js';
 import { readTask } from '../store/tasks.js';
 import { Admission } from './admission.js';
 import { Brakes } from './brakes.js';
-import { commit } from './commit.js';
-import { unpack } from './given-env.js';
+import { commit, onCommit } from './commit.js';
+import { type GivenEnv, unpack } from './given-env.js';
 import { acceptHandOver } from './hand-over.js';
 import { HeadStarts } from './head-start.js';
 import { HELD_UNSTARTED } from './orphan.js';
 import { recoverTask } from './recover.js';
 import { Schedule } from './schedule.js';
 import { leaveQueues, releaseSlots, spreadDelay } from './slots.js';
-import { type RunContext, TaskRun } from './task-run.js';
+import { type RunContext, TaskRun, type Watcher } from './task-run.js';
 import { findTask, goalsOf } from './team/conversation.js';
 import { post } from './team/post.js';
 
 const POLL_MS = 1000;
 const LARGE_GROUP = 50;
 
-export interface SupervisorHooks {
+export interface Host {
   /** Cancels the group when it fires. */
   signal: AbortSignal;
   report(error: unknown): void;
+  /** Not asked of one that only recovers, as it has some other caller's environment. */
+  newWatcher(givenEnv: GivenEnv): Watcher;
 }
 
 /** The life of a supervisor process. It returns when its group has no work left, or is wanted by a `resume`. */
-export async function supervise(tenure: Tenure, hooks: SupervisorHooks): Promise<void> {
+export async function supervise(tenure: Tenure, host: Host): Promise<void> {
   const givenEnv = unpack();
   const group = requireGroup(tenure.group);
   const role = await acceptHandOver(tenure);
   if (!role) return;
   if (group.tasks.length > LARGE_GROUP) (await import('../os/heap.js')).keepHeapSmall();
   const mayStart = role === 'supervisor';
-  const context = { tenure, givenEnv, mayStart, brakes: new Brakes(group, givenEnv), headStarts: new HeadStarts() };
-  const supervisor = new Supervisor(group, context, hooks);
+  const watcher = mayStart ? host.newWatcher(givenEnv) : undefined;
+  onCommit((task) => watcher?.onChange(task));
+  const context = {
+    tenure,
+    givenEnv,
+    mayStart,
+    watcher,
+    brakes: new Brakes(group, givenEnv),
+    headStarts: new HeadStarts(),
+  };
+  const supervisor = new Supervisor(group, context, host);
   showLife(tenure);
   const pulse = setInterval(() => showLife(tenure), PULSE_MS);
   try {
@@ -50,10 +61,12 @@ export async function supervise(tenure: Tenure, hooks: SupervisorHooks): Promise
     const tasks = all.filter((task) => !isMessage(task));
     const isWhole = all.length === group.tasks.length && tasks.every(({ state }) => state.phase === 'completed');
     if (mayStart && isWhole && tasks[0]?.applies)
-      await (await import('./apply/group.js')).applyGroup(group.key, tasks, givenEnv, hooks.signal);
+      await (await import('./apply/group.js')).applyGroup(group.key, tasks, givenEnv, host.signal);
   } finally {
     clearInterval(pulse);
   }
+  // So that a slow hook keeps no `resume` waiting.
+  await watcher?.finish(() => releaseOwnership(tenure));
 }
 
 class Supervisor {
@@ -65,9 +78,9 @@ class Supervisor {
   constructor(
     private readonly group: Group,
     private readonly context: RunContext,
-    private readonly hooks: SupervisorHooks,
+    private readonly host: Host,
   ) {
-    this.schedule = new Schedule(hooks.report);
+    this.schedule = new Schedule(host.report);
     this.admission = new Admission(group, this.schedule, context, {
       runs: this.runs,
       begin: (task) => this.begin(task),
@@ -78,13 +91,13 @@ class Supervisor {
   /** Returns the tasks as it leaves them. */
   async run(): Promise<Task[]> {
     const { tenure } = this.context;
-    for (const key of this.group.tasks) await this.load(key).catch(this.hooks.report);
+    for (const key of this.group.tasks) await this.load(key).catch(this.host.report);
     if (this.group.max_cost) this.addEarlierCosts();
     for (const task of this.schedule.all()) this.postFor(task);
     // Only now is it known what the group has cost.
     for (const task of this.schedule.all())
       if (task.state.phase === 'starting' || task.state.phase === 'running') this.begin(task);
-    this.hooks.signal.addEventListener('abort', () => {
+    this.host.signal.addEventListener('abort', () => {
       for (const run of this.runs.values()) run.cancel();
       this.bell.ring();
     });
@@ -103,6 +116,8 @@ class Supervisor {
     const stored = readTask(key);
     const task = stored && !this.context.mayStart ? await recoverTask(stored) : stored;
     for (const attempt of task?.attempts ?? []) this.context.brakes.addCost(attempt);
+    // Its submitter has held it, and calls no hooks.
+    if (task?.state.phase === 'held' && this.context.tenure.epoch === 1) this.context.watcher?.onChange(task);
     if (task) this.schedule.add(task);
   }
 
@@ -136,10 +151,11 @@ class Supervisor {
         request.startsWith(`request-${verb}-`) ? request.slice(`request-${verb}-`.length) : [],
       );
     const toCancel = new Set(asked('cancel'));
-    const isWhole = this.hooks.signal.aborted;
+    const isWhole = this.host.signal.aborted;
     // From the end, or a task would be skipped for its cancelled input.
     for (const key of isWhole || toCancel.size > 0 ? this.group.tasks.toReversed() : [])
       if (isWhole || toCancel.has(key)) this.cancel(key);
+    this.expireApprovals();
     for (const key of this.context.mayStart ? asked('approve') : []) this.approve(key);
     return requests.has(`request-hand-over-${epoch}`);
   }
@@ -164,6 +180,14 @@ class Supervisor {
   private openMessages(sender: Task | undefined): Task[] {
     const messages = (sender ? awaitedBy(sender) : []).flatMap((key) => this.schedule.find(key) ?? []);
     return messages.filter(({ state }) => !isFinished(state));
+  }
+
+  private expireApprovals(): void {
+    for (const key of this.schedule.awaitingApproval) {
+      const task = this.schedule.find(key) as Task;
+      const expiry = expiryOf(task, Date.now());
+      if (expiry) this.schedule.change(task, expiry);
+    }
   }
 
   private approve(key: string): void {
@@ -192,7 +216,7 @@ class Supervisor {
         this.schedule.update(task);
         this.postFor(task);
       })
-      .catch(this.hooks.report)
+      .catch(this.host.report)
       .finally(this.bell.ring);
   }
 }

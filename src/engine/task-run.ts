@@ -39,7 +39,17 @@ const RESTART_PAUSE_MS = 1000;
 /** From here on, an exit status stands for a signal. */
 const SIGNALLED = 128;
 
+/** A supervisor's hooks. */
+export interface Watcher {
+  onChange(task: Task): void;
+  /** The change that takes the place of the task's start, if it must not start. */
+  veto(task: Task, cancel: AbortSignal): Promise<Change | undefined>;
+  /** Waits for the calls that are left. If there are any, `beforeWait` is called first. */
+  finish(beforeWait: () => void): Promise<void>;
+}
+
 export interface RunContext {
+  watcher?: Watcher;
   tenure: Tenure;
   givenEnv: GivenEnv;
   mayStart: boolean;
@@ -52,7 +62,7 @@ export class TaskRun {
   private readonly bell = new Bell();
   /** Its process is running, and another supervisor could take over. */
   isWatching = false;
-  private isCancelled = false;
+  private readonly cancellation = new AbortController();
   private warning?: string;
 
   constructor(
@@ -62,8 +72,12 @@ export class TaskRun {
 
   cancel(): void {
     if (this.isCancelled) return;
-    this.isCancelled = true;
+    this.cancellation.abort();
     this.bell.ring();
+  }
+
+  private get isCancelled(): boolean {
+    return this.cancellation.signal.aborted;
   }
 
   async run(delayMs: number): Promise<void> {
@@ -112,7 +126,10 @@ export class TaskRun {
     const { task } = this;
     const obstacle = (): Change | undefined =>
       this.isCancelled ? { type: 'cancel', at: Date.now() } : this.context.brakes.obstacleTo(task);
-    const early = obstacle();
+    const isNewToAgent = !task.attempts.slice(task.resumed_after).some(({ agent }) => agent === task.request.agent);
+    const veto =
+      isNewToAgent && !obstacle() ? await this.context.watcher?.veto(task, this.cancellation.signal) : undefined;
+    const early = obstacle() ?? veto;
     if (early) return early;
     if (task.request.options.isolation === 'screen') await (await import('../launchers/screen.js')).openSession(task);
     const needsSetup = task.worktree

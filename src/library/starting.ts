@@ -44,7 +44,7 @@ export async function run(options: RunOptions): Promise<TaskReply | SeveralReply
   const { prompt, plan, ...rest } = options;
   const inline = typeof plan === 'object' && plan !== null ? asJson(plan) : undefined;
   return call(RUN_OPTIONS, [{ ...rest, plan: inline ? '-' : plan }], async (_, checked, attendance) =>
-    (await import('../api/run.js')).run(readText('prompt', prompt), checked, attendance, inline),
+    (await import('../api/run.js')).run(readText('prompt', prompt), checked, attendance, { inlinePlan: inline }),
   );
 }
 

@@ -62,6 +62,7 @@ export const WORK_OPTIONS = {
   review: { ...text('agent'), description: 'This agent must approve the diff' },
   retries: { ...wholeNumber(0), description: 'How often what failed a check goes back to the author (default: 2)' },
   approval: { ...onOff, description: 'Hold the work until `approve`' },
+  approval_timeout: { ...duration, description: 'Cancel work that is not approved within this time' },
   repo: { ...text('owner/name|url'), aliases: ['-r'], description: "Work on this remote repository's default branch" },
   issue: { ...wholeNumber(1), aliases: ['-i'], description: 'Quote this issue and its comments in the prompt' },
   pr: { ...onOff, description: 'Once the gates have passed, push a branch and open a pull request' },

@@ -1,6 +1,6 @@
 import { isFinished, isSettled, type Task } from './task.js';
 import { awaitedBy } from './team.js';
-import { AWAIT_APPROVAL, type Change } from './transition.js';
+import type { Change } from './transition.js';
 
 /** What its inputs mean for a task that has not started: a change, or that it may start or must wait as it is. */
 export function readinessOf(
@@ -37,5 +37,8 @@ export function readinessOf(
   const spent = messages.find((message) => awaitedBy(message).length > 0)?.state;
   if (spent?.phase === 'failed' && spent.failure.cause === 'max_turns')
     return { type: 'fail', failure: spent.failure, at };
-  return task.needs_approval ? AWAIT_APPROVAL : 'ready';
+  if (!task.needs_approval) return 'ready';
+  const { approval_timeout } = task.request.options;
+  const expires_at = approval_timeout ? at + approval_timeout : undefined;
+  return { type: 'hold', hold: { held_for: 'approval', detail: 'It waits for approval', expires_at } };
 }

@@ -19,7 +19,8 @@ export interface SessionStart extends Session {
   totals?: Usage;
 }
 
-export type Outcome = { phase: 'completed' } | { phase: 'cancelled' } | { phase: 'failed'; failure: Failure };
+export type Outcome =
+  { phase: 'completed' } | { phase: 'cancelled'; detail?: string } | { phase: 'failed'; failure: Failure };
 
 /** Why we end an attempt. `lingering`: the CLI gave its final event and stayed. */
 export type Stop = Exclude<Outcome, { phase: 'completed' }> | { phase: 'lingering' };
@@ -43,7 +44,7 @@ export type Finished = (Outcome | { phase: 'skipped'; detail: string }) & { fini
 
 export type Hold =
   /** `behind`: it is held only because that input is. */
-  | { held_for: 'resume' | 'agent' | 'approval'; detail: string; behind?: string }
+  | { held_for: 'resume' | 'agent' | 'approval'; detail: string; behind?: string; expires_at?: number }
   /** Its supervisor stays, and queues it again at `until`. */
   | { held_for: 'limit_reset'; detail: string; until: number };
 

@@ -18,7 +18,7 @@ export type Change =
   | { type: 'recheck' }
   | { type: 'skip'; detail: string; at: number }
   | { type: 'fail'; failure: Failure; at: number }
-  | { type: 'cancel'; at: number }
+  | { type: 'cancel'; at: number; detail?: string }
   | { type: 'resume'; chain: Request[]; reviewer?: Request; roster?: Member[] };
 
 const ALLOWED_FROM: Record<Change['type'], State['phase'][]> = {
@@ -42,7 +42,11 @@ export function holdForResume(detail: string): Change {
   return { type: 'hold', hold: { held_for: 'resume', detail } };
 }
 
-export const AWAIT_APPROVAL: Change = { type: 'hold', hold: { held_for: 'approval', detail: 'It waits for approval' } };
+/** The end of a task whose approval has not come in time. */
+export function expiryOf({ state }: Task, now: number): Change | undefined {
+  const at = state.phase === 'held' && state.held_for === 'approval' ? state.expires_at : undefined;
+  return at !== undefined && at <= now ? { type: 'cancel', at, detail: 'Nobody approved it in time' } : undefined;
+}
 
 export function canApply(task: Task, type: Change['type']): boolean {
   return ALLOWED_FROM[type].includes(task.state.phase);
@@ -79,7 +83,7 @@ function changedFields(task: Task, change: Change): Partial<Task> {
     case 'fail':
       return { state: { phase: 'failed', failure: change.failure, finished_at: change.at } };
     case 'cancel':
-      return { state: { phase: 'cancelled', finished_at: change.at } };
+      return { state: { phase: 'cancelled', detail: change.detail, finished_at: change.at } };
     case 'resume':
       return {
         state: { phase: 'queued' },

@@ -1,5 +1,15 @@
 // The options of the verbs that start no agent. They are apart from those of `run`, which take time to load.
-import { duration, MAX_CHARS, type OptionTable, type OptionValues, oneOf, onOff, text, texts } from './option.js';
+import {
+  duration,
+  MAX_CHARS,
+  type OptionTable,
+  type OptionValues,
+  oneOf,
+  onOff,
+  text,
+  texts,
+  wholeNumber,
+} from './option.js';
 
 /** For the verbs that take ids. */
 export const ID_OPTIONS = {
@@ -80,3 +90,13 @@ export const USAGE_OPTIONS = {
 } satisfies OptionTable;
 
 export type UsageOptions = OptionValues<typeof USAGE_OPTIONS>;
+
+export const SERVE_OPTIONS = {
+  port: { ...wholeNumber(0), description: 'The port (default: 4501, or a free one if that is taken; 0: a free one)' },
+  host: { ...text('address'), description: 'The address to listen on (default: 127.0.0.1)' },
+  allow_host: { ...texts('name'), description: 'A name by which it may be reached, as through a proxy' },
+  once: { ...onOff, description: 'Do one round of the board, wait for it, and exit' },
+  service: { ...onOff, description: 'Print a systemd or launchd unit that keeps it running' },
+} satisfies OptionTable;
+
+export type ServeOptions = OptionValues<typeof SERVE_OPTIONS>;

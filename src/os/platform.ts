@@ -8,3 +8,9 @@ export function userIds(): [uid: number, gid: number] {
 
 /** Within a home. macOS finds the login keychain through HOME. */
 export const KEYCHAIN_FOLDERS: string[] = process.platform === 'darwin' ? ['Library/Keychains'] : [];
+
+export const SERVICE_MANAGER: 'launchd' | 'systemd' | undefined = isWindows
+  ? undefined
+  : process.platform === 'darwin'
+    ? 'launchd'
+    : 'systemd';

@@ -20,7 +20,7 @@ const IDS = {
     return ids.every((id) => id !== undefined) ? ids : undefined;
   },
 };
-const AGENTS = {
+export const AGENTS = {
   ...SPREAD_OPTIONS.agent,
   json: texts('').json,
   expects: 'a name, or a list of names',
@@ -33,7 +33,7 @@ const REVIEW = {
   expects: 'an agent, or false',
   parse: (given: unknown) => (given === false ? NO_REVIEW : text('').parse(given)),
 };
-const ENV = {
+export const ENV = {
   ...RUN_OPTIONS.env,
   json: {
     anyOf: [

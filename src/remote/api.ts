@@ -19,13 +19,26 @@ export interface Answer {
   hasNext: boolean;
 }
 
-/** `path` starts below the repository's. With `body` it is a POST. Throws unless the status is 2xx or `expected`. */
-export async function request(repo: Hosted, path: string, body?: Json, expected?: number, tries = 1): Promise<Answer> {
+interface Call {
+  /** With one, it is a POST. */
+  body?: Json;
+  method?: 'DELETE';
+  /** Statuses that are answers, beside 2xx. */
+  expected?: number[];
+  onStart?(pid: number): void;
+}
+
+/** GitHub did not do what was asked, and may later. */
+export class Unanswered extends SubagentError {}
+
+/** `path` starts below the repository's. */
+export async function request(repo: Hosted, path: string, call: Call = {}, tries = 1): Promise<Answer> {
+  const { body, method, expected = [], onStart } = call;
   const gh = findGh();
   if (!gh)
-    throw new SubagentError(
+    throw new Unanswered(
       'unsupported',
-      '--issue and --pr need gh, which is not on PATH',
+      'GitHub is reached through gh, which is not on PATH',
       'Install the GitHub CLI, then: gh auth login',
     );
   const place = `repos/${repo.name}${path}`;
@@ -34,26 +47,25 @@ export async function request(repo: Hosted, path: string, body?: Json, expected?
     'api',
     '--include',
     `--hostname=${repo.host}`,
-    ...(body ? ['--method=POST', '--input=-'] : []),
+    ...(body ? ['--method=POST', '--input=-'] : method ? [`--method=${method}`] : []),
     place,
   ];
   const env = { ...environmentFor(repo.host), ...PLAIN, GH_PROMPT_DISABLED: '1', GH_NO_UPDATE_NOTIFIER: '1' };
-  const { stdout, stderr } = await capture(command, { env, input: JSON.stringify(body) });
+  const { stdout, stderr } = await capture(command, { env, input: JSON.stringify(body), onStart });
   const [, code, head = '', content = ''] = /^HTTP\S+ (\d+)(.*?)\r?\n\r?\n(.*)/s.exec(stdout) ?? [];
   const header = (name: string): string | undefined => new RegExp(`^${name}: *(.*)`, 'im').exec(head)?.[1];
   const [status, parsed] = [Number(code), bestEffort(() => JSON.parse(content))];
-  if ((status < 300 && parsed) || status === expected)
-    return { status, body: parsed, hasNext: /rel="next"/.test(header('link') ?? '') };
-
   const said = oneLine(textOf(objectOf(parsed).message) ?? stderr, 400);
   const waitMs = status === 403 || status === 429 ? limitWait(header, said) : undefined;
+  if ((status < 300 && (parsed || method)) || (expected.includes(status) && waitMs === undefined))
+    return { status, body: parsed, hasNext: /rel="next"/.test(header('link') ?? '') };
   if (waitMs === undefined) throw refusal(repo, `${place}: ${code ? `HTTP ${code}, ` : ''}${said}`, status);
   if (waitMs >= MAX_WAIT_MS || tries >= MAX_TRIES) {
     const action = `Try again after ${new Date(Date.now() + waitMs).toISOString()}`;
-    throw new SubagentError('limit_exceeded', `${repo.host} limits the rate of requests: ${said}`, action);
+    throw new Unanswered('limit_exceeded', `${repo.host} limits the rate of requests: ${said}`, action);
   }
   await sleep(waitMs);
-  return request(repo, path, body, expected, tries + 1);
+  return request(repo, path, call, tries + 1);
 }
 
 /** In the order that GitHub's docs give. A limit that names no time lasts a minute or more. */
@@ -74,5 +86,5 @@ function refusal({ host }: Hosted, detail: string, status: number): SubagentErro
       : status >= 500
         ? 'Try again later'
         : `Check the network and your login: ${login}`;
-  return new SubagentError('invalid_usage', `${host} did not give ${detail}`, action);
+  return new Unanswered('invalid_usage', `${host} did not give ${detail}`, action);
 }

@@ -25,7 +25,7 @@ export async function openPull(typed: Hosted, head: string, text: { title: strin
   };
   const known = await find();
   if (known) return known;
-  const { body } = await request(repo, '/pulls', { ...text, head, base }, UNPROCESSABLE);
+  const { body } = await request(repo, '/pulls', { body: { ...text, head, base }, expected: [UNPROCESSABLE] });
   const url = textOf(objectOf(body).html_url) ?? (await find());
   if (url) return url;
   throw new Error(`${repo.host} refused the pull request: ${JSON.stringify(body)}`);

@@ -8,7 +8,7 @@ export function stateHome(): string {
 
 type HomeEntry =
   | ('config.yaml' | 'cache' | 'projects' | 'slots' | 'trust' | 'cursors' | 'threads' | 'trash' | 'writers')
-  | ('worktrees' | 'workspaces' | 'locks' | 'applying' | 'bytecode' | 'homes' | 'repos');
+  | ('worktrees' | 'workspaces' | 'locks' | 'applying' | 'bytecode' | 'homes' | 'repos' | 'board');
 
 export function homePath(name: HomeEntry): string {
   return join(stateHome(), name);

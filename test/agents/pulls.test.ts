@@ -329,7 +329,7 @@ test('what cannot work is refused with the fix, asks for no password, and leaves
   await refused(['-r', hub.bare, '--pr'], 'invalid_usage', /no repository on GitHub/);
   await refused([...PR, '--apply'], 'invalid_usage', /--apply/);
   await refused([...PR, '--in-place'], 'invalid_usage', /worktree of its own/);
-  await refused(PR, 'unsupported', /need gh/, { PATH: world.path('bin') });
+  await refused(PR, 'unsupported', /through gh/, { PATH: world.path('bin') });
   for (const repo of [
     '--repo=--upload-pack=touch/x',
     '--repo=ext::sh -c x/y',

@@ -200,16 +200,12 @@ test("a project's script is the trusted one from any folder, whatever its name",
   expectRefusal(await world.cli('own', 'run', '--', 'hi'), 'untrusted_config', /own/);
 });
 
-test('values stay as typed, a dry run hides variables, and keys with no effect are told', async () => {
+test('values stay as typed, and a dry run hides variables', async () => {
   const world = new StandInWorld();
-  world.configure(
-    'hooks: [{ on: [failed], run: x }]\nagents:\n  claude: { command: [claude, "${PLAIN}"], env: { A: 007, B: 1.10 } }',
-  );
+  world.configure('agents:\n  claude: { command: [claude, "${PLAIN}"], env: { A: 007, B: 1.10 } }');
   const options = { env: { PLAIN: 'hush' } };
   expect((await world.call(['run', '--dry-run', '--', 'hi'], options)).json.command[1]).toBe('[masked]');
-  expect((await world.call(['run', '--', 'hi'], options)).json.warnings).toEqual([
-    expect.stringMatching(/^hooks in .* no effect/),
-  ]);
+  await world.call(['run', '--', 'hi'], options);
   expect(world.starts('hi')[0].env).toMatchObject({ A: '007', B: '1.10' });
 });
 

@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 
 const src = fileURLToPath(new URL('../../src', import.meta.url));
 const files = readdirSync(src, { recursive: true })
-  .filter((name) => name.endsWith('.ts'))
+  .filter((name) => /\.tsx?$/.test(name))
   .map((name) => ({ name, folder: name.split(/[\\/]/)[0], text: readFileSync(`${src}/${name}`, 'utf8') }));
 
 /** A folder may import those that come before it. */
@@ -22,7 +22,11 @@ const LAYERS = [
   'launchers',
   'engine',
   'api',
+  'hooks',
   'library',
+  'board',
+  'server',
+  'web',
   'cli',
 ];
 
@@ -45,7 +49,7 @@ test.each([
   [
     'reaches the machine',
     /'node:(fs|child_process|os)'/,
-    ['acp', 'api', 'cli', 'config', 'engine', 'launchers', 'os', 'remote', 'store', 'workspace'],
+    ['acp', 'api', 'board', 'cli', 'config', 'engine', 'launchers', 'os', 'remote', 'server', 'store', 'workspace'],
   ],
 ])('what %s is in its place', (_, pattern, folders) => {
   expect([...new Set(files.filter(({ text }) => pattern.test(text)).map(({ folder }) => folder))].sort()).toEqual(

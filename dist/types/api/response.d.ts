@@ -42,6 +42,8 @@ export interface TaskReply extends Partial<ApplyReply> {
     member?: string;
     from?: string;
     held_for?: string;
+    /** When an approval that has not come cancels it. */
+    expires_at?: string;
     pid?: number;
     mode?: 'background';
     reset_at?: string;

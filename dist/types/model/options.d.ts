@@ -422,6 +422,17 @@ export declare const WORK_OPTIONS: {
         takesFlags?: boolean;
         description: string;
     };
+    approval_timeout: {
+        parse: (given: unknown) => number | undefined;
+        value: 'duration';
+        expects?: string;
+        aliases?: string[];
+        repeatable?: boolean;
+        isList?: boolean;
+        json: object;
+        takesFlags?: boolean;
+        description: string;
+    };
     repo: {
         parse: (given: unknown) => string | undefined;
         value?: string;
@@ -892,6 +903,17 @@ export declare const DEFAULTABLE_OPTIONS: {
     approval: {
         parse: (given: unknown) => boolean | undefined;
         value?: string;
+        expects?: string;
+        aliases?: string[];
+        repeatable?: boolean;
+        isList?: boolean;
+        json: object;
+        takesFlags?: boolean;
+        description: string;
+    };
+    approval_timeout: {
+        parse: (given: unknown) => number | undefined;
+        value: 'duration';
         expects?: string;
         aliases?: string[];
         repeatable?: boolean;
@@ -1490,6 +1512,17 @@ export declare const RUN_OPTIONS: {
         takesFlags?: boolean;
         description: string;
     };
+    approval_timeout: {
+        parse: (given: unknown) => number | undefined;
+        value: 'duration';
+        expects?: string;
+        aliases?: string[];
+        repeatable?: boolean;
+        isList?: boolean;
+        json: object;
+        takesFlags?: boolean;
+        description: string;
+    };
     repo: {
         parse: (given: unknown) => string | undefined;
         value?: string;
@@ -2035,6 +2068,17 @@ export declare const RESUME_OPTIONS: {
     retries: {
         parse: (given: unknown) => number | undefined;
         value?: string;
+        expects?: string;
+        aliases?: string[];
+        repeatable?: boolean;
+        isList?: boolean;
+        json: object;
+        takesFlags?: boolean;
+        description: string;
+    };
+    approval_timeout: {
+        parse: (given: unknown) => number | undefined;
+        value: 'duration';
         expects?: string;
         aliases?: string[];
         repeatable?: boolean;
@@ -2657,6 +2701,17 @@ export declare const CHAT_OPTIONS: {
     retries: {
         parse: (given: unknown) => number | undefined;
         value?: string;
+        expects?: string;
+        aliases?: string[];
+        repeatable?: boolean;
+        isList?: boolean;
+        json: object;
+        takesFlags?: boolean;
+        description: string;
+    };
+    approval_timeout: {
+        parse: (given: unknown) => number | undefined;
+        value: 'duration';
         expects?: string;
         aliases?: string[];
         repeatable?: boolean;

@@ -20,6 +20,7 @@ export type Outcome = {
     phase: 'completed';
 } | {
     phase: 'cancelled';
+    detail?: string;
 } | {
     phase: 'failed';
     failure: Failure;
@@ -54,6 +55,7 @@ export type Hold =
     held_for: 'resume' | 'agent' | 'approval';
     detail: string;
     behind?: string;
+    expires_at?: number;
 }
 /** Its supervisor stays, and queues it again at `until`. */
  | {

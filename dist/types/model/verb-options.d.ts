@@ -407,3 +407,61 @@ export declare const USAGE_OPTIONS: {
     };
 };
 export type UsageOptions = OptionValues<typeof USAGE_OPTIONS>;
+export declare const SERVE_OPTIONS: {
+    port: {
+        parse: (given: unknown) => number | undefined;
+        value?: string;
+        expects?: string;
+        aliases?: string[];
+        repeatable?: boolean;
+        isList?: boolean;
+        json: object;
+        takesFlags?: boolean;
+        description: string;
+    };
+    host: {
+        parse: (given: unknown) => string | undefined;
+        value?: string;
+        expects?: string;
+        aliases?: string[];
+        repeatable?: boolean;
+        isList?: boolean;
+        json: object;
+        takesFlags?: boolean;
+        description: string;
+    };
+    allow_host: {
+        parse: (given: unknown) => string[] | undefined;
+        value?: string;
+        expects?: string;
+        aliases?: string[];
+        repeatable?: boolean;
+        isList?: boolean;
+        json: object;
+        takesFlags?: boolean;
+        description: string;
+    };
+    once: {
+        parse: (given: unknown) => boolean | undefined;
+        value?: string;
+        expects?: string;
+        aliases?: string[];
+        repeatable?: boolean;
+        isList?: boolean;
+        json: object;
+        takesFlags?: boolean;
+        description: string;
+    };
+    service: {
+        parse: (given: unknown) => boolean | undefined;
+        value?: string;
+        expects?: string;
+        aliases?: string[];
+        repeatable?: boolean;
+        isList?: boolean;
+        json: object;
+        takesFlags?: boolean;
+        description: string;
+    };
+};
+export type ServeOptions = OptionValues<typeof SERVE_OPTIONS>;

@@ -1,0 +1,99 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { refusalOf } from '../api/refusal.js';
+import { loadSetup } from '../config/load.js';
+import { type ItemRef, readLedger } from '../store/ledgers.js';
+import { withClaim } from '../store/locks.js';
+import { Clerk, type OnRest } from './clerk.js';
+import { type Entry, entriesOf } from './entries.js';
+import { GitHubSource } from './github.js';
+
+export const TICK_MS = 100;
+const AFTER_ERROR_MS = 15_000;
+
+type Round = 'by hand' | 'if due' | 'none';
+
+/** Keeps the entries of a project's config going. Any number of boards may do so at once. */
+export class Board {
+  private readonly seenAt = new Map<string, number>();
+  private readonly atWork = new Set<string>();
+  private readonly pausedUntil = new Map<string, number>();
+
+  constructor(readonly root: string) {}
+
+  async entries(): Promise<Entry[]> {
+    return entriesOf(await loadSetup(this.root), this.root);
+  }
+
+  /** Goes by the config as it is at each moment. While that is invalid it does nothing, and the API says why. */
+  async keepGoing(signal: AbortSignal): Promise<void> {
+    while (!signal.aborted) {
+      const entries = await this.entries().catch(() => undefined);
+      for (const entry of entries ?? []) this.attend(entry, entries as Entry[]);
+      await sleep(entries?.length ? TICK_MS : 5 * TICK_MS);
+    }
+  }
+
+  /** `undefined` if it has no schedule. A round that was missed is made up for, once. */
+  nextRound(entry: Entry, { round_at } = readLedger(entry.source.id)): number | undefined {
+    if (entry.config.paused) return undefined;
+    const isUnknown = round_at === undefined || round_at > Date.now();
+    return entry.after(isUnknown ? (entry.config.cron ? this.firstSeen(entry) : 0) : round_at);
+  }
+
+  /** Says whether the entry is at rest. */
+  turn(entry: Entry, all: Entry[], round: Round, onRest?: OnRest): Promise<boolean> {
+    return withClaim('board', entry.source.id, async () => {
+      const clerk = new Clerk(entry, onRest);
+      const { ledger } = clerk;
+      try {
+        const isDue =
+          round === 'by hand' || (round === 'if due' && (this.nextRound(entry, ledger) ?? Number.NaN) <= Date.now());
+        // Outcomes first, so that what has just ended is in the memory and out of the way.
+        const errors = await clerk.followRuns();
+        if (isDue) await clerk.round(round === 'by hand');
+        else if (entry.config.paused && !ledger.is_by_hand) ledger.due = [];
+        await clerk.startDue((item) => isInOtherStage(item, entry, all));
+        if (errors.length > 0) throw errors[0];
+        if (isDue) ledger.error = undefined;
+        return clerk.isAtRest;
+      } catch (error) {
+        ledger.error = refusalOf(error).toJSON();
+        throw error;
+      } finally {
+        clerk.save();
+      }
+    });
+  }
+
+  private firstSeen({ source }: Entry): number {
+    this.seenAt.set(source.id, this.seenAt.get(source.id) ?? Date.now());
+    return this.seenAt.get(source.id) as number;
+  }
+
+  private attend(entry: Entry, all: Entry[]): void {
+    const { id } = entry.source;
+    if (this.atWork.has(id) || (this.pausedUntil.get(id) ?? 0) > Date.now()) return;
+    const work = async (): Promise<void> => {
+      const ledger = readLedger(id);
+      const hasWork =
+        ledger.open.length + ledger.due.length > 0 || (this.nextRound(entry, ledger) ?? Number.NaN) <= Date.now();
+      if (hasWork) await this.turn(entry, all, 'if due');
+    };
+    this.atWork.add(id);
+    void work()
+      .catch(() =>
+        this.pausedUntil.set(id, Date.now() + Math.min(AFTER_ERROR_MS, entry.config.every ?? AFTER_ERROR_MS)),
+      )
+      .finally(() => this.atWork.delete(id));
+  }
+}
+
+/** An issue has two labels for a moment, and for longer if a server is killed while it moves them. */
+function isInOtherStage({ ref }: ItemRef, { source }: Entry, all: Entry[]): boolean {
+  const repoOf = (one: unknown): string | undefined =>
+    one instanceof GitHubSource ? one.repo.name.toLowerCase() : undefined;
+  const stages = all.filter(
+    (other) => other.source.id !== source.id && repoOf(source) && repoOf(other.source) === repoOf(source),
+  );
+  return stages.some((stage) => readLedger(stage.source.id).open.some((run) => run.ref === ref && !run.blocked));
+}

@@ -1,0 +1,72 @@
+import { Cron } from 'croner';
+import type { BoardEntry } from '../config/board-shape.js';
+import { absoluteIn } from '../config/folders.js';
+import type { Setup } from '../config/load.js';
+import { invalidAt } from '../config/place.js';
+import { messageOf } from '../model/error.js';
+import { parseRemote } from '../model/remote.js';
+import { FolderSource } from './folder.js';
+import { GitHubSource } from './github.js';
+import { type Source, scheduleSource } from './source.js';
+
+const USUAL_EVERY_MS = 30_000;
+
+export interface Entry {
+  name: string;
+  config: BoardEntry;
+  /** The config that it stands in. */
+  file: string;
+  /** The project that it works in. */
+  root: string;
+  source: Source;
+  /** When the round after one at that time is due; `undefined` if rounds are only started by hand. */
+  after(round: number): number | undefined;
+}
+
+/** The project's entry replaces the user's of the same name. */
+export function entriesOf({ sources }: Setup, root: string): Entry[] {
+  const placed = new Map(
+    sources.flatMap(({ file, config: { board = {}, lines } }) =>
+      Object.entries(board).map(
+        ([name, config]) => [name, { name, config, file, line: lines[`board.${name}`] ?? 1 }] as const,
+      ),
+    ),
+  );
+  const folderOf = ({ source, cwd }: BoardEntry): string | undefined =>
+    source?.folder && absoluteIn(cwd ?? root, source.folder);
+  const owners = new Map<string, string>();
+  return [...placed.values()].map(({ line, ...entry }) => {
+    const { name, config, file } = entry;
+    try {
+      const [folder, { next, cwd, source: { github, label } = {} }] = [folderOf(config), config];
+      const nextEntry = next ? placed.get(next) : undefined;
+      const source = folder
+        ? new FolderSource(folder, next && ((nextEntry && folderOf(nextEntry.config)) ?? absoluteIn(cwd ?? root, next)))
+        : github
+          ? gitHubSource(github, label as string, next)
+          : scheduleSource(`schedule ${root} ${name}`, name);
+      if (next === name && folder) throw new Error('it is its own `next`, and would never end');
+      if (owners.has(source.id)) throw new Error(`${owners.get(source.id)} has the same source`);
+      owners.set(source.id, name);
+      return { ...entry, root, source, after: scheduleOf(config) };
+    } catch (error) {
+      throw invalidAt(file, line, `board.${name}: ${messageOf(error).replace('--repo', 'source.github')}`);
+    }
+  });
+}
+
+function gitHubSource(typed: string, label: string, next: string | undefined): Source {
+  const { hosted } = parseRemote(typed, process.env.GH_HOST || 'github.com');
+  if (!hosted) throw new Error('source.github takes OWNER/NAME');
+  return new GitHubSource(hosted, label, next);
+}
+
+function scheduleOf({ cron, every, source }: BoardEntry): Entry['after'] {
+  if (every !== undefined && every < 100) throw new Error('`every` is too short');
+  const period = every ?? (source && USUAL_EVERY_MS);
+  if (!cron) return (round) => period && round + period;
+  // Croner would take a text with a colon for a date.
+  if (cron.includes(':')) throw new Error('`cron` takes a pattern such as "0 9 * * 1-5"');
+  const pattern = new Cron(cron);
+  return (round) => pattern.nextRun(new Date(round))?.getTime();
+}

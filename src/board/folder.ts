@@ -1,0 +1,139 @@
+import { appendFileSync, existsSync, lstatSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
+import { extname, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { readTextFile } from '../api/text-file.js';
+import { splitFrontMatter } from '../config/front-matter.js';
+import { misuse } from '../model/error.js';
+import { MAX_PROMPT_BYTES } from '../model/limits.js';
+import { isText } from '../model/text.js';
+import { bestEffort, listFolder, makeFolder, rename, unlessMissing } from '../os/files.js';
+import type { ItemRef, Run } from '../store/ledgers.js';
+import { type Item, markerOf, type Report, type Source } from './source.js';
+
+export const COLUMNS = ['todo', 'in-progress', 'done', 'blocked'] as const;
+
+export type Column = (typeof COLUMNS)[number];
+
+/** A file that has changed more lately than this may still be being written. */
+const SETTLING_MS = 300;
+const byName = new Intl.Collator('en', { numeric: true }).compare;
+
+function columnIn(folder: string, column: Column): string {
+  return join(folder, listFolder(folder).find((name) => name.toLowerCase() === column) ?? column);
+}
+
+/** Markdown files that move between the columns of a folder. The outcome is added to the file. */
+export class FolderSource implements Source {
+  readonly id: string;
+
+  constructor(
+    readonly folder: string,
+    readonly next: string | undefined,
+  ) {
+    this.id = `folder ${realPathOf(folder)}`;
+  }
+
+  pathOf(column: Column, name = ''): string {
+    return join(columnIn(this.folder, column), name);
+  }
+
+  /** Not links, which could bring any file into a prompt, nor an editor's hidden ones. */
+  list(column: Column): (ItemRef & { at: number; size: number })[] {
+    const folder = this.pathOf(column);
+    const names = listFolder(folder).filter((name) => /^[^.].*\.(md|markdown)$/i.test(name));
+    return names.sort(byName).flatMap((ref) => {
+      const stats = lstatSync(join(folder, ref), { throwIfNoEntry: false });
+      return stats?.isFile() ? { ref, title: ref, at: stats.mtimeMs, size: stats.size } : [];
+    });
+  }
+
+  /** An empty file has only just been made. */
+  async waiting(): Promise<ItemRef[]> {
+    for (const column of COLUMNS) makeFolder(this.pathOf(column), 0o777);
+    let files = this.list('todo');
+    if (files.some(({ at }) => Math.abs(Date.now() - at) < SETTLING_MS)) {
+      await sleep(SETTLING_MS);
+      const times = new Map(this.list('todo').map(({ ref, at }) => [ref, at]));
+      files = files.filter(({ ref, at }) => times.get(ref) === at);
+    }
+    return files.flatMap(({ ref, title, size }) => (size > 0 ? { ref, title } : []));
+  }
+
+  reserve({ ref, id }: Run): Pick<Run, 'file'> {
+    return { file: freeName(ref, id, [this.pathOf('in-progress'), this.pathOf('blocked')]) };
+  }
+
+  async take(run: Run): Promise<boolean> {
+    const [to, from] = [this.pathOf('in-progress', run.file), this.find(run)];
+    return from === to || ((from !== undefined || !run.key) && move(from ?? this.pathOf('todo', run.ref), to));
+  }
+
+  async read({ file, ref }: Run): Promise<Item> {
+    const whole = await readTextFile('The item', this.pathOf('in-progress', file));
+    const { frontMatter, body } = splitFrontMatter(whole) ?? { body: whole };
+    if (!/\S/.test(body)) throw misuse(`${ref} has no text`, 'Write the task in it');
+    return { text: body.trim(), wishes: frontMatter };
+  }
+
+  async block(run: Run, report: Report): Promise<void> {
+    const path = this.find(run);
+    if (!path) return;
+    append(path, markerOf(run, 'blocked'), report);
+    move(path, this.pathOf('blocked', run.file));
+  }
+
+  isStillBlocked(run: Run): boolean {
+    return this.find(run) !== undefined;
+  }
+
+  async finish(run: Run, report: Report): Promise<void> {
+    const path = this.find(run);
+    if (!path) return;
+    const isNoted = append(path, markerOf(run), report);
+    const folder = report.ok && this.next ? columnIn(this.next, 'todo') : this.pathOf(report.ok ? 'done' : 'blocked');
+    const to = join(folder, report.ok ? freeName(run.ref, run.id, [folder]) : (run.file as string));
+    if (!isNoted) writeFileSync(`${to}.why.txt`, `${report.heading}\n${report.text}\n`);
+    move(path, to);
+  }
+
+  private find({ file }: Run): string | undefined {
+    return [this.pathOf('in-progress', file), this.pathOf('blocked', file)].find((path) => existsSync(path));
+  }
+}
+
+/** The same before and after the folder is made. */
+function realPathOf(path: string): string {
+  const parent = join(path, '..');
+  return (
+    bestEffort(() => realpathSync.native(path)) ??
+    (parent === path ? path : realPathOf(parent) + path.slice(parent.length))
+  );
+}
+
+function freeName(name: string, id: string, folders: string[]): string {
+  const isTaken = folders.some((folder) => existsSync(join(folder, name)));
+  return isTaken ? `${name.slice(0, -extname(name).length)}-${id.slice(-8)}${extname(name)}` : name;
+}
+
+function move(from: string, to: string): boolean {
+  makeFolder(join(to, '..'), 0o777);
+  return (
+    unlessMissing(() => {
+      rename(from, to);
+      return true;
+    }) === true
+  );
+}
+
+/** Says whether the file has the report now. One that is not UTF-8 text would be spoilt by it. */
+function append(path: string, marker: string, { heading, text, notes }: Report): boolean {
+  const stats = lstatSync(path);
+  const bytes = stats.isFile() && stats.size <= MAX_PROMPT_BYTES ? readFileSync(path) : undefined;
+  if (!bytes || !isText(bytes)) return false;
+  if (bytes.includes(marker)) return true;
+  const section = ['', `${marker}\n## ${heading}`, text, notes.map((note) => `- ${note}`).join('\n')].filter(
+    (part, index) => part || index === 0,
+  );
+  appendFileSync(path, `${section.join('\n\n')}\n`.replace(/\r?\n/g, bytes.includes('\r\n') ? '\r\n' : '\n'));
+  return true;
+}

@@ -1,0 +1,140 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type Json, listOf, objectOf, textOf } from '../adapters/json.js';
+import { splitFrontMatter } from '../config/front-matter.js';
+import type { Hosted } from '../model/remote.js';
+import { fenced } from '../model/review-prompt.js';
+import { cut } from '../model/text.js';
+import { identify, livenessOf } from '../os/identity.js';
+import { request } from '../remote/api.js';
+import { commentsOf, quoteIssue } from '../remote/issue.js';
+import { writersOf } from '../remote/writers.js';
+import type { ItemRef, Run } from '../store/ledgers.js';
+import { type Item, markerOf, type Report, type Source } from './source.js';
+
+const NEEDS_HUMAN = 'needs-human';
+/** GitHub takes 65,536. */
+const COMMENT_CHARS = 60_000;
+const MAX_PAGES = 10;
+const POSTING_MS = 60_000;
+const GONE = [404, 410];
+
+/** Open issues with a label. The outcome becomes a comment, and the label moves on. */
+export class GitHubSource implements Source {
+  readonly id: string;
+
+  constructor(
+    readonly repo: Hosted,
+    private readonly label: string,
+    private readonly next: string | undefined,
+  ) {
+    this.id = `github ${repo.host}/${repo.name} ${label}`.toLowerCase();
+  }
+
+  async waiting(): Promise<ItemRef[]> {
+    const items: ItemRef[] = [];
+    const query = `state=open&labels=${encodeURIComponent(this.label)}&sort=created&direction=asc&per_page=100`;
+    for (let [page, hasNext] = [1, true]; hasNext && page <= MAX_PAGES; page++) {
+      const answer = await request(this.repo, `/issues?${query}&page=${page}`);
+      // The list has pull requests too.
+      for (const { number, title, html_url } of listOf(answer.body)
+        .map(objectOf)
+        .filter((one) => !one.pull_request))
+        items.push({
+          ref: String(Number(number)),
+          title: `#${number} ${cut(textOf(title) ?? '', 200)}`,
+          url: textOf(html_url),
+        });
+      hasNext = answer.hasNext;
+    }
+    return items;
+  }
+
+  /** The list may lag behind the issue itself. */
+  async take(run: Run): Promise<boolean> {
+    const issue = await this.issueOf(run);
+    return issue !== undefined && issue.state !== 'closed' && this.hasLabel(issue);
+  }
+
+  async read(run: Run): Promise<Item> {
+    const [number, issue, mayWrite] = [Number(run.ref), (await this.issueOf(run)) ?? {}, writersOf(this.repo)];
+    const comments: Json[] = [];
+    for (const comment of await commentsOf(this.repo, number, issue))
+      if (isFromBoard(comment) || (await mayWrite(comment))) comments.push(comment);
+    const model = labelsOf(issue)
+      .find((name) => /^model:/i.test(name))
+      ?.replace(/^model: */i, '');
+    const frontMatter = splitFrontMatter(textOf(issue.body) ?? '')?.frontMatter;
+    const { text, title } = quoteIssue(this.repo, number, issue, comments);
+    return {
+      text,
+      wishes: model ? JSON.stringify({ model }) : frontMatter && (await mayWrite(issue)) ? frontMatter : undefined,
+      usualPrompt: `Resolve issue ${number}.`,
+      issue: { number, title, repo: this.repo.name },
+    };
+  }
+
+  /** It keeps its label, and a login or a quota is nothing for the issue's readers. */
+  async block(): Promise<void> {}
+
+  isStillBlocked({ ref }: Run, waiting: ItemRef[]): boolean {
+    return waiting.some((item) => item.ref === ref);
+  }
+
+  async finish(run: Run, report: Report, save: () => void): Promise<void> {
+    // It may have outlived a server that was killed.
+    for (let waited = 0; run.poster && livenessOf(run.poster) === 'alive' && waited < POSTING_MS; waited += 20)
+      await sleep(20);
+    const [issue, path] = [await this.issueOf(run), `/issues/${run.ref}`];
+    if (!issue) return;
+    const comments = await commentsOf(
+      this.repo,
+      Number(run.ref),
+      { ...issue, comments: undefined },
+      Number.POSITIVE_INFINITY,
+    );
+    if (!comments.some(({ body }) => textOf(body)?.startsWith(markerOf(run)))) {
+      const onStart = (pid: number): void => {
+        run.poster = identify(pid);
+        save();
+      };
+      await request(this.repo, `${path}/comments`, { body: { body: commentOf(run, report) }, onStart });
+    }
+    // Without it, the labels have been moved already: by us, or by a person.
+    if (!this.hasLabel(issue)) return;
+    const label = report.ok ? this.next : NEEDS_HUMAN;
+    if (label) await request(this.repo, `${path}/labels`, { body: { labels: [label] } });
+    await request(this.repo, `${path}/labels/${encodeURIComponent(this.label)}`, { method: 'DELETE', expected: GONE });
+  }
+
+  private async issueOf({ ref }: Run): Promise<Json | undefined> {
+    const { status, body } = await request(this.repo, `/issues/${ref}`, { expected: GONE });
+    // A login that has lost the repository gets a 404 as well, and then this throws.
+    if (GONE.includes(status)) await request(this.repo, '');
+    return GONE.includes(status) ? undefined : objectOf(body);
+  }
+
+  private hasLabel(issue: Json): boolean {
+    return labelsOf(issue).some((name) => name.toLowerCase() === this.label.toLowerCase());
+  }
+}
+
+function labelsOf({ labels }: Json): string[] {
+  return listOf(labels).flatMap((label) => textOf(label) ?? textOf(objectOf(label).name) ?? []);
+}
+
+/** An earlier stage that ran as an app, which the repository has installed and which is no collaborator. */
+function isFromBoard({ user, body }: Json): boolean {
+  return objectOf(user).type === 'Bot' && textOf(body)?.startsWith('<!-- subagent-cli ') === true;
+}
+
+/** In a fence, the agent's words mention nobody, close no issue and load no image. */
+function commentOf(run: Run, { heading, text, notes }: Report): string {
+  const [links, others] = [
+    notes.filter((note) => /^https?:\S+$/.test(note)),
+    notes.filter((note) => !/^https?:\S+$/.test(note)),
+  ];
+  const quoted = [cut(text, COMMENT_CHARS), text.length > COMMENT_CHARS && '(cut short)', ...others]
+    .filter(Boolean)
+    .join('\n\n');
+  return [`${markerOf(run)}\n**${heading}**`, ...links, fenced(quoted)].join('\n\n');
+}

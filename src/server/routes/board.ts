@@ -1,0 +1,127 @@
+import * as z from 'zod/mini';
+import { columnsOf } from '../../board/columns.js';
+import type { Entry } from '../../board/entries.js';
+import { ENTRY_NAME, entrySchema } from '../../config/board-shape.js';
+import { loadSetup, type Setup, type Source } from '../../config/load.js';
+import { withoutSecrets } from '../../config/secrets.js';
+import { misuse, SubagentError } from '../../model/error.js';
+import { readLedger } from '../../store/ledgers.js';
+import { changeConfig, SCOPE, scopeOf, setInConfig, typedIn } from '../config-files.js';
+import { type Call, type Route, route, type Services } from '../route.js';
+import { asTyped, objectWith } from '../schemas.js';
+import type { EntryReply, Scope } from '../shapes.js';
+
+const ENTRY = objectWith('name', 'scope', 'entry', 'columns');
+
+const iso = (at: number | undefined): string | undefined => (at === undefined ? undefined : new Date(at).toISOString());
+
+function sourceOf({ sources }: Setup, name: string): Source | undefined {
+  return sources.findLast(({ config }) => Object.hasOwn(config.board ?? {}, name));
+}
+
+async function list({ root, board }: Services): Promise<EntryReply[]> {
+  const setup = await loadSetup(root);
+  const typed = new Map(setup.sources.map((source) => [source, typedIn(source).board]));
+  return (await board.entries()).map((entry) => {
+    const [source, ledger] = [sourceOf(setup, entry.name) as Source, readLedger(entry.source.id)];
+    const next = board.nextRound(entry, ledger);
+    return {
+      name: entry.name,
+      scope: scopeOf(setup, source),
+      entry: withoutSecrets(typed.get(source)?.[entry.name] ?? {}),
+      last_round_at: iso(ledger.round_at),
+      next_round_at: iso(next && Math.max(next, Date.now())),
+      trouble: ledger.error,
+      columns: columnsOf(entry, ledger),
+    };
+  });
+}
+
+function named<Found extends { name: string }>(all: Found[], id: string): Found {
+  const found = all.find(({ name }) => name === id);
+  if (found) return found;
+  throw new SubagentError(
+    'task_not_found',
+    `There is no board entry ${JSON.stringify(id.slice(0, 100))}`,
+    'See GET /api/board',
+  );
+}
+
+function set({ root, id }: Call<unknown, unknown>, keys: string[], value: unknown, scope?: Scope): Promise<void> {
+  return changeConfig(
+    root,
+    (setup) => scope ?? scopeOf(setup, sourceOf(setup, id)),
+    (source, setup) => setInConfig(source, setup, root, ['board', id, ...keys], value),
+  );
+}
+
+/** Its items would be left without their outcomes. */
+function checkIdle({ name, source }: Entry): void {
+  if (readLedger(source.id).open.some(({ blocked }) => !blocked))
+    throw misuse(`${name} has items in progress`, 'Pause it, and wait for its tasks or cancel them');
+}
+
+const pausing = (verb: string, paused: true | undefined): Route =>
+  route({
+    method: 'post',
+    path: `/api/board/:id/${verb}`,
+    summary: paused ? 'Have the entry take no new items' : 'Have it take items again',
+    reply: ENTRY,
+    async answer(call) {
+      named(await call.board.entries(), call.id);
+      await set(call, ['paused'], paused);
+      return named(await list(call), call.id);
+    },
+  });
+
+export const BOARD_ROUTES: Route[] = [
+  route({
+    method: 'get',
+    path: '/api/board',
+    summary: 'The entries, each with its columns',
+    reply: z.array(ENTRY),
+    answer: list,
+  }),
+  route({
+    method: 'put',
+    path: '/api/board/:id',
+    summary: 'Make or replace an entry. The config keeps its comments',
+    query: SCOPE,
+    body: asTyped(entrySchema),
+    reply: ENTRY,
+    async answer(call) {
+      if (!ENTRY_NAME.test(call.id)) throw misuse('That is not a valid name', 'Use 1 to 48 of A-Z a-z 0-9 . _ -');
+      const before = (await call.board.entries()).find(({ name }) => name === call.id);
+      const where = (source: unknown, cwd: unknown): string =>
+        JSON.stringify([Object.entries(source ?? {}).sort(), cwd]);
+      const typed = before && named(await list(call), call.id).entry;
+      if (before && where(typed?.source, typed?.cwd) !== where(call.body.source, call.body.cwd)) checkIdle(before);
+      await set(call, [], call.body, call.query.scope);
+      return named(await list(call), call.id);
+    },
+  }),
+  route({
+    method: 'delete',
+    path: '/api/board/:id',
+    summary: 'Remove an entry from its config',
+    reply: objectWith('removed'),
+    async answer(call) {
+      checkIdle(named(await call.board.entries(), call.id));
+      await set(call, [], undefined);
+      return { removed: true };
+    },
+  }),
+  pausing('pause', true),
+  pausing('unpause', undefined),
+  route({
+    method: 'post',
+    path: '/api/board/:id/run',
+    summary: 'Start a round now, also if the entry is paused. It tries blocked items again',
+    reply: ENTRY,
+    async answer(call) {
+      const entries = await call.board.entries();
+      await call.board.turn(named(entries, call.id), entries, 'by hand');
+      return named(await list(call), call.id);
+    },
+  }),
+];

@@ -1,0 +1,150 @@
+import { join } from 'node:path';
+import { stringify } from 'yaml';
+import * as z from 'zod/mini';
+import { choose } from '../../api/choose.js';
+import { personaFiles } from '../../config/folders.js';
+import { loadSetup, type Setup, type Source } from '../../config/load.js';
+import { parsePersona } from '../../config/parse.js';
+import { personaNames } from '../../config/profiles.js';
+import { MASKED, secretsOf } from '../../config/secrets.js';
+import { SHIPPED_PERSONAS } from '../../config/shipped-personas.js';
+import { instructionsOf } from '../../engine/command.js';
+import { misuse, SubagentError } from '../../model/error.js';
+import { ID_PATTERN } from '../../model/id.js';
+import { bestEffort, removeFile } from '../../os/files.js';
+import { changeConfig, SCOPE, saveFile, scopeOf, textOf } from '../config-files.js';
+import { type Route, route } from '../route.js';
+import { objectWith } from '../schemas.js';
+import type { PersonaFile, Rendered } from '../shapes.js';
+
+const PERSONA = objectWith('name', 'scope', 'text');
+const TEXT = z.string('takes the text of the file').check(z.maxLength(250_000, 'is too long'));
+
+function nameOf(id: string): string {
+  if (ID_PATTERN.test(id)) return id.toLowerCase();
+  throw misuse(`${JSON.stringify(id.slice(0, 100))} is no name for a persona`, 'Use 1 to 64 of A-Z a-z 0-9 . _ -');
+}
+
+function fileIn({ folder }: Source, name: string): string | undefined {
+  return personaFiles(folder).find(([found]) => found === name)?.[1];
+}
+
+function holderOf({ sources }: Setup, name: string): Source | undefined {
+  return sources.findLast((source) => fileIn(source, name));
+}
+
+/** Each key that the file has written out, with what is shown in its place. */
+function masksIn(path: string, base: string): [secret: string, shown: string][] {
+  const env = bestEffort(() => parsePersona(path, Buffer.from(textOf(path)), base))?.env;
+  return secretsOf(env).map((secret, index) => [secret, `${MASKED.slice(1, -1)}-key-${index + 1}`]);
+}
+
+function read(setup: Setup, name: string): PersonaFile {
+  const source = holderOf(setup, name);
+  const [path, shipped] = [source && fileIn(source, name), SHIPPED_PERSONAS.get(name)];
+  if (source && path) {
+    const text = masksIn(path, source.base).reduce(
+      (rest, [secret, shown]) => rest.replaceAll(secret, shown),
+      textOf(path),
+    );
+    const description = bestEffort(() => parsePersona(path, Buffer.from(text), source.base))?.description;
+    return { name, scope: scopeOf(setup, source), description, text };
+  }
+  if (!shipped) throw new SubagentError('task_not_found', `There is no persona ${name}`, 'See GET /api/personas');
+  const { instructions, ...keys } = shipped;
+  return {
+    name,
+    scope: 'built-in',
+    description: keys.description,
+    text: `---\n${stringify(keys, { lineWidth: 0 })}---\n${instructions}\n`,
+  };
+}
+
+export const PERSONA_ROUTES: Route[] = [
+  route({
+    method: 'get',
+    path: '/api/personas',
+    summary: 'The personas, each with the text of its file',
+    reply: z.array(PERSONA),
+    async answer({ root }) {
+      const setup = await loadSetup(root);
+      return (await personaNames(setup)).map((name) => read(setup, name));
+    },
+  }),
+  route({
+    method: 'get',
+    path: '/api/personas/:id',
+    summary: 'One persona',
+    reply: PERSONA,
+    answer: async ({ root, id }) => read(await loadSetup(root), nameOf(id)),
+  }),
+  route({
+    method: 'put',
+    path: '/api/personas/:id',
+    summary: 'Make or replace a persona',
+    query: SCOPE,
+    body: z.strictObject({ text: TEXT }, 'takes a JSON object'),
+    reply: PERSONA,
+    async answer({ root, id, query, body }) {
+      const name = nameOf(id);
+      await changeConfig(
+        root,
+        (setup) => query.scope ?? scopeOf(setup, holderOf(setup, name)),
+        (source) => {
+          const path = fileIn(source, name) ?? join(source.folder, 'agents', `${name}.md`);
+          const text = masksIn(path, source.base).reduceRight(
+            (rest, [secret, shown]) => rest.replaceAll(shown, () => secret),
+            body.text,
+          );
+          parsePersona(path, Buffer.from(text), source.base);
+          saveFile(path, text);
+        },
+      );
+      return read(await loadSetup(root), name);
+    },
+  }),
+  route({
+    method: 'delete',
+    path: '/api/personas/:id',
+    summary: "Remove a persona's file",
+    reply: objectWith('removed'),
+    async answer({ root, id }) {
+      const name = nameOf(id);
+      await changeConfig(
+        root,
+        (setup) => scopeOf(setup, holderOf(setup, name)),
+        (source, setup) => {
+          if (read(setup, name).scope === 'built-in')
+            throw misuse(`${name} is built in`, 'A file of that name replaces it');
+          removeFile(fileIn(source, name) as string);
+        },
+      );
+      return { removed: true };
+    },
+  }),
+  route({
+    method: 'post',
+    path: '/api/render',
+    summary: "What an agent would be told with a persona's text, which need not be saved",
+    body: z.strictObject(
+      { text: TEXT, prompt: z.optional(z.string()), agent: z.optional(z.string()) },
+      'takes a JSON object',
+    ),
+    reply: objectWith('agent', 'access', 'instructions', 'prompt'),
+    async answer({ root, body: { text, prompt = '', agent: asked } }): Promise<Rendered> {
+      const profile = parsePersona('The persona', Buffer.from(text), root);
+      const draft = { profile, name: 'draft', file: 'The persona', line: 1 };
+      const { agent, instructions, options } = await choose(await loadSetup(root), asked, {}, draft);
+      const access = options.read_only
+        ? 'read'
+        : (options.access ?? (options.bypass || options.skip_permissions ? 'full' : 'edit'));
+      return {
+        agent: agent.name,
+        access,
+        model: options.model,
+        instructions: instructionsOf({ instructions, access, options }) ?? '',
+        prompt,
+      };
+    },
+  }),
+];
