@@ -79,7 +79,7 @@ export interface TaskReply extends Partial<ApplyReply> {
 /** What a team's reply takes from its goal. */
 type OfGoal = Pick<
   TaskReply,
-  'result' | 'structured' | 'truncated' | 'result_file' | 'reset_at' | 'workspace' | 'pr_url'
+  'result' | 'structured' | 'truncated' | 'result_file' | 'reset_at' | 'workspace' | 'pr_url' | 'follow_up'
 >;
 
 export interface SeveralReply extends Partial<ApplyReply>, OfGoal {

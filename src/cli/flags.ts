@@ -1,10 +1,8 @@
 import { Command, CommanderError, Option } from 'commander';
 import { SubagentError } from '../model/error.js';
 import { flagOf, type OptionSpec, type OptionTable } from '../model/option.js';
-import { VERSION } from '../model/version.js';
 import { print } from './output.js';
 import type { Verb } from './verb.js';
-import { VERBS } from './verbs.js';
 
 export interface Parsed {
   words: string[];
@@ -12,19 +10,25 @@ export interface Parsed {
   given: Record<string, unknown>;
 }
 
-/** `undefined` where help or the version has been printed. Without a verb, `args` are all that was typed. */
-export async function parseFlags(name: string, verb: Verb | undefined, args: string[]): Promise<Parsed | undefined> {
+/** `undefined` where help has been printed. */
+export function parseFlags(name: string, verb: Verb, args: string[]): Parsed | undefined {
+  const given: Record<string, unknown> = {};
+  const command = commandFor(name, { ...verb, options: optionsUsedIn(args, verb.options) }, given);
+  const hint = name === 'run' ? 'A prompt goes after `--`. See: ' : '';
+  return unlessShown(
+    () => ({ words: command.parse(args, { from: 'user' }).args, given }),
+    `${hint}subagent-cli ${name} --help`,
+  );
+}
+
+/** Commander throws both for an error and once it has printed help. */
+export function unlessShown<Result>(parse: () => Result, action: string): Result | undefined {
   try {
-    if (!verb) return await explain(args);
-    const given: Record<string, unknown> = {};
-    const command = commandFor(name, { ...verb, options: optionsUsedIn(args, verb.options) }, given);
-    return { words: command.parse(args, { from: 'user' }).args, given };
+    return parse();
   } catch (error) {
     if (!(error instanceof CommanderError)) throw error;
     if (error.exitCode === 0) return undefined;
-    const detail = error.message.replace(/^error: /, '').replaceAll('\n', ' ');
-    const hint = name === 'run' ? 'A prompt goes after `--`. See: ' : '';
-    throw new SubagentError('invalid_usage', detail, `${hint}subagent-cli ${verb ? `${name} ` : ''}--help`);
+    throw new SubagentError('invalid_usage', error.message.replace(/^error: /, '').replaceAll('\n', ' '), action);
   }
 }
 
@@ -35,12 +39,12 @@ function optionsUsedIn(args: string[], options: OptionTable): OptionTable {
   return flags.size === 0 ? Object.fromEntries(used) : options;
 }
 
-function quiet(command: Command): Command {
+export function quiet(command: Command): Command {
   return command.exitOverride().configureOutput({ writeOut: print, writeErr: () => {} });
 }
 
 /** Parsing fills `given`, by the keys of the verb's options. */
-function commandFor(name: string, verb: Verb, given: Record<string, unknown> = {}): Command {
+export function commandFor(name: string, verb: Verb, given: Record<string, unknown> = {}): Command {
   const command = quiet(new Command(name)).description(verb.summary);
   if (verb.words) command.argument(verb.words);
   for (const [key, spec] of Object.entries(verb.options)) {
@@ -67,24 +71,4 @@ function withValue(earlier: unknown, value: string | undefined, flag: string, sp
   if (spec.repeatable) return [...((earlier as string[] | undefined) ?? []), value];
   if (earlier === undefined || earlier === value) return value;
   throw new SubagentError('invalid_usage', `${flag} is given twice: as ${earlier} and as ${value}`, 'Give it once');
-}
-
-/** With no verb there is only help, the version, or an error. */
-async function explain(args: string[]): Promise<never> {
-  const program = quiet(new Command('subagent-cli'))
-    .description('Hands work to other agent CLIs, many at once. Every reply is JSON.')
-    .usage('[agent] <command> [options]')
-    .version(VERSION);
-  for (const [name, load] of VERBS) program.addCommand(commandFor(name, (await load()).verb));
-  const [first, second] = args;
-  const isAboutProgram = (word = ''): boolean => word.startsWith('-') || word === 'help';
-  if (isAboutProgram(first)) program.parse(args, { from: 'user' });
-  if (second === '--help' || second === '-h') program.help();
-  const words = args.slice(0, isAboutProgram(second) ? 1 : 2).join(' ');
-  const detail = first === undefined ? 'No command was given' : `There is no command in ${JSON.stringify(words)}`;
-  throw new SubagentError(
-    'invalid_usage',
-    detail,
-    `Use one of ${[...VERBS.keys()].join(', ')}; see subagent-cli --help`,
-  );
 }

@@ -8,12 +8,11 @@ import { VERBS } from './verbs.js';
 export async function runProgram(typed: string[]): Promise<number> {
   const [name = '', ...args] = withVerbFirst(typed);
   const verb = (await VERBS.get(name)?.())?.verb;
+  if (!verb) return (await (await import('./explain.js')).explain(typed)) ?? EXIT.done;
   // Loading the parser is a sixth of what `status ID` costs.
-  const isPlain = verb?.words && !args.some((arg) => arg.startsWith('-'));
-  const parsed = isPlain
-    ? { words: args, given: {} }
-    : await (await import('./flags.js')).parseFlags(name, verb, verb ? args : typed);
-  if (!verb || !parsed) return EXIT.done;
+  const isPlain = verb.words && !args.some((arg) => arg.startsWith('-'));
+  const parsed = isPlain ? { words: args, given: {} } : (await import('./flags.js')).parseFlags(name, verb, args);
+  if (!parsed) return EXIT.done;
   const options = checkOptions(verb.options, parsed.given);
   const response = await verb.act(parsed.words, options, parsed.words.length - afterDashes(args).length);
   if (response?.reply !== undefined && printJson(response.reply)) response.onDelivered?.();

@@ -57,7 +57,7 @@ export async function conclude(task: Task, running: Running, log: AttemptLog, en
   const stopped = stop && stop.phase !== 'lingering' ? stop : undefined;
   const claimed = stopped ?? verdictOf(reading, end);
   const isRouted = !step && task.team && claimed.phase === 'completed' && !breachOf(reading, request);
-  const sent = isRouted ? await sentIn(answer, task.team as Seat) : undefined;
+  const { sent, warning } = isRouted ? await routed(answer, task.team as Seat) : {};
   const outcome = isCommand(step)
     ? (stopped ?? (await import('./check-command.js')).checkOutcome(task, step, answer, end.exitCode))
     : sent
@@ -93,6 +93,7 @@ export async function conclude(task: Task, running: Running, log: AttemptLog, en
     denied: reading.denied.map(shorten),
     warnings: [
       ...reading.warnings,
+      warning ?? [],
       end.warning ?? [],
       changes.warning ?? [],
       isPublished && !pr_url ? NO_PULL : [],
@@ -102,9 +103,10 @@ export async function conclude(task: Task, running: Running, log: AttemptLog, en
 }
 
 /** A turn that sends messages is not the last, so the checks of an answer do not apply to it. */
-async function sentIn(answer: string, seat: Seat): Promise<Attempt['sent']> {
-  const { messages } = (await import('../model/route.js')).route(answer, othersOf(seat));
-  return messages.length > 0 ? messages.map(({ to }) => ({ to, key: newKey() })) : undefined;
+async function routed(answer: string, seat: Seat): Promise<Pick<Attempt, 'sent'> & { warning?: string }> {
+  const { messages, nearMiss } = (await import('../model/route.js')).route(answer, othersOf(seat));
+  if (messages.length > 0) return { sent: messages.map(({ to }) => ({ to, key: newKey() })) };
+  return { warning: nearMiss && `${seat.member} named @${nearMiss} in a list or a heading, which sends nothing` };
 }
 
 /** A worktree's changes are committed by its supervisor in a moment, so they are listed here only if needed. */

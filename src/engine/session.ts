@@ -16,6 +16,8 @@ async function turnsBefore(task: Task): Promise<(Observation | undefined)[]> {
 
 /** The key of a task that must end first, since a session takes one turn at a time. */
 export async function blockerOf(task: Task): Promise<string | undefined> {
+  const goal = task.team?.from && (await observe(task.team.from.goal).catch(() => undefined))?.task;
+  if (goal) return blockerOf(goal);
   // A goal that is under way has had its turn, and would else read a long chat at each hop.
   if (task.team && task.attempts.length > task.resumed_after) return undefined;
   const earlier = (await turnsBefore(task)).flatMap((seen) => seen?.task ?? []);

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { TeamWorld } from '../support/team-world.js';
-import { expectRefusal, LOGGED_OUT } from '../support/world.js';
+import { expectRefusal, LOGGED_OUT, writes } from '../support/world.js';
 
 const chat = (world, input, ...options) => world.start(['chat', ...options], { input }).done;
 
@@ -48,4 +48,31 @@ test('it needs no team, and refuses in JSON before the first prompt', async () =
   expectRefusal(await world.cli('chat', '--team', 'nobody'), 'agent_not_found', /nobody/);
   expectRefusal(await world.cli('chat', '--resume', 'gone'), 'task_not_found', /gone/);
   expectRefusal(await world.cli('chat', '--resume', 'c', '--access', 'full'), 'invalid_usage', /keeps its --access/);
+});
+
+test("the chat's id means its latest turn, and --model its lead alone", async () => {
+  const world = new TeamWorld({ lead: ['One', 'Two\n[ann] I agree'], ann: [writes({ a: 'x' })] }).repository();
+  const first = await chat(world, 'a\nb\n', ...world.flags, '--worktree');
+  const [, id] = /--resume (\S+)\n$/.exec(first.stdout);
+  expect([(await world.json('result', id)).result, first.stdout]).toEqual([
+    'Two\n[ann] I agree',
+    expect.stringContaining('Two\n  [ann]'),
+  ]);
+  const { stdout } = await chat(world, '@ann c\n', '--resume', id, '--model', 'small');
+  expect(stdout).toMatch(new RegExp(`ann changed a\n.*subagent-cli apply ${id}\n.*--resume ${id}\n$`));
+  expect(world.starts('ann')[0].args.join()).not.toContain('small');
+  expect((await world.json('apply', id)).changed_files).toEqual(['a']);
+});
+
+test('/resume takes options, and a new line cancels a turn that is held', async () => {
+  const world = new TeamWorld(
+    { lead: ['@ann a', '@ann b', 'Done', '@bob c', 'Other'], ann: ['Did'], bob: [] },
+    { bob: { approval: true } },
+  );
+  const input = 'go\n/resume --max-hops 2\nnext\nother\n';
+  const { stdout } = await chat(world, input, ...world.flags, '--max-hops', '1');
+  expect(stdout).toMatch(
+    /\/resume --max-hops N\n.*\[lead\] Done\n.*held \(approval\).*held is cancelled\n\[lead\] Other/s,
+  );
+  expect((await world.json('status')).filter(({ status }) => status === 'held')).toEqual([]);
 });

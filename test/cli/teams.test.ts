@@ -228,8 +228,31 @@ test('a team that cannot work is refused before anything starts', async () => {
   const world = new TeamWorld({ lead: ['x'], ann: ['x'] }, { ann: { extends: 'codex' } });
   const run = (...options) => world.cli('run', '--agent', 'lead', ...options, '--', 'Go');
   expectRefusal(await run('--team', 'ann,nobody'), 'agent_not_found', /nobody/);
-  expectRefusal(await run('--team', 'Lead'), 'invalid_usage', /nobody but the lead/);
+  expectRefusal(await run('--team', 'Lead'), 'invalid_usage', /nobody but lead/);
   expectRefusal(await run('--max-hops', '3'), 'invalid_usage', /needs --team/);
   expectRefusal(await run('--team', 'ann', '--max-cost', '1'), 'unsupported', /ann reports no cost/);
   expect(await world.json('status')).toEqual([]);
+});
+
+test('a goal that is resumed waits for a later one, which has been told what had come of it', async () => {
+  const world = new TeamWorld({
+    lead: ['@ann a\n@bob b', [{ mark: 'second' }, ...after('lead-go', 'Second')], 'First'],
+    ann: ['Did a'],
+    bob: [[UP, HANG], 'Did b'],
+  });
+  await world.team('--bg');
+  await world.reached('up');
+  await world.cli('cancel', 'team');
+  await world.cli('send', 'team', '--bg', '--', 'More');
+  await world.reached('second');
+  expect(world.prompts('lead')[1]).toMatch(/stopped.*Did a.*bob was cancelled.*More$/s);
+  await world.cli('resume', 'team');
+  expect((await world.json('wait', 'team', '--timeout', '0.5')).counts).toEqual({ completed: 1, queued: 2 });
+  world.go('lead');
+  expect((await world.json('wait', 'team')).result).toBe('First');
+});
+
+test('a name in a list sends nothing, and the reply says so', async () => {
+  const { json } = await new TeamWorld({ lead: ['- @ann do it'], ann: [] }).team();
+  expect([json.hops, json.warnings]).toEqual([0, [expect.stringContaining('@ann in a list')]]);
 });

@@ -14,7 +14,16 @@ export async function fakeGitHub(world) {
   world.git('clone', '-q', '--bare', '.', bare);
   const git = (...args) =>
     execFileSync('git', ['--git-dir', bare, ...args], { env: world.env, encoding: 'utf8' }).trim();
-  const hub = { bare, git, issues: {}, pulls: [], requests: [], mayPush: true, intercept: () => undefined };
+  const hub = {
+    bare,
+    git,
+    issues: {},
+    pulls: [],
+    requests: [],
+    mayPush: true,
+    roles: { tester: 'admin' },
+    intercept: () => undefined,
+  };
 
   const server = createServer(async (request, response) => {
     const [url, body] = [new URL(request.url), await buffer(request)];
@@ -23,7 +32,7 @@ export async function fakeGitHub(world) {
     hub.requests.push(call);
     const isKnown = request.headers.authorization === `token ${TOKEN}`;
     const [status, json, headers] = isKnown
-      ? (hub.intercept(call) ?? answer(hub, url, body.length > 0 && JSON.parse(body)))
+      ? ((await hub.intercept(call)) ?? answer(hub, url, body.length > 0 && JSON.parse(body), request.method))
       : [401, { message: 'Bad credentials' }];
     response.writeHead(status, { 'content-type': 'application/json', ...headers }).end(JSON.stringify(json));
   });
@@ -38,7 +47,7 @@ export async function fakeGitHub(world) {
   return hub;
 }
 
-function answer(hub, { pathname, searchParams }, sent) {
+function answer(hub, { pathname, searchParams }, sent, method) {
   const [, rest] = /^\/repos\/acme\/shop(.*)/.exec(pathname) ?? [];
   if (rest === '')
     return [200, { full_name: 'acme/shop', default_branch: 'trunk', permissions: { push: hub.mayPush } }];
@@ -57,16 +66,46 @@ function answer(hub, { pathname, searchParams }, sent) {
     });
     return [201, hub.pulls.at(-1)];
   }
-  const [, number, wantsComments] = /^\/issues\/(\d+)(\/comments)?$/.exec(rest) ?? [];
-  if (!hub.issues[number]) return [404, { message: 'Not Found' }];
-  const { comments = [], ...issue } = hub.issues[number];
-  if (!wantsComments)
-    return [200, { number: Number(number), user: { login: 'reporter' }, ...issue, comments: comments.length }];
+  const [, login] = /^\/collaborators\/(.+)\/permission$/.exec(rest) ?? [];
+  if (login) return [200, { permission: hub.roles[login] ?? 'read' }];
+  const shown = (number) => {
+    const { comments = [], labels = [], ...issue } = hub.issues[number];
+    const named = labels.map((name) => ({ name }));
+    return {
+      number: Number(number),
+      state: 'open',
+      user: { login: 'reporter' },
+      ...issue,
+      labels: named,
+      comments: comments.length,
+    };
+  };
+  const isListed = ({ state, labels }) =>
+    state === 'open' && labels.some(({ name }) => name === searchParams.get('labels'));
+  if (rest === '/issues') return [200, Object.keys(hub.issues).map(shown).filter(isListed)];
+  const [, number, part, label] = /^\/issues\/(\d+)(?:\/(comments|labels)(?:\/(.+))?)?$/.exec(rest) ?? [];
+  const issue = hub.issues[number];
+  if (!issue || (label && !issue.labels.includes(decodeURIComponent(label)))) return [404, { message: 'Not Found' }];
+  if (!part) return [200, shown(number)];
+  if (part === 'labels') {
+    issue.labels =
+      method === 'DELETE'
+        ? issue.labels.filter((name) => name !== decodeURIComponent(label))
+        : [...new Set([...issue.labels, ...sent.labels])];
+    return [200, shown(number).labels];
+  }
+  issue.comments ??= [];
+  const { comments } = issue;
+  if (sent) return [201, comments[comments.push({ body: sent.body, user: { login: 'tester' } }) - 1]];
   const [size, page] = [Math.min(100, searchParams.get('per_page') ?? 30), Number(searchParams.get('page') ?? 1)];
   const link = page * size < comments.length && {
     link: `<http://api.github.localhost${pathname}?page=${page + 1}>; rel="next"`,
   };
-  return [200, comments.slice((page - 1) * size, page * size).map((body) => ({ body, user: null })), link];
+  return [
+    200,
+    comments.slice((page - 1) * size, page * size).map((body) => (body.body ? body : { body, user: null })),
+    link,
+  ];
 }
 
 async function serveGit(world, { method, headers }, url, body, response) {

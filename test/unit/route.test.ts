@@ -30,6 +30,12 @@ test.each([
 test.each([
   ['@claude write it', { claude: 'write it' }],
   ['@Claude: write it\r\nand test it\r\n\r\n@GEMINI, review', { claude: 'write it\nand test it', gemini: 'review' }],
+  [
+    '@claude\nexport the table\n@gemini\nclass diagram: draw it',
+    { claude: 'export the table', gemini: 'class diagram: draw it' },
+  ],
+  ['@claude\n@gemini\nreview', { claude: 'review', gemini: 'review' }],
+  ['@claude and @gemini review', { claude: 'review', gemini: 'review' }],
   ['@claude\nwrite it', { claude: 'write it' }],
   ['**@claude** write it\n**@gemini:** review', { claude: 'write it', gemini: 'review' }],
   ['@claude：写测试', { claude: '写测试' }],

@@ -85,7 +85,7 @@ export interface TaskReply extends Partial<ApplyReply> {
     previous_task_id?: string;
 }
 /** What a team's reply takes from its goal. */
-type OfGoal = Pick<TaskReply, 'result' | 'structured' | 'truncated' | 'result_file' | 'reset_at' | 'workspace' | 'pr_url'>;
+type OfGoal = Pick<TaskReply, 'result' | 'structured' | 'truncated' | 'result_file' | 'reset_at' | 'workspace' | 'pr_url' | 'follow_up'>;
 export interface SeveralReply extends Partial<ApplyReply>, OfGoal {
     group_id?: string;
     status: Status;

@@ -4,12 +4,14 @@ import { checkSandbox } from '../../engine/sandbox.js';
 import type { Draft } from '../../engine/submit.js';
 import { findTask, goalsOf } from '../../engine/team/conversation.js';
 import { misuse } from '../../model/error.js';
-import { without } from '../../model/merge.js';
+import { newKey } from '../../model/id.js';
+import { CLI_BOUND_KEYS, without } from '../../model/merge.js';
 import { flagOf } from '../../model/option.js';
-import { type ChatOptions, SEND_OPTIONS } from '../../model/options.js';
-import type { Task } from '../../model/task.js';
+import { type ChatOptions, SEND_OPTIONS, type SendOptions } from '../../model/options.js';
+import type { State, Task } from '../../model/task.js';
 import { type Seat, treeOf } from '../../model/team.js';
 import { readGroup } from '../../store/groups.js';
+import { keyOfName } from '../../store/names.js';
 import { checkCosts } from '../costed.js';
 import { type Job, planTask } from '../draft.js';
 import { idOf } from '../entry.js';
@@ -18,6 +20,7 @@ import { readPromptFrom } from '../prompt.js';
 import type { SeveralReply } from '../response.js';
 import { checkId, currentProject, currentRoot, selectIds } from '../select.js';
 import { start } from '../start.js';
+import { readVariables } from '../variables.js';
 import { addressedTo, addresseeOf, sendToTeam } from './follow-up.js';
 
 /** A conversation with a team, in which each thing that the user says is a goal. */
@@ -28,6 +31,8 @@ export class Chat {
     readonly names: string[],
     /** Any of its goals, once it has one. */
     private anchor?: Task,
+    /** Each goal takes it over, so that it always means the latest. */
+    private readonly name: string = options.task_id ?? `chat-${newKey()}`,
   ) {}
 
   /** Refuses at once what would refuse the first message. */
@@ -47,7 +52,9 @@ export class Chat {
     const kept = [...Object.keys(SEND_OPTIONS), 'resume', 'max_cost', ...(isSame ? ['agent', 'team'] : [])];
     const [fixed] = Object.keys(without(options, kept));
     if (fixed) throw misuse(`A chat that is resumed keeps its ${flagOf(fixed)}`, `Leave ${flagOf(fixed)} out`);
-    return new Chat(options, names, goal);
+    readVariables(options.env, goal.request.env);
+    const isName = keyOfName(currentProject(), options.resume) !== undefined;
+    return new Chat(options, names, goal, options.task_id ?? (isName ? options.resume : undefined));
   }
 
   /** Oldest first. */
@@ -61,32 +68,31 @@ export class Chat {
 
   /** What `--resume` takes. */
   get id(): string | undefined {
-    const group = this.anchor && readGroup(this.anchor.group);
+    const [latest] = this.anchor ? goalsOf(this.anchor) : [];
+    const group = latest && readGroup(latest.group);
     return group && idOf(group, currentProject());
   }
 
-  get env(): string[] | undefined {
-    return this.options.env;
+  /** What was typed after `chat --resume`, and bears on a goal that goes on. */
+  get changes(): Omit<SendOptions, 'task_id'> & { max_cost?: number } {
+    const { resume, env, max_cost } = this.options;
+    // A new chat has its options in its roster.
+    return resume ? without(this.options, ['resume', 'task_id', 'agent', 'team']) : { env, max_cost };
   }
 
-  /** Whether its last goal was left without a supervisor. */
-  async isCutOff(): Promise<boolean> {
+  /** Its last goal as it truly is. */
+  async lastState(): Promise<State | undefined> {
     const [latest] = this.anchor ? goalsOf(this.anchor) : [];
-    const state = latest && (await observe(latest.key))?.task.state;
-    return state?.phase === 'held'
-      ? state.held_for === 'resume'
-      : state?.phase === 'failed' && state.failure.cause === 'lost';
+    return latest && (await observe(latest.key))?.task.state;
   }
 
   /** Starts a goal for that member, and returns its key. */
   async say(member: string, text: string): Promise<{ key: string; warnings?: string[] }> {
     const prompt = await readPromptFrom(text, undefined);
     const [latest] = this.anchor ? goalsOf(this.anchor) : [];
-    // A chat that has begun has its options in its roster.
-    const { resume, env, max_cost } = this.options;
-    const changes = resume ? without(this.options, ['resume', 'task_id', 'agent', 'team']) : { env, max_cost };
+    const changes = member === this.names[0] ? this.changes : without(this.changes, CLI_BOUND_KEYS);
     const { reply } = latest
-      ? await sendToTeam({ goal: latest, member }, prompt, { ...changes, bg: true }, {})
+      ? await sendToTeam({ goal: latest, member }, prompt, { ...changes, task_id: this.name, bg: true }, {})
       : await this.begin(member, prompt);
     const [key = ''] = selectIds([(reply as SeveralReply).group_id as string]).keys;
     if (!latest) this.anchor = findTask(key);
@@ -99,7 +105,7 @@ export class Chat {
     const setup = await loadSetup(root);
     const placed = await place(await plan(prompt, this.options), this.options, { setup, root });
     const drafts = placed.drafts.map((draft) => addressedTo(member, draft));
-    return start({ ...placed, drafts, project, name: this.options.task_id }, setup, { bg: true }, {});
+    return start({ ...placed, drafts, project, name: this.name }, setup, { bg: true }, {});
   }
 }
 

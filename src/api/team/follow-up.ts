@@ -5,12 +5,13 @@ import { misuse, SubagentError } from '../../model/error.js';
 import { CLI_BOUND_KEYS, defined, without } from '../../model/merge.js';
 import type { SendOptions } from '../../model/options.js';
 import type { Request } from '../../model/request.js';
-import type { Task } from '../../model/task.js';
+import { isSettled, type Task } from '../../model/task.js';
 import { isMessage, type Member, type Seat } from '../../model/team.js';
 import { readGroup } from '../../store/groups.js';
 import type { Attendance } from '../accepted.js';
 import { envOf, renew } from '../chain.js';
 import { checkCosts } from '../costed.js';
+import { loadEntries } from '../entry.js';
 import { followsTask } from '../follows.js';
 import { agentOptionsOf, type Prepared } from '../request.js';
 import type { Response, SeveralReply, TaskReply } from '../response.js';
@@ -61,6 +62,13 @@ export async function sendToTeam(
   if (options.fork) throw new SubagentError('unsupported', 'A team cannot be forked', 'Leave --fork out');
   const { names, roster: before = [] } = goal.team as Seat;
   if (!names.includes(member)) throw misuse(`${member} is not in the team`, `Use one of ${names.join(', ')}`);
+  const [held] = await loadEntries(goal.project, [goal.key]);
+  // It could be let go while the new one runs, with the same members in the same folder.
+  if (held?.seen && isSettled(held.seen.task.state) && held.reply.status === 'held')
+    throw misuse(
+      `The team's last goal is held (${held.reply.held_for})`,
+      `${held.reply.action}; or: subagent-cli cancel ${goal.group}`,
+    );
   const setup = await loadSetup(goal.request.root);
   const changes = agentOptionsOf(without(options, ['env']));
   const { roster, agents } = await renewRoster(setup, before, changes, options.env);

@@ -10,21 +10,35 @@ const ANSWER_SHARE = 0.8;
 /** What the reply about one team says beside its tasks. With a `maxChars` of 0, it leaves the answer out. */
 export async function aboutTeam(goal: Entry, entries: Entry[], maxChars: number): Promise<Partial<SeveralReply>> {
   const reply = maxChars > 0 ? shorten(await withAnswer(goal), maxChars * ANSWER_SHARE) : goal.reply;
-  const { error, cause, detail, action, reset_at, result, structured, truncated, result_file, pr_url, workspace } =
-    reply;
+  const {
+    error,
+    cause,
+    detail,
+    action,
+    reset_at,
+    result,
+    structured,
+    truncated,
+    result_file,
+    pr_url,
+    workspace,
+    follow_up,
+  } = reply;
   const messages = entries.filter(({ seen }) => !seen || isMessage(seen.task));
-  const failed = new Set(messages.flatMap(({ reply }) => (reply.status === 'failed' ? (reply.member ?? []) : [])));
+  const unanswered = messages.flatMap(({ reply: { status, member } }) =>
+    reply.status === 'completed' && status !== 'completed'
+      ? `A message to ${member} ${status === 'failed' ? status : `was ${status}`}, and its sender was told so`
+      : [],
+  );
+  const warnings = [...new Set([...unanswered, ...(reply.warnings ?? [])])];
   const lists = entries.flatMap(({ reply }) => (reply.changed_files ? [reply.changed_files] : []));
   const changed = (reply.status === 'completed' && goal.seen?.task.worktree && reply.changed_files) || lists.flat();
   return {
     ...(error && { error, cause, detail, action, reset_at }),
-    ...{ result, structured, truncated, result_file, pr_url, workspace },
+    ...{ result, structured, truncated, result_file, pr_url, workspace, follow_up },
     ...withFewFiles({ changed_files: lists.length > 0 ? [...new Set(changed)].sort() : undefined }),
     hops: messages.length,
-    warnings:
-      reply.status === 'completed' && failed.size > 0
-        ? [`A message to ${[...failed].join(', ')} failed, and its sender was told so`]
-        : undefined,
+    warnings: warnings.length > 0 ? warnings : undefined,
   };
 }
 

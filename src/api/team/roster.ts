@@ -39,7 +39,8 @@ export async function planTeam(
   const lead = typedLead?.trim().toLowerCase() ?? request.agent;
   const listed = (options.team ?? []).flatMap((list) => list.split(',')).map((name) => name.trim().toLowerCase());
   const names = [...new Set([lead, ...listed.filter(Boolean)])];
-  if (names.length === 1 && listed.length > 0) throw misuse('--team names nobody but the lead', 'Name other agents');
+  if (names.length === 1 && listed.length > 0)
+    throw misuse(`--team names nobody but ${lead}, who leads it`, 'Name other agents');
   const own = (await choose(context.setup, typedLead, defined({ persona: given.persona }))).options;
   const staysRead = access !== 'read' && (own.access === 'read' || own.read_only);
   const chain = staysRead ? await planChain(typedLead, mergeOptions(given, { access: 'read' }), context) : asRun;

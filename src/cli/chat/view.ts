@@ -10,6 +10,8 @@ import { clockOf } from '../progress.js';
 
 const COLOURS = ['36', '35', '33', '32', '34'];
 const [BOLD, DIM, RED] = ['1', '2', '31'];
+/** A line of an answer that could pass for somebody's turn. */
+const SPEAKER = /\n(?=\[[\w.-]+\] |You\(|[\w.-]+ \u2192 )/g;
 
 export class View {
   private readonly hasColour: boolean;
@@ -33,7 +35,10 @@ export class View {
     const handOvers = messages.map(({ to, text }) =>
       this.note(oneLine(`${member} → ${to}: ${printable(text)}`, this.width - 2)),
     );
-    return [...(text.trim() ? [`${this.label(member)} ${printable(text).trim()}`] : []), ...handOvers].join('\n');
+    return [
+      ...(text.trim() ? [`${this.label(member)} ${printable(text).trim().replace(SPEAKER, '\n  ')}`] : []),
+      ...handOvers,
+    ].join('\n');
   }
 
   trouble(member: string | undefined, { status, held_for, cause, error, detail, action }: Partial<TaskReply>): string {

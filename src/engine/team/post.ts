@@ -27,7 +27,10 @@ export function post(sender: Task, group: Group, schedule: Schedule): Failure | 
   const limit = goal?.request.options.max_hops ?? DEFAULT_MAX_HOPS;
   const hops = goal ? treeOf(goal, (key) => schedule.find(key)).length - 1 : 0;
   if (hops + keys.length > limit) {
-    const detail = `The team has sent ${hops} messages, ${member} has ${keys.length} more, and --max-hops is ${limit}`;
+    const detail = `The team is at hop ${hops} of ${limit}, so the message of ${member} to ${sender.attempts
+      .at(-1)
+      ?.sent?.map(({ to }) => to)
+      .join(', ')} was kept back`;
     return { cause: 'max_turns', detail, action: 'If it is no loop: {resume all} --max-hops N' };
   }
   try {
