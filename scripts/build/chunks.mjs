@@ -43,8 +43,9 @@ function withPlainExports(text) {
     .replace(/\bimport\(("\.\/[\w-]+\.js")\)/g, 'requireLater($1)');
 }
 
-/** Every command pays for the size of the bundle, so what only a server needs is in a second file. */
-const isExtra = ({ entryPoint = '' }) => /^src\/(board|server|cluster)\//.test(entryPoint);
+/** Every command pays for the size of the bundle, so what only a server or a queue needs is in a second file. */
+const isExtra = ({ entryPoint = '' }) =>
+  /^src\/(board\/|server\/|cluster\/|engine\/lend\/|api\/queue\.ts)/.test(entryPoint);
 const essential = new Set(['chunks/main.js', 'chunks/library.js']);
 for (const name of essential)
   for (const { path, external } of metafile.outputs[name].imports)

@@ -1,4 +1,5 @@
 import type { Access } from '../model/access.js';
+import { REDIS_URL } from '../model/variables.js';
 
 /** What each CLI sets for the commands that it runs as a host, and that belongs to that session alone. */
 const HOST_SESSIONS = [
@@ -22,6 +23,6 @@ export function isModelKey(name: string): boolean {
 export function inheritedEnvironment(env: NodeJS.ProcessEnv, own: string[], access: Access): NodeJS.ProcessEnv {
   const passes = (name: string): boolean =>
     !HOST_SESSIONS.some((pattern) => pattern.test(name)) &&
-    (access === 'full' || own.includes(name) || !(isModelKey(name) || GITHUB_TOKENS.test(name)));
+    (access === 'full' || own.includes(name) || !(isModelKey(name) || GITHUB_TOKENS.test(name) || name === REDIS_URL));
   return Object.fromEntries(Object.entries(env).filter(([name]) => passes(name.toUpperCase())));
 }

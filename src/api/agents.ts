@@ -11,7 +11,7 @@ import type { AgentsOptions } from '../model/verb-options.js';
 import { cachedVersion } from '../store/versions.js';
 import type { Attendance } from './accepted.js';
 import { environmentOf } from './agent-env.js';
-import type { AgentReply, PersonaReply } from './replies.js';
+import type { AgentReply, PersonaReply, WorkerReply } from './replies.js';
 import { kindOf, locate } from './request.js';
 import { EXIT, type Response } from './response.js';
 import { currentRoot } from './select.js';
@@ -42,7 +42,8 @@ export async function agents(
   words: string[],
   options: AgentsOptions,
   attendance: Attendance = {},
-): Promise<Response<AgentReply[] | PersonaReply[]>> {
+): Promise<Response<AgentReply[] | PersonaReply[] | WorkerReply[]>> {
+  if (options.queue) return { reply: await (await import('./queue.js')).workersOf(options.queue), exitCode: EXIT.done };
   if (options.check) await checkSandbox();
   const names = [...words, ...(options.agent?.split(',') ?? [])];
   const setup = await loadSetup(currentRoot());

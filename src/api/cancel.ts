@@ -1,10 +1,10 @@
 import { cancelTasks } from '../engine/cancel.js';
-import { SubagentError } from '../model/error.js';
+import { messageOf, SubagentError } from '../model/error.js';
 import type { CancelOptions } from '../model/verb-options.js';
-import { selectMarked } from './entry.js';
+import { loadWithMessages, selectMarked } from './entry.js';
 import { report } from './report.js';
 import { EXIT, type Response, type SeveralReply, type TaskReply } from './response.js';
-import { requireIds, selectIds } from './select.js';
+import { requireIds, type Selection, selectIds } from './select.js';
 
 export async function cancel(ids: string[], options: CancelOptions): Promise<Response<TaskReply | SeveralReply>> {
   if (options.all && ids.length > 0) {
@@ -14,6 +14,19 @@ export async function cancel(ids: string[], options: CancelOptions): Promise<Res
     ? await selectMarked('unfinished', options.agent)
     : selectIds(requireIds(ids, 'cancel'));
   await cancelTasks(selection.keys);
+  const warning = await tellWorkers(selection);
   const response = await report(selection, { maxChars: options.max_chars });
+  if (warning) response.reply.warnings = [...(response.reply.warnings ?? []), warning];
   return { ...response, exitCode: response.exitCode === EXIT.unfinished ? EXIT.unfinished : EXIT.done };
+}
+
+/** A task that still has a loan was cancelled without a word from its worker. Returns a warning if none can be sent. */
+async function tellWorkers({ project, keys }: Selection): Promise<string | undefined> {
+  const tasks = (await loadWithMessages(project, keys)).flatMap(({ seen }) => (seen?.task.loan ? [seen.task] : []));
+  try {
+    if (tasks.length > 0) await (await import('./queue.js')).revoke(tasks);
+    return undefined;
+  } catch (error) {
+    return `A worker may go on with it, and nothing of that lands. ${messageOf(error)}`;
+  }
 }

@@ -40,7 +40,7 @@ export async function planChain(
   };
   const chain: Chain = [await prepare({ ...common, agent, options: agentOptionsOf(options) })];
   // A fallback does the same job with the same access, but with its own model and never in the other's session.
-  const { timeout, on_limit, persona, verify, retries, setup: setupCommand, pr, team, max_hops } = options;
+  const { timeout, on_limit, persona, verify, retries, setup: setupCommand, pr, team, max_hops, queue } = options;
   const carried = agentOptionsOf({
     ...without(given, [...CLI_BOUND_KEYS, 'read_only', 'bypass', 'skip_permissions']),
     timeout,
@@ -55,10 +55,10 @@ export async function planChain(
     access: chain[0].request.access,
   });
   for (const next of options.fallback?.flatMap((list) => list.split(',')) ?? []) {
-    const own = await choose(setup, next, {});
+    const own = await choose(setup, next, { queue });
     // An agent that is set up for reading stays so, unless the access was typed.
     const staysRead = !given.access && (own.options.access === 'read' || own.options.read_only);
-    const asked: DefaultableOptions = { ...carried, persona: own.options.persona ?? persona };
+    const asked: DefaultableOptions = { ...carried, queue, persona: own.options.persona ?? persona };
     const fallback = await choose(setup, next, staysRead ? mergeOptions(asked, { access: 'read' }) : asked);
     if (chain.some(({ request }) => request.agent === fallback.agent.name)) continue;
     chain.push(
@@ -84,7 +84,7 @@ export async function renew(
   typedEnv: string[] | undefined,
 ): Promise<Prepared> {
   const { root, instructions, schema, project_cap, env_id, remote } = before;
-  const { agent } = await choose(setup, before.agent, { persona: before.options.persona });
+  const { agent } = await choose(setup, before.agent, { persona: before.options.persona, queue: before.options.queue });
   const cwd = remote ? before.cwd : existingFolder(before.cwd, "The task's folder");
   const options = agentOptionsOf(mergeOptions(before.options, changes));
   const prepared = await prepare({
@@ -100,6 +100,7 @@ export async function renew(
     options,
     variables: readVariables(typedEnv, before.env),
   });
+  if (options.queue) return { ...prepared, request: { ...prepared.request, cli: before.cli, custom: before.custom } };
   if (prepared.request.cli === before.cli) return prepared;
   throw new SubagentError(
     'invalid_config',

@@ -13,6 +13,7 @@ import {
 } from '../config/profiles.js';
 import type { Persona } from '../config/schema.js';
 import { SubagentError } from '../model/error.js';
+import { ID_PATTERN } from '../model/id.js';
 import { CLI_BOUND_KEYS, mergeOptions, without } from '../model/merge.js';
 import { DEFAULTABLE_OPTIONS, type DefaultableOptions } from '../model/options.js';
 import { locate } from './request.js';
@@ -29,6 +30,8 @@ const CLI_BOUND_SETTINGS = [
   'price',
   'max_parallel',
 ];
+
+const WORKERS_KEYS = [...CLI_BOUND_KEYS, 'add_dir', 'no_api_key'];
 
 export interface Choice {
   agent: Agent;
@@ -55,14 +58,24 @@ export async function choose(
   }
   const asked =
     unsaved ?? namesake ?? (given.persona === undefined ? undefined : await requirePersona(setup, given.persona));
-  const chosen = findAgent(
-    setup,
-    (namesake ? undefined : name) ?? asked?.profile.extends ?? defaultAgentOf(setup) ?? firstInstalled(),
-  );
+  const typed = (namesake ? undefined : name) ?? asked?.profile.extends ?? defaultAgentOf(setup) ?? firstInstalled();
+  const known = typed.trim().toLowerCase();
+  // A queue's workers may have a profile that is not here.
+  const isTheirs =
+    given.queue &&
+    ID_PATTERN.test(known) &&
+    !agentNames(setup).includes(known) &&
+    !setup.untrusted?.agents.includes(known);
+  const chosen = isTheirs ? { name: known, layers: [] } : findAgent(setup, typed);
   const usual = settingOf(chosen, 'persona');
   const persona = asked ?? (usual === undefined ? undefined : await requirePersona(setup, usual));
   const agent = persona ? withLayers(chosen, [fitted(persona, chosen)]) : chosen;
-  const layers = agent.layers.map(({ profile }) => pickOptions(profile));
+  const all = agent.layers.map(({ profile }) => pickOptions(profile));
+  // There, the workers' own profiles choose the model and the like.
+  const isQueued = [...all, given].reduce(mergeOptions).queue;
+  const layers = all.map((layer, index) =>
+    isQueued && index < chosen.layers.length ? without(layer, WORKERS_KEYS) : layer,
+  );
   // Arguments add up over profiles, as one may choose the server and another the model.
   const arg = [...layers, given].flatMap((layer) => layer.arg ?? []);
   const options = {

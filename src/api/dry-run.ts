@@ -42,7 +42,7 @@ async function stepOf(draft: Draft, { drafts, givenEnv, isGroup }: Job): Promise
     ?.slice(1)
     .map(async ({ name, chain }) => ({ member: name, ...(await launch(chain[0] as Request)) }));
   const { options, remote } = chain[0] as Request;
-  const { setup = worktree?.setup, verify, issue, pr, isolation } = options;
+  const { setup = worktree?.setup, verify, issue, pr, isolation, queue } = options;
   return {
     task_id: name,
     item: item && briefly(item),
@@ -50,13 +50,15 @@ async function stepOf(draft: Draft, { drafts, givenEnv, isGroup }: Job): Promise
     after: after?.map((index) => drafts[index]?.name ?? ''),
     ...(first as Launch),
     ...{ worktree: worktree && true, setup, verify, review: reviewer?.agent, approval: needs_approval },
-    ...{ repo: remote?.url, issue, pr, isolation },
+    ...{ repo: remote?.url, issue, pr, isolation, queue },
     fallback: rest.length > 0 ? rest : undefined,
     team: members && (await Promise.all(members)),
   };
 }
 
 async function launchOf(request: Request, env: Record<string, string>, task: Task): Promise<Launch> {
+  if (request.options.queue)
+    return { agent: request.agent, access: request.access, command: [], cwd: request.cwd, env: [] };
   const place = {
     session: askedSession(request),
     scratch: attemptFile('TASK', 1, 'scratch'),

@@ -3,7 +3,8 @@ import { type Observation, observe } from '../engine/observe.js';
 import { isRejection } from '../model/after-step.js';
 import { SubagentError } from '../model/error.js';
 import { ERROR_OF_CAUSE } from '../model/failure.js';
-import { type Attempt, changedFilesOf, isSettled, type State, type Task, turnsOf } from '../model/task.js';
+import { demandOf, keyOfDemand } from '../model/lending.js';
+import { type Attempt, changedFilesOf, isSettled, type Task, turnsOf } from '../model/task.js';
 import { sentBy } from '../model/team.js';
 import { briefly } from '../model/text.js';
 import { sumUsage } from '../model/usage.js';
@@ -13,9 +14,11 @@ import { isLocal } from '../os/identity.js';
 import { hookFailuresOf } from '../store/hook-failures.js';
 import { listMarked, type Mark } from '../store/marks.js';
 import { keyOfName, nameOfKey } from '../store/names.js';
+import { readQueueNotes } from '../store/queue-notes.js';
 import { readTask, taskExists } from '../store/tasks.js';
 import { readThread } from '../store/threads.js';
 import { screenSessionOf } from '../store/viewers.js';
+import { readWorkspace } from '../store/workspaces.js';
 import { nextStep, resumeCommand } from './next-step.js';
 import type { Status, TaskReply } from './response.js';
 import { currentProject, type Selection } from './select.js';
@@ -104,8 +107,24 @@ function followUpOf({ key, follows }: Task, project: string): string | undefined
   return latest && idOf(bestEffort(() => readTask(latest)) ?? { key: latest }, project);
 }
 
-function statusOf(state: Pick<State, 'phase'>): Status {
-  return state.phase === 'starting' ? 'running' : state.phase;
+function statusOf(task: Task): Status {
+  return task.state.phase !== 'starting' ? task.state.phase : demandOf(task) ? 'queued' : 'running';
+}
+
+function aboutQueue(task: Task, id: string): Partial<TaskReply> {
+  const { state, loan, attempts, worktree, applies, request, team } = task;
+  const [demand, worker] = [
+    demandOf(task),
+    (loan?.worker ?? attempts.findLast((attempt) => attempt.worker)?.worker)?.name,
+  ];
+  const note = demand && !isSettled(state) ? readQueueNotes(task.group)[keyOfDemand(demand)] : undefined;
+  if (note && statusOf(task) === 'queued') return { worker, detail: note };
+  if (note?.startsWith('Redis')) return { worker, detail: note };
+  // It has no folder here that would show where its changes are.
+  const mayLand =
+    state.phase === 'completed' && !applies && !request.remote && !team?.from && changedFilesOf(task)?.length;
+  const workspace = mayLand && worktree ? bestEffort(() => readWorkspace(worktree.key)) : undefined;
+  return workspace && !workspace.landed ? { worker, action: `subagent-cli apply ${id}` } : { worker };
 }
 
 function describe({ task, supervisor }: Observation, id: string): TaskReply {
@@ -118,15 +137,16 @@ function describe({ task, supervisor }: Observation, id: string): TaskReply {
   const session =
     task.request.options.isolation === 'screen' && !isSettled(state) ? screenSessionOf(task.key) : undefined;
   const runningMs = state.phase === 'running' ? Math.max(0, Date.now() - state.started_at) : 0;
-  const isUnseen = state.phase === 'running' && !supervisor && !isLocal(state.tree.leader);
+  const isUnseen = state.phase === 'running' && !supervisor && !task.loan && !isLocal(state.tree.leader);
   return {
     task_id: id,
-    status: statusOf(state),
+    status: statusOf(task),
     item: task.item && briefly(task.item),
     member: task.team?.member,
     from: task.team?.from?.member,
     pid: supervisor?.pid,
     ...trouble(task, id),
+    ...(task.request.options.queue && aboutQueue(task, id)),
     exit_code: last?.exit_code,
     result: undefined,
     structured: undefined,

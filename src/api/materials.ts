@@ -22,7 +22,7 @@ export async function readSchema(file: string): Promise<object> {
 }
 
 /** A file that the CLI does not attach goes into the prompt, so it must be text. */
-export async function checkFiles(files: string[], adapter: Adapter): Promise<void> {
+export async function checkFiles(files: string[], adapter: Pick<Adapter, 'attaches'>): Promise<void> {
   let size = 0;
   for (const file of files) {
     if (!bestEffort(() => statSync(file).isFile()))

@@ -115,13 +115,19 @@ class Placer {
     if (remote && this.applies) throw misuse('--apply lands in your files, and --repo works on a remote', 'Use --pr');
     if (remote) return void this.places.push({ startsLate: false, writesInPlace: false });
     const [writes, inputs] = [isWriter(draft), after.map((index) => this.places[index] as Place)];
-    const demand = options.worktree ? '--worktree' : this.applies && writes ? '--apply' : undefined;
+    const demand = options.queue
+      ? '--queue'
+      : options.worktree
+        ? '--worktree'
+        : this.applies && writes
+          ? '--apply'
+          : undefined;
     const buildsOnWorktree = inputs.some(({ repository }) => repository);
     // A setup would change the files of one that may only read.
     const prefers = !options.in_place && (writes ? this.hasSeveralWriters : options.setup !== undefined);
     const found = !inherited && (demand || buildsOnWorktree || prefers) ? await this.repositoryOf(cwd) : undefined;
     if (demand && typeof found === 'string')
-      throw misuse(`${demand} needs git, and ${found}`, 'Run `git init` there first, or work in place');
+      throw misuse(`${demand} needs git, and ${found}`, `Run \`git init\` there first, or leave ${demand} out`);
     const repository = typeof found === 'object' ? found : undefined;
     if (repository && options.in_place)
       throw misuse(

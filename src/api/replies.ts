@@ -25,6 +25,16 @@ export interface AgentReply {
   action?: string;
 }
 
+export interface WorkerReply {
+  name: string;
+  agents: string[];
+  access: string;
+  max_parallel: number;
+  running: number;
+  draining?: true;
+  version: string;
+}
+
 export interface PersonaReply {
   name: string;
   description?: string;
@@ -51,6 +61,7 @@ export interface UsageReply extends Totals {
 export interface Launch {
   agent: string;
   access: string;
+  /** Empty with --queue, where the worker decides it. */
   command: string[];
   cwd: string;
   /** Names only. */
@@ -71,6 +82,7 @@ export interface Step extends Launch {
   issue?: number;
   pr?: boolean;
   isolation?: string;
+  queue?: string;
   fallback?: Launch[];
   team?: (Launch & { member: string })[];
 }

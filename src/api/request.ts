@@ -83,10 +83,12 @@ export function kindOf(agent: Agent): Pick<Request, 'cli' | 'custom' | 'leading_
 }
 
 /** Checks all that can be checked before anything starts. */
-export async function prepare({ agent, setup, variables, isDry, ...order }: Order): Promise<Prepared> {
+export async function prepare(whole: Order): Promise<Prepared> {
+  const { agent, setup, variables, isDry, ...order } = whole;
   if (ownDepth() >= MAX_DEPTH) {
     throw new SubagentError('limit_exceeded', `Sub-agents go ${MAX_DEPTH} deep at most`, 'Do this work yourself');
   }
+  if (order.options.queue) return (await import('./queued-request.js')).prepareForQueue(whole);
   const { program, ...kind } = kindOf(agent);
   const adapter = await adapterOf(kind);
   const options = withModelAliases(order.options, agent);

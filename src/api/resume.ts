@@ -54,6 +54,8 @@ export async function resume(
     if (max_cost) for (const task of renewed.tasks.values()) checkCosts(task);
     resumptions.push({ group, settings, ...renewed });
   }
+  const queued = [...groups.values()].flat().filter(({ request }) => request.options.queue);
+  if (queued.length > 0) await (await import('./queue.js')).checkQueues(queued);
   const maxParallel = await loadMaxParallel();
   if (options.wait) attendance.onWait?.({ ownsWork: true });
   for (const resumption of resumptions) await resumeTasks({ ...resumption, maxParallel });

@@ -16,7 +16,11 @@ export async function reviewerChain(
   given: DefaultableOptions,
   context: Context,
 ): Promise<Chain> {
-  const chain = await planChain(name, { ...given, ...NO_WORK_OPTIONS, schema: undefined, access: 'read' }, context);
+  const chain = await planChain(
+    name,
+    { ...given, ...NO_WORK_OPTIONS, queue: given.queue, schema: undefined, access: 'read' },
+    context,
+  );
   return chain.map(({ request, env }) => ({ request: { ...request, schema: VERDICT_SCHEMA }, env })) as Chain;
 }
 
@@ -31,7 +35,13 @@ export async function planReviewer(
       `--review needs a diff, and ${cwd} is in no git repository`,
       'Run `git init` there first',
     );
-  return (await reviewerChain(name, { cwd, fallback: [], ...isolationOf(options) }, { ...context, remote }))[0];
+  return (
+    await reviewerChain(
+      name,
+      { cwd, fallback: [], queue: options.queue, ...isolationOf(options) },
+      { ...context, remote },
+    )
+  )[0];
 }
 
 /** The reviewer for a task that goes on with `request`, which may name another. */

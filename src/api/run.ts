@@ -52,11 +52,21 @@ export async function run(
 async function planLone(project: string, prompt: string, options: RunOptions, context: JobContext): Promise<Job> {
   const { draft, givenEnv } = await planTask(options.agent, options, context);
   const {
-    options: { resume, worktree, setup, review, issue },
+    options: { resume, worktree, setup, review, issue, queue },
     remote,
   } = draft.chain[0] as Request;
   const inherited = resume ? (await import('./follows.js')).followsSession(project, resume) : undefined;
   const job = { drafts: [{ ...draft, prompt, ...inherited }], givenEnv, isGroup: draft.team !== undefined };
-  const isPlain = !(remote || issue || worktree || setup || review || options.apply || options.max_cost || draft.team);
+  const isPlain = !(
+    remote ||
+    queue ||
+    issue ||
+    worktree ||
+    setup ||
+    review ||
+    options.apply ||
+    options.max_cost ||
+    draft.team
+  );
   return isPlain ? job : (await import('./placement.js')).place(job, options, context);
 }

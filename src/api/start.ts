@@ -13,8 +13,10 @@ export async function start(
   { bg, max_chars }: { bg?: boolean; max_chars?: number },
   attendance: Attendance,
 ): Promise<Response<TaskReply | SeveralReply>> {
+  const queued = job.drafts.filter(({ chain }) => chain[0]?.options.queue);
+  const onStored = queued.length > 0 ? await (await import('./queue.js')).admitToQueues(queued) : undefined;
   attendance.onWait?.({ ownsWork: true });
-  const { selection, previous } = await submitOnce({ ...job, maxParallel: maxParallelOf(setup) });
+  const { selection, previous } = await submitOnce({ ...job, maxParallel: maxParallelOf(setup), onStored });
   // A script may attach at once.
   const isInScreen = (_: string, index: number): boolean => job.drafts[index]?.chain[0]?.options.isolation === 'screen';
   for (const key of bg ? selection.keys.filter(isInScreen) : [])

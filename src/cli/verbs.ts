@@ -15,6 +15,7 @@ export const VERBS = new Map<string, () => Promise<{ verb: Verb }>>([
   ['review', () => import('./commands/review.js')],
   ['chat', () => import('./commands/chat.js')],
   ['serve', () => import('./commands/serve.js')],
+  ['worker', () => import('./commands/worker.js')],
   ['cleanup', () => import('./commands/cleanup.js')],
   ['agents', () => import('./commands/agents.js')],
   ['usage', () => import('./commands/usage.js')],

@@ -1,4 +1,5 @@
 import { loadMaxParallel } from '../config/load.js';
+import { demandOf, needOf } from '../model/lending.js';
 import { type Group, nextRequest, type Task } from '../model/task.js';
 import { takeTurns } from '../model/team.js';
 import { bestEffort } from '../os/files.js';
@@ -40,22 +41,31 @@ export class Admission {
     const busyAgents = new Set<string>();
     for (const task of this.schedule.queued()) {
       if (this.runner.runs.size >= (this.group.max_parallel ?? Number.POSITIVE_INFINITY)) return this.waitForOwn();
-      const { agent } = nextRequest(task);
-      if (busyAgents.has(agent) || this.mustTakeTurns(task) || !this.isDue(task)) continue;
-      const obstacle = this.context.brakes.obstacleTo(task);
+      const need = needOf(task);
+      if (busyAgents.has(need) || this.mustTakeTurns(task) || !this.isDue(task)) continue;
+      const obstacle = task.loan ? undefined : this.context.brakes.obstacleTo(task);
       if (obstacle) {
         this.schedule.change(task, obstacle);
         this.dropOut(task.key);
       } else if (!(await this.isBlocked(task))) {
-        // Only one of ours may have its agent's slot while it waits for the machine's, or each could wait for the other.
-        if (nextRequest(task).agent_cap) this.releaseIdleSlots(task);
-        const answer = requestSlots(this.context.tenure, task, this.cap);
+        const answer = this.requestPlace(task);
         this.hasWaited ||= answer !== 'taken';
         if (answer === 'taken') this.start(task);
-        if (answer === 'agent_busy') busyAgents.add(agent);
-        if (answer === 'machine_busy' || busyAgents.size === this.schedule.agents.size) return;
+        if (answer === 'agent_busy') busyAgents.add(need);
+        if (answer === 'machine_busy' || busyAgents.size === this.schedule.needs.size) return;
       }
     }
+  }
+
+  private requestPlace(task: Task): ReturnType<typeof requestSlots> {
+    const demand = demandOf(task);
+    if (demand) {
+      const underWay = [...this.runner.runs.values()].map((run) => run.task);
+      return task.loan || this.context.borrowers?.hasRoom(demand, underWay) ? 'taken' : 'agent_busy';
+    }
+    // Only one of ours may have its agent's slot while it waits for the machine's, or each could wait for the other.
+    if (nextRequest(task).agent_cap) this.releaseIdleSlots(task);
+    return requestSlots(this.context.tenure, task, this.cap);
   }
 
   /** At its own cap a group could not use a slot, and must not keep others from it. */

@@ -3,25 +3,22 @@ import { adapterOf } from '../adapters/registry.js';
 import { verdictOf, withAdvice } from '../adapters/verdict.js';
 import type { Denial } from '../model/event.js';
 import type { Failure } from '../model/failure.js';
-import { newKey } from '../model/id.js';
 import { MAX_LOG_BYTES } from '../model/limits.js';
 import { isWithin } from '../model/path.js';
 import type { Reading } from '../model/reading.js';
 import { publishedIn } from '../model/remote.js';
 import type { Request } from '../model/request.js';
 import { isCommand, requestFor } from '../model/step.js';
-import { jsonIn } from '../model/structured.js';
 import type { Attempt, Outcome, Running, Task } from '../model/task.js';
-import { othersOf, type Seat } from '../model/team.js';
 import { oneLine } from '../model/text.js';
 import { priced, sumUsage, usageSince } from '../model/usage.js';
-import { reviewOutcome } from '../model/verdict.js';
 import { breachOf, LOG_TOO_LARGE } from '../model/watchdog.js';
 import { KILLED_STATUS } from '../os/exit-file.js';
 import { isDiskFull } from '../os/files.js';
 import { stateHome } from '../store/paths.js';
 import type { AttemptLog } from './attempt-log.js';
 import { type Changes, findChanges } from './changes.js';
+import { judgeAnswer } from './judge.js';
 
 const NO_PULL = 'Nothing was changed, so there is no pull request';
 
@@ -55,19 +52,20 @@ export async function conclude(task: Task, running: Running, log: AttemptLog, en
   const answer = log.text();
   const stop: Running['stop'] = running.stop ?? (isTooLarge ? { phase: 'failed', failure: LOG_TOO_LARGE } : undefined);
   const stopped = stop && stop.phase !== 'lingering' ? stop : undefined;
-  const claimed = stopped ?? verdictOf(reading, end);
-  const isRouted = !step && task.team && claimed.phase === 'completed' && !breachOf(reading, request);
-  const { sent, warning } = isRouted ? await routed(answer, task.team as Seat) : {};
-  const outcome = isCommand(step)
+  const claimed = isCommand(step)
     ? (stopped ?? (await import('./check-command.js')).checkOutcome(task, step, answer, end.exitCode))
-    : sent
-      ? claimed
-      : await turnOutcome(request, claimed, { reading, answer, changes, end });
-  const isReviewed = step === 'review' && outcome.phase === 'completed';
+    : await turnOutcome(request, stopped ?? verdictOf(reading, end), reading, end);
+  const { warnings = [], ...judged } = await judgeAnswer(
+    task,
+    step,
+    claimed,
+    answer,
+    blockedWrite(request, reading, changes.files),
+  );
   const session_id =
     reading.started?.session_id ?? (session?.mode !== 'fork' && reading.answered ? session?.id : undefined);
   const gained = session && !session.totals ? undefined : usageSince(session?.totals, reading.totals);
-  const isPublished = step === 'publish' && outcome.phase === 'completed';
+  const isPublished = step === 'publish' && claimed.phase === 'completed';
   const pr_url = isPublished ? publishedIn(answer).pr_url : undefined;
   const attempt: Attempt = {
     step,
@@ -75,10 +73,8 @@ export async function conclude(task: Task, running: Running, log: AttemptLog, en
     cli: request.cli,
     model: reading.started?.model ?? request.options.model,
     ended_at: end.at,
-    outcome,
-    ...(isReviewed && reviewOutcome(request.agent, answer)),
+    ...judged,
     pr_url,
-    sent,
     tree: running.tree,
     duration_ms: Math.max(0, Math.round(end.durationMs ?? end.at - running.started_at)),
     answered: reading.answered,
@@ -93,20 +89,13 @@ export async function conclude(task: Task, running: Running, log: AttemptLog, en
     denied: reading.denied.map(shorten),
     warnings: [
       ...reading.warnings,
-      warning ?? [],
+      ...warnings,
       end.warning ?? [],
       changes.warning ?? [],
       isPublished && !pr_url ? NO_PULL : [],
     ].flat(),
   };
   return { attempt, answer, at: end.at, changes, written: reading.written };
-}
-
-/** A turn that sends messages is not the last, so the checks of an answer do not apply to it. */
-async function routed(answer: string, seat: Seat): Promise<Pick<Attempt, 'sent'> & { warning?: string }> {
-  const { messages, nearMiss } = (await import('../model/route.js')).route(answer, othersOf(seat));
-  if (messages.length > 0) return { sent: messages.map(({ to }) => ({ to, key: newKey() })) };
-  return { warning: nearMiss && `${seat.member} named @${nearMiss} in a list or a heading, which sends nothing` };
 }
 
 /** A worktree's changes are committed by its supervisor in a moment, so they are listed here only if needed. */
@@ -116,18 +105,9 @@ async function changesOf(task: Task, reading: Reading, end: End): Promise<Change
 }
 
 /** The CLI's verdict, held against what we ask of a turn. */
-async function turnOutcome(
-  request: Request,
-  claimed: Outcome,
-  { reading, answer, changes, end }: { reading: Reading; answer: string; changes: Changes; end: End },
-): Promise<Outcome> {
+async function turnOutcome(request: Request, claimed: Outcome, reading: Reading, end: End): Promise<Outcome> {
   if (claimed.phase === 'cancelled') return claimed;
-  const failure =
-    claimed.phase === 'failed'
-      ? claimed.failure
-      : (breachOf(reading, request) ??
-        blockedWrite(request, reading, changes.files) ??
-        (await schemaMismatch(request, answer)));
+  const failure = claimed.phase === 'failed' ? claimed.failure : breachOf(reading, request);
   return failure ? { phase: 'failed', failure: await explain(request, failure, end) } : claimed;
 }
 
@@ -142,15 +122,6 @@ function blockedWrite(request: Request, reading: Reading, changed: string[] | un
   const { tool, input, allow } = shorten(reading.deniedWrite);
   const detail = `A file write was denied and nothing was changed (${tool}: ${input})`;
   return { cause: 'permission', detail, action: `If it should write there: {resume} ${allow}` };
-}
-
-async function schemaMismatch({ schema }: Request, answer: string): Promise<Failure | undefined> {
-  if (!schema) return undefined;
-  const json = jsonIn(answer);
-  const problem = json ? (await import('../model/json-schema.js')).mismatch(schema, json.value) : 'It is not JSON.';
-  return problem
-    ? { cause: 'schema', detail: `The answer does not match the schema. ${oneLine(problem, 1500)}` }
-    : undefined;
 }
 
 async function explain(request: Request, failure: Failure, { watched, exitCode }: End): Promise<Failure> {

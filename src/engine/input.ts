@@ -8,7 +8,7 @@ import { type Attempt, lastAnswered, type Session, type Task, turnsOf } from '..
 import { cut } from '../model/text.js';
 import { describeFinding } from '../model/verdict.js';
 import { bestEffort } from '../os/files.js';
-import { readAnswer } from '../store/tasks.js';
+import { readAnswer, readPrompt } from '../store/tasks.js';
 import { readWorkspace } from '../store/workspaces.js';
 import { promptOf } from './prompt.js';
 
@@ -30,6 +30,7 @@ export interface Errand {
 
 /** What the agent's next turn is told. `files` are to be quoted. */
 export function inputFor(task: Task, files: string[], session: Session | undefined, errand?: Errand): string {
+  if (task.is_borrowed) return paragraphs(readPrompt(task.key), ...files.map(quoteFile)) ?? '';
   const { attempts, worktree } = task;
   const from = errand?.from ?? 0;
   const isKnown = errand ? errand.isKnown : session?.mode === 'resume' && task.follows;
@@ -80,7 +81,9 @@ function objection({ key, attempts, request }: Task, from: number): string | und
     : `Your work failed the check \`${request.options.verify}\`. Mend the cause, and do not weaken the check. Its output:\n${fenced(said)}\n${FULL_ANSWER}`;
 }
 
-function worktreeNote({ worktree, request: { remote } }: Task): string | undefined {
+function worktreeNote({ worktree, request: { remote, options } }: Task): string | undefined {
+  if (options.queue)
+    return `You work in a copy of ${remote?.url ?? worktree?.root} that has no history${remote ? '' : ', and a path under that folder means the same path in your copy'}. You need not commit.`;
   if (remote)
     return `You work in ${worktree?.path}, a checkout of ${remote.url}. You need not commit, and must not push.`;
   return (

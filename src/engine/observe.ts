@@ -53,7 +53,7 @@ export async function observe(key: string): Promise<Observation | undefined> {
 }
 
 function mayBeOutdated({ task, care }: Glance): boolean {
-  if (care === 'nobody' || care === 'recovery') return true;
+  if (care === 'nobody' || (care === 'recovery' && !task.loan)) return true;
   if (task.state.phase !== 'running') return false;
   const exit = readExit(exitFile(task.key, currentAttempt(task), task.state.tree.marker));
   return exit !== undefined && Date.now() - exit.at > RECORDING_MS;

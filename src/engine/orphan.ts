@@ -36,6 +36,12 @@ export function traceOf(task: Task, running: Running, { watched = false } = {}):
 /** `undefined` while its agent is still at work. */
 export async function fateOf(task: Task): Promise<{ change: Change } | { conclusion: Conclusion } | undefined> {
   const { state } = task;
+  if (task.loan && (state.phase === 'running' || state.phase === 'starting'))
+    return {
+      change: holdForResume(
+        'Its supervisor ended while it was with the queue. A `wait` or a `resume` takes what its worker has done',
+      ),
+    };
   const isCancelled = readRequests(task.group).has(`request-cancel-${task.key}`);
   if (state.phase !== 'running')
     return { change: isCancelled ? { type: 'cancel', at: Date.now() } : fateOfUnstarted(task) };

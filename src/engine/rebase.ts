@@ -8,7 +8,7 @@ import { Objects } from '../workspace/objects.js';
 import { checkoutOf, setRefs } from '../workspace/worktree.js';
 
 /** Git labels our markers with commit ids, which tells them from any in a test or a doc. */
-const MARKER = /^(<{7,}|>{7,}) [\da-f]{40}/m;
+export const MARKER = /^(<{7,}|>{7,}) [\da-f]{40}/m;
 
 /** Puts the change on the base that it did not fit, with markers where it conflicts. */
 export async function rebase(workspace: Workspace, base: Required<Workspace>['new_base']): Promise<Workspace> {

@@ -1,4 +1,5 @@
 import { isSettled, type Task } from '../model/task.js';
+import { REDIS_URL } from '../model/variables.js';
 import { commit } from './commit.js';
 import { finishAttempt } from './finish.js';
 import { fateOf, HELD_UNSTARTED } from './orphan.js';
@@ -8,6 +9,9 @@ import { releaseSlots } from './slots.js';
 export async function recoverTask(found: Task): Promise<Task> {
   let task = found;
   if (isSettled(task.state) && task.attempts.length === 0) return task;
+  // Its worker may be at it still, and whoever can reach the queue follows it.
+  if (task.loan && process.env[REDIS_URL] && (task.state.phase === 'starting' || task.state.phase === 'running'))
+    return task;
   if (!isSettled(task.state)) {
     const fate = await fateOf(task);
     if (!fate) return task;

@@ -27,7 +27,9 @@ export async function reviewInput(task: Task, reviewer: Request): Promise<string
       action: 'Review it yourself, or split the work into smaller tasks',
     });
   }
-  const root = findRepository(reviewer.cwd)?.root ?? reviewer.cwd;
+  const root = reviewer.options.queue
+    ? 'the repository that you are in'
+    : (findRepository(reviewer.cwd)?.root ?? reviewer.cwd);
   const last = task.attempts.at(-1);
   const mismatch =
     last?.step === 'review' && last.outcome.phase === 'failed' && last.outcome.failure.cause === 'schema';

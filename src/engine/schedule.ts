@@ -1,5 +1,6 @@
+import { needOf } from '../model/lending.js';
 import { readinessOf } from '../model/readiness.js';
-import { isFinished, isSettled, nextRequest, type Task } from '../model/task.js';
+import { isFinished, isSettled, type Task } from '../model/task.js';
 import type { Change } from '../model/transition.js';
 import { commit } from './commit.js';
 
@@ -11,7 +12,7 @@ export class Schedule {
   private readonly queues = [new Map<string, Task>(), new Map<string, Task>()] as const;
   readonly awaitingApproval = new Set<string>();
   /** All that a queued task may ask for. */
-  readonly agents = new Set<string>();
+  readonly needs = new Set<string>();
 
   constructor(private readonly report: (error: unknown) => void) {}
 
@@ -77,7 +78,7 @@ export class Schedule {
     if (state.phase === 'held' && state.held_for === 'approval' && !state.behind) this.awaitingApproval.add(key);
     if (readiness === 'waits') return undefined;
     this.queues[task.attempts.length > task.resumed_after ? 0 : 1].set(key, task);
-    this.agents.add(nextRequest(task).agent);
+    this.needs.add(needOf(task));
     return undefined;
   }
 

@@ -1,9 +1,16 @@
 import { randomUUID } from 'node:crypto';
+import type { Failure } from '../model/failure.js';
 import { keepsSessions } from '../model/request.js';
 import { isSettled, type Session, type SessionStart, sessionOf, type Task, turnsOf } from '../model/task.js';
 import { awaitedBy } from '../model/team.js';
 import { readThread } from '../store/threads.js';
 import { type Observation, observe } from './observe.js';
+
+export const NO_SESSION: Failure = {
+  cause: 'session',
+  detail: 'The task that this one follows ended without a session of this agent',
+  action: 'Resume that task if it failed, and send the message again',
+};
 
 /** The tasks of its thread that were sent before it; `undefined` for one that has been removed. */
 async function turnsBefore(task: Task): Promise<(Observation | undefined)[]> {
@@ -42,7 +49,7 @@ export async function sessionFor(task: Task, needsId: boolean): Promise<SessionS
   );
   // A session belongs to the agent that it was asked of, never to a fallback.
   const isAsAsked = !hasLostIt && (turnsOf(task)[0]?.agent ?? task.request.agent) === task.request.agent;
-  if (isAsAsked && ((task.follows && !task.team) || options.resume)) {
+  if (isAsAsked && ((task.follows && !task.team && !task.is_borrowed) || options.resume)) {
     const id = options.resume ?? (await inheritedSession(task));
     return id ? withTotals(task, { id, mode: options.fork_session ? 'fork' : 'resume' }) : 'missing';
   }
@@ -58,7 +65,12 @@ async function memberSession(task: Task): Promise<SessionStart | undefined> {
   )?.session_totals;
   return id === undefined
     ? undefined
-    : { id, mode: 'resume', totals: totals ?? (task.request.options.resume ? undefined : {}) };
+    : {
+        id,
+        mode: 'resume',
+        home: attempts.findLast(({ session_id }) => session_id === id)?.worker?.home,
+        totals: totals ?? (task.request.options.resume ? undefined : {}),
+      };
 }
 
 /** The session of the task that it follows or, if that one never ran, of the one before. */
@@ -81,5 +93,9 @@ async function withTotals(task: Task, session: Session): Promise<SessionStart> {
   // Without a record of the turn before, the totals cannot be split, and are left out.
   const isKnown =
     latest.length > 0 ? latest.at(-1) !== undefined : inSession.length > 0 && !task.request.options.resume;
-  return { ...session, totals: isKnown ? (latest.at(-1)?.session_totals ?? {}) : undefined };
+  return {
+    ...session,
+    home: inSession.findLast(Boolean)?.worker?.home,
+    totals: isKnown ? (latest.at(-1)?.session_totals ?? {}) : undefined,
+  };
 }

@@ -47,7 +47,15 @@ export function slotTaker(
 ): (task: Task) => boolean {
   let room = groupCap;
   return (task) => {
-    if (room <= 0 || task.after || task.needs_approval || isMessage(task) || awaitedBy(task).length > 0) return false;
+    if (
+      room <= 0 ||
+      task.request.options.queue ||
+      task.after ||
+      task.needs_approval ||
+      isMessage(task) ||
+      awaitedBy(task).length > 0
+    )
+      return false;
     const isTaken = requestSlots(tenure, task, maxParallel) === 'taken';
     room = isTaken ? room - 1 : 0;
     return isTaken;

@@ -3,7 +3,7 @@ import { devNull } from 'node:os';
 import { dirname, join } from 'node:path';
 import { paragraphs } from '../adapters/arguments.js';
 import { adapterOf } from '../adapters/registry.js';
-import { type Failure, StepFailure } from '../model/failure.js';
+import { StepFailure } from '../model/failure.js';
 import type { Request } from '../model/request.js';
 import { secretForms } from '../model/secrets.js';
 import { signatureOf } from '../model/signature.js';
@@ -18,13 +18,7 @@ import type { AgentCommand } from './command.js';
 import { buildCommand, enclosureFor } from './command.js';
 import { envKeyOf, type GivenEnv } from './given-env.js';
 import { inputFor } from './input.js';
-import { sessionFor } from './session.js';
-
-const NO_SESSION: Failure = {
-  cause: 'session',
-  detail: 'The task that this one follows ended without a session of this agent',
-  action: 'Resume that task if it failed, and send the message again',
-};
+import { NO_SESSION, sessionFor } from './session.js';
 
 type Program = Pick<LaunchSpec, 'command' | 'cwd' | 'env' | 'engine'> & { stdin: string; session?: SessionStart };
 

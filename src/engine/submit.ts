@@ -20,7 +20,19 @@ import { leaveQueues, releaseSlots, slotTaker } from './slots.js';
 
 /** A task before it has a key. It names earlier drafts by their place in the list. */
 export interface Draft
-  extends Pick<Task, 'name' | 'item' | 'reviewer' | 'team' | 'follows' | 'needs_approval' | 'rebases' | 'applies'> {
+  extends Pick<
+    Task,
+    | 'name'
+    | 'item'
+    | 'reviewer'
+    | 'team'
+    | 'follows'
+    | 'needs_approval'
+    | 'rebases'
+    | 'applies'
+    | 'gate'
+    | 'is_borrowed'
+  > {
   prompt: string;
   issue?: Issue & { text: string };
   /** Its agent's request, then those of its fallbacks. */
@@ -40,6 +52,8 @@ export interface Submission {
   isGroup?: boolean;
   givenEnv: GivenEnv;
   maxParallel: number;
+  /** Called once the group has a folder, and before it has a supervisor. */
+  onStored?(group: string): void;
 }
 
 /**
@@ -73,6 +87,7 @@ export async function submit(
       if (!(await moveName(project, name, previous.get(name), key))) return undefined;
       moved.push([name, key]);
     }
+    submission.onStored?.(group.key);
     await handOver(tenure, 'supervisor', submission.givenEnv);
     isAccepted = true;
     return group;

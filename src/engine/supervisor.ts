@@ -3,6 +3,7 @@ import { awaitedBy, isMessage, treeOf } from '../model/team.js';
 import { canApply, expiryOf } from '../model/transition.js';
 import { Bell } from '../os/bell.js';
 import { bestEffort } from '../os/files.js';
+import { livenessOf } from '../os/identity.js';
 import { isWindows } from '../os/platform.js';
 import { PULSE_MS } from '../os/pulse.js';
 import { requireGroup } from '../store/groups.js';
@@ -16,6 +17,7 @@ import { commit, onCommit } from './commit.js';
 import { type GivenEnv, unpack } from './given-env.js';
 import { acceptHandOver } from './hand-over.js';
 import { HeadStarts } from './head-start.js';
+import type { Lender } from './lend/lender.js';
 import { HELD_UNSTARTED } from './orphan.js';
 import { recoverTask } from './recover.js';
 import { Schedule } from './schedule.js';
@@ -93,6 +95,8 @@ class Supervisor {
     const { tenure } = this.context;
     for (const key of this.group.tasks) await this.load(key).catch(this.host.report);
     if (this.group.max_cost) this.addEarlierCosts();
+    const lender = await this.openLender();
+    this.context.borrowers = lender;
     for (const task of this.schedule.all()) this.postFor(task);
     // Only now is it known what the group has cost.
     for (const task of this.schedule.all())
@@ -109,6 +113,7 @@ class Supervisor {
       await this.bell.sleep(isWanted ? 20 : POLL_MS);
     }
     leaveQueues(tenure);
+    await lender?.close();
     return this.schedule.all();
   }
 
@@ -119,6 +124,11 @@ class Supervisor {
     // Its submitter has held it, and calls no hooks.
     if (task?.state.phase === 'held' && this.context.tenure.epoch === 1) this.context.watcher?.onChange(task);
     if (task) this.schedule.add(task);
+  }
+
+  private async openLender(): Promise<Lender | undefined> {
+    const isNeeded = this.schedule.all().some(({ request, state }) => request.options.queue && !isFinished(state));
+    return isNeeded ? new (await import('./lend/lender.js')).Lender(this.group.key, this.bell.ring) : undefined;
   }
 
   /** A team's --max-cost is for its whole conversation. */
@@ -151,7 +161,8 @@ class Supervisor {
         request.startsWith(`request-${verb}-`) ? request.slice(`request-${verb}-`.length) : [],
       );
     const toCancel = new Set(asked('cancel'));
-    const isWhole = this.host.signal.aborted;
+    const { attendant } = this.group;
+    const isWhole = this.host.signal.aborted || (attendant !== undefined && livenessOf(attendant) === 'dead');
     // From the end, or a task would be skipped for its cancelled input.
     for (const key of isWhole || toCancel.size > 0 ? this.group.tasks.toReversed() : [])
       if (isWhole || toCancel.has(key)) this.cancel(key);

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../model/error.js';
 import { StepFailure } from '../model/failure.js';
+import { type Demand, demandOf } from '../model/lending.js';
 import { isCommand, requestFor } from '../model/step.js';
 import {
   type Attempt,
@@ -48,7 +49,22 @@ export interface Watcher {
   finish(beforeWait: () => void): Promise<void>;
 }
 
+/** A task, as its run lets another hand change it. */
+export interface Owned {
+  readonly task: Task;
+  readonly cancellation: AbortSignal;
+  apply(change: Change): void;
+}
+
+/** The workers of a group's queues. */
+export interface Borrowers {
+  hasRoom(demand: Demand, underWay: Task[]): boolean;
+  /** Has a worker make the next attempt, or follows the one that it is making. */
+  attempt(owned: Owned, mayStart: boolean): Promise<void>;
+}
+
 export interface RunContext {
+  borrowers?: Borrowers;
   watcher?: Watcher;
   tenure: Tenure;
   givenEnv: GivenEnv;
@@ -58,11 +74,12 @@ export interface RunContext {
 }
 
 /** Takes one task that has a slot through its attempts, until it is finished or held. */
-export class TaskRun {
+export class TaskRun implements Owned {
   private readonly bell = new Bell();
   /** Its process is running, and another supervisor could take over. */
   isWatching = false;
-  private readonly cancellation = new AbortController();
+  private readonly cancelling = new AbortController();
+  readonly cancellation: AbortSignal = this.cancelling.signal;
   private warning?: string;
 
   constructor(
@@ -72,19 +89,19 @@ export class TaskRun {
 
   cancel(): void {
     if (this.isCancelled) return;
-    this.cancellation.abort();
+    this.cancelling.abort();
     this.bell.ring();
   }
 
   private get isCancelled(): boolean {
-    return this.cancellation.signal.aborted;
+    return this.cancellation.aborted;
   }
 
   async run(delayMs: number): Promise<void> {
     try {
-      if (this.task.state.phase === 'running') await this.follow(this.task.state);
+      if (this.task.state.phase === 'running') await (this.task.loan ? this.lend() : this.follow(this.task.state));
       for (let pause = delayMs; this.task.state.phase === 'starting'; pause = restartPause(this.task)) {
-        const launched = await this.start(pause);
+        const launched = await (demandOf(this.task) ? this.lend() : this.start(pause));
         const { state } = this.task as Task;
         if (launched && state.phase === 'running') await this.follow(state, launched);
         this.context.headStarts.end(this);
@@ -95,8 +112,33 @@ export class TaskRun {
     }
   }
 
-  private apply(change: Change): undefined {
+  apply(change: Change): undefined {
     this.task = commit(this.task, change);
+  }
+
+  /** Another supervisor can take a loan over at any point. */
+  private async lend(): Promise<undefined> {
+    const { borrowers, brakes, mayStart } = this.context;
+    const before = this.task.attempts.length;
+    const obstacle = this.task.loan ? undefined : mayStart ? await this.firstObstacle() : HELD_UNSTARTED;
+    if (obstacle) return this.apply(obstacle);
+    this.isWatching = true;
+    await (borrowers as Borrowers).attempt(this, mayStart);
+    this.isWatching = false;
+    for (const attempt of this.task.attempts.slice(before)) brakes.note(attempt);
+  }
+
+  private obstacle(): Change | undefined {
+    return this.isCancelled ? { type: 'cancel', at: Date.now() } : this.context.brakes.obstacleTo(this.task);
+  }
+
+  /** With the say of the hooks, if its agent has yet to start. */
+  private async firstObstacle(): Promise<Change | undefined> {
+    const { task } = this;
+    const isNewToAgent = !task.attempts.slice(task.resumed_after).some(({ agent }) => agent === task.request.agent);
+    const veto =
+      isNewToAgent && !this.obstacle() ? await this.context.watcher?.veto(task, this.cancellation) : undefined;
+    return this.obstacle() ?? veto;
   }
 
   private async start(pauseMs: number): Promise<Launched | undefined> {
@@ -124,12 +166,7 @@ export class TaskRun {
   /** Gets the workspace ready. Returns what is to run there, or the change that takes its place. */
   private async prepare(pauseMs: number): Promise<Step | undefined | Change> {
     const { task } = this;
-    const obstacle = (): Change | undefined =>
-      this.isCancelled ? { type: 'cancel', at: Date.now() } : this.context.brakes.obstacleTo(task);
-    const isNewToAgent = !task.attempts.slice(task.resumed_after).some(({ agent }) => agent === task.request.agent);
-    const veto =
-      isNewToAgent && !obstacle() ? await this.context.watcher?.veto(task, this.cancellation.signal) : undefined;
-    const early = obstacle() ?? veto;
+    const early = await this.firstObstacle();
     if (early) return early;
     if (task.request.options.isolation === 'screen') await (await import('../launchers/screen.js')).openSession(task);
     const needsSetup = task.worktree
@@ -137,13 +174,14 @@ export class TaskRun {
       : task.request.options.setup &&
         !task.attempts.some(({ step, outcome }) => step === 'setup' && outcome.phase === 'completed');
     if (task.gate === 'publish' && (await import('./worktree.js')).isUnchecked(task)) return { type: 'recheck' };
-    const step = needsSetup ? 'setup' : task.gate;
+    // A worker has set up its own folder, and nothing of the project's runs here.
+    const step = needsSetup && !task.request.options.queue ? 'setup' : task.gate;
     if (!isCommand(step)) {
       await this.context.headStarts.pass(nextRequest(task).agent, this);
       if (pauseMs > 0) await sleep(pauseMs);
     }
-    this.warning = step || obstacle() ? undefined : await beginChanges(task);
-    return obstacle() ?? step;
+    this.warning = step || this.obstacle() ? undefined : await beginChanges(task);
+    return this.obstacle() ?? step;
   }
 
   /** Without `launched`, the agent was started by an earlier supervisor. */

@@ -16,6 +16,16 @@ import { rebase } from './rebase.js';
 
 /** Makes the folder hold the task's work, whatever became of it meanwhile. Returns whether its setup is due. */
 export async function prepareWorktree(task: Task, worktree: Worktree): Promise<boolean> {
+  const workspace = await prepareWorkspace(task, worktree, (found) => furnish(found, task, worktree));
+  return commandOf(task, 'setup') !== undefined && !workspace.is_set_up;
+}
+
+/** The commits that the task's next attempt starts from. */
+export async function prepareWorkspace(
+  task: Task,
+  worktree: Worktree,
+  withFolder?: (workspace: Workspace) => Promise<Workspace>,
+): Promise<Workspace> {
   try {
     return await withClaim('workspace', worktree.key, async () => {
       let workspace = readWorkspace(worktree.key) ?? (await newWorkspace(task, worktree));
@@ -23,12 +33,10 @@ export async function prepareWorktree(task: Task, worktree: Worktree): Promise<b
       if (task.attempts.length === task.resumed_after) workspace = await capture(workspace, 'author');
       if (workspace.new_base && task.rebases && task.attempts.length === 0)
         workspace = await rebase(workspace, workspace.new_base);
-      workspace = await furnish(workspace, task, worktree);
-      if (!workspace.began?.[task.key]) {
-        const began = { ...workspace.began, [task.key]: task.key === worktree.key ? workspace.start : workspace.work };
-        saveWorkspace({ ...workspace, began });
-      }
-      return commandOf(task, 'setup') !== undefined && !workspace.is_set_up;
+      workspace = (await withFolder?.(workspace)) ?? workspace;
+      if (workspace.began?.[task.key]) return workspace;
+      const began = { ...workspace.began, [task.key]: task.key === worktree.key ? workspace.start : workspace.work };
+      return saveWorkspace({ ...workspace, began });
     });
   } catch (error) {
     if (error instanceof StepFailure) throw error;
@@ -76,7 +84,8 @@ async function furnish(found: Workspace, task: Task, worktree: Worktree): Promis
 }
 
 async function runsCommands({ request }: Task): Promise<boolean> {
-  const { verify, allow_command, allowed_tools, permission_mode } = request.options;
+  const { verify, allow_command, allowed_tools, permission_mode, queue } = request.options;
+  if (queue) return false;
   const mayRun =
     request.custom || request.access === 'full' || verify || allow_command || allowed_tools || permission_mode;
   return Boolean(mayRun || (await adapterOf(request)).runsCommands);

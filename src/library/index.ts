@@ -1,4 +1,12 @@
-export type { AgentReply, CleanupReply, LogEvent, PersonaReply, UndoReply, UsageReply } from '../api/replies.js';
+export type {
+  AgentReply,
+  CleanupReply,
+  LogEvent,
+  PersonaReply,
+  UndoReply,
+  UsageReply,
+  WorkerReply,
+} from '../api/replies.js';
 export type { ApplyReply, SeveralReply, Status, TaskReply } from '../api/response.js';
 export { type ErrorCode, SubagentError } from '../model/error.js';
 export type { Usage } from '../model/usage.js';

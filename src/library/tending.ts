@@ -1,6 +1,6 @@
 // The calls about work that has been started, and about the machine.
 
-import type { AgentReply, CleanupReply, PersonaReply, UndoReply, UsageReply } from '../api/replies.js';
+import type { AgentReply, CleanupReply, PersonaReply, UndoReply, UsageReply, WorkerReply } from '../api/replies.js';
 import type { ApplyReply, SeveralReply, TaskReply } from '../api/response.js';
 import { misuse } from '../model/error.js';
 import { APPLY_OPTIONS } from '../model/options.js';
@@ -16,7 +16,7 @@ export type CancelOptions = Options<typeof tables.CANCEL_OPTIONS>;
 export type ApplyOptions = Omit<Options<typeof APPLY_OPTIONS>, 'undo'>;
 export type CleanupOptions = Options<typeof tables.CLEANUP_OPTIONS>;
 export type AgentsOptions = Omit<Options<typeof tables.AGENTS_OPTIONS>, 'personas'>;
-type ForAgents = AgentsOptions & { personas?: false };
+type ForAgents = AgentsOptions & { personas?: false; queue?: undefined };
 export type UsageOptions = Options<typeof tables.USAGE_OPTIONS>;
 
 /** One id: that task or group, without the answer. Otherwise a list; with no id, this project's latest. */
@@ -71,9 +71,13 @@ export async function cleanup(ids?: Ids | CleanupOptions, options?: CleanupOptio
 }
 
 /** Which agents are installed, and what each supports. */
+export function agents(options: { queue: string; signal?: AbortSignal }): Promise<WorkerReply[]>;
 export function agents(options: AgentsOptions & { personas: true }): Promise<PersonaReply[]>;
 export function agents(names?: Ids | ForAgents, options?: ForAgents): Promise<AgentReply[]>;
-export function agents(names?: Ids | AgentsOptions, options?: AgentsOptions): Promise<AgentReply[] | PersonaReply[]> {
+export function agents(
+  names?: Ids | AgentsOptions,
+  options?: AgentsOptions,
+): Promise<AgentReply[] | PersonaReply[] | WorkerReply[]> {
   return call(tables.AGENTS_OPTIONS, [names, options], async (...checked) =>
     (await import('../api/agents.js')).agents(...checked),
   );

@@ -9,6 +9,7 @@ const FALLS_BACK: Cause[] = ['auth', 'network', 'usage_limit', 'billing', 'rate_
 
 /** What becomes of a task when an attempt ends: its end, or one more try. */
 export function afterAttempt(task: Task, attempt: Attempt, at: number): Next {
+  if (task.is_borrowed && !isSetUp(attempt)) return { state: { ...attempt.outcome, finished_at: at } };
   if (attempt.step) return afterStep(task, attempt, at);
   if (attempt.sent) return { state: { phase: 'queued' } };
   if (attempt.outcome.phase === 'completed') return afterPass(task, at);
@@ -27,6 +28,10 @@ export function afterAttempt(task: Task, attempt: Attempt, at: number): Next {
   if (next && FALLS_BACK.includes(failure.cause)) return { state: { phase: 'queued' }, request: next };
   const mayWait = request.options.on_limit === 'wait' && FALLS_BACK.includes(failure.cause);
   return (mayWait && firstReset(task, attempt)) || { state: end, request };
+}
+
+export function isSetUp({ step, outcome }: Attempt): boolean {
+  return step === 'setup' && outcome.phase === 'completed';
 }
 
 export function fallbackOf({ chain, request }: Task): Request | undefined {

@@ -3,12 +3,17 @@ import { resetTime } from './reset.js';
 import type { Attempt, Gate, State, Task } from './task.js';
 
 const DEFAULT_RETRIES = 2;
+const MAX_DROPS = 2;
 
 export type Next = Pick<Task, 'state'> & Partial<Pick<Task, 'request' | 'gate'>>;
 
 /** A gate ran, and found the work wanting. */
 export function isRejection({ step, outcome }: Attempt): boolean {
   return (step === 'verify' || step === 'review') && outcome.phase === 'failed' && outcome.failure.cause === step;
+}
+
+function isDropped({ outcome }: Attempt): boolean {
+  return outcome.phase === 'failed' && outcome.failure.cause === 'lost' && outcome.failure.transient === true;
 }
 
 /** After the agent's turn or a gate went well: the next gate, or the end. The cheaper gate comes first. */
@@ -26,6 +31,8 @@ export function afterStep(task: Task, attempt: Attempt, at: number): Next {
   const end: State = { ...outcome, finished_at: at };
   if (outcome.phase === 'cancelled') return { state: end };
   const earlier = task.attempts.slice(task.resumed_after);
+  // Its worker is gone, and another can do the step.
+  if (isDropped(attempt) && earlier.filter(isDropped).length < MAX_DROPS) return { state: { phase: 'starting' } };
   if (isRejection(attempt)) {
     const mayRetry = earlier.filter(isRejection).length < (task.request.options.retries ?? DEFAULT_RETRIES);
     return mayRetry ? goTo(task, undefined) : { state: end, gate: undefined };

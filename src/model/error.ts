@@ -8,6 +8,7 @@ export type ErrorCode =
   | 'task_exists'
   | 'untrusted_config'
   | 'sandboxed'
+  | 'connection_or_auth_failure'
   | 'state_unwritable'
   | 'state_damaged'
   | 'limit_exceeded'

@@ -10,6 +10,8 @@ export const MAX_GIVEN_ENV_BYTES = 100_000;
 /** Less than any CLI takes on stdin, so that none can cut it. */
 export const MAX_REVIEWED_BYTES = 5 * MB;
 export const MAX_UNCOMMITTED_BYTES = 1024 * MB;
+/** Of a project's files, and of one change. Redis holds them in memory on their way. */
+export const MAX_QUEUED_BYTES = 256 * MB;
 export const MAX_LOG_BYTES = 1024 * MB;
 export const MAX_LINE_BYTES = 64 * MB;
 /** A worker may start workers; those may not. */

@@ -57,6 +57,12 @@ export const plainName: Kind<string> = matching(
   '2 to 48 of A-Z a-z 0-9 . _ -, starting with a letter or digit',
 );
 
+export const queueName: Kind<string> = matching(
+  'name',
+  /^[A-Za-z0-9][\w.-]{0,47}$/,
+  '1 to 48 of A-Z a-z 0-9 . _ -, starting with a letter or digit',
+);
+
 export const imageName: Kind<string> = matching('name', /^[A-Za-z0-9][\w.:/@-]*$/, 'the name of an image');
 
 export function texts(value: string, least = 0): Kind<string[]> {

@@ -11,6 +11,7 @@ import {
   oneOf,
   onOff,
   plainName,
+  queueName,
   text,
   texts,
   wholeNumber,
@@ -66,6 +67,7 @@ export const WORK_OPTIONS = {
   repo: { ...text('owner/name|url'), aliases: ['-r'], description: "Work on this remote repository's default branch" },
   issue: { ...wholeNumber(1), aliases: ['-i'], description: 'Quote this issue and its comments in the prompt' },
   pr: { ...onOff, description: 'Once the gates have passed, push a branch and open a pull request' },
+  queue: { ...queueName, description: "Run on that queue's workers, in worktrees; see `worker`" },
   team: { ...texts('a,b'), description: 'The agent leads these, and they hand each other work with @name' },
   max_hops: { ...wholeNumber(1), description: 'With --team: fail past this many messages (default: 30)' },
 } satisfies OptionTable;
@@ -125,7 +127,7 @@ export const RUN_OPTIONS = {
 
 const { cwd, schema, fallback, persona, session_id, resume, fork_session, files, ...UNBOUND_OPTIONS } =
   DEFAULTABLE_OPTIONS;
-const { worktree, in_place, approval, repo, issue, isolation, team, ...CHANGEABLE_OPTIONS } = UNBOUND_OPTIONS;
+const { worktree, in_place, approval, repo, issue, isolation, team, queue, ...CHANGEABLE_OPTIONS } = UNBOUND_OPTIONS;
 const { verify, review, retries, pr, max_hops } = WORK_OPTIONS;
 const { model, effort, max_turns, timeout, idle_timeout, on_limit, image } = AGENT_OPTIONS;
 
@@ -149,7 +151,7 @@ export const SEND_OPTIONS = {
 export const CHAT_OPTIONS = {
   agent: { ...text('name'), description: 'The lead' },
   resume: { ...text('id'), description: 'Continue this chat, or this team' },
-  ...{ task_id: SUBMIT_OPTIONS.task_id, cwd, fallback, persona, team, worktree, repo, issue, isolation },
+  ...{ task_id: SUBMIT_OPTIONS.task_id, cwd, fallback, persona, team, worktree, repo, issue, isolation, queue },
   ...CHANGEABLE_OPTIONS,
   ...CAP_OPTIONS,
   env: START_OPTIONS.env,

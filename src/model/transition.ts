@@ -1,13 +1,19 @@
-import { afterAttempt, resumedAgent } from './after-attempt.js';
+import { afterAttempt, isSetUp, resumedAgent } from './after-attempt.js';
 import type { Failure } from './failure.js';
+import type { Loan } from './lending.js';
 import type { ProcessTree } from './process.js';
 import type { Request } from './request.js';
 import type { Attempt, Hold, SessionStart, State, Step, Stop, Task } from './task.js';
 import type { Member } from './team.js';
 
+/** Only the worker knows which CLI an agent is. */
+type Borrower = Pick<Loan, 'worker'> & Pick<Request, 'cli' | 'custom'>;
+
 export type Change =
   | { type: 'admit' }
-  | { type: 'launch'; tree: ProcessTree; session?: SessionStart; step?: Step; at: number }
+  | { type: 'launch'; tree: ProcessTree; session?: SessionStart; step?: Step; at: number; on?: Borrower }
+  /** Without a loan, it has been taken back before a worker had it. */
+  | { type: 'lend'; loan?: Loan }
   | { type: 'stop'; stop: Stop }
   | { type: 'end'; attempt: Attempt; at: number }
   | { type: 'hold'; hold: Hold }
@@ -25,6 +31,7 @@ const ALLOWED_FROM: Record<Change['type'], State['phase'][]> = {
   // From `held` only when the limit that it waited for has reset.
   admit: ['queued', 'held'],
   launch: ['starting'],
+  lend: ['starting'],
   recheck: ['starting'],
   stop: ['running'],
   end: ['running'],
@@ -63,13 +70,19 @@ function changedFields(task: Task, change: Change): Partial<Task> {
     case 'admit':
       return { state: { phase: 'starting' } };
     case 'launch': {
-      const { tree, session, step, at } = change;
-      return { state: { phase: 'running', tree, session, step, started_at: at } };
+      const { tree, session, step, at, on } = change;
+      return { state: { phase: 'running', tree, session, step, started_at: at }, ...(on && borrowedBy(task, on)) };
     }
+    case 'lend':
+      return { loan: change.loan };
     case 'stop':
       return task.state.phase === 'running' ? { state: { ...task.state, stop: task.state.stop ?? change.stop } } : {};
     case 'end':
-      return { attempts: [...task.attempts, change.attempt], ...afterAttempt(task, change.attempt, change.at) };
+      return {
+        attempts: [...task.attempts, change.attempt],
+        loan: isSetUp(change.attempt) ? task.loan : undefined,
+        ...afterAttempt(task, change.attempt, change.at),
+      };
     case 'hold':
       return { state: { phase: 'held', ...change.hold } };
     case 'requeue':
@@ -91,7 +104,17 @@ function changedFields(task: Task, change: Change): Partial<Task> {
         chain: task.chain && change.chain,
         reviewer: change.reviewer,
         team: task.team && { ...task.team, roster: change.roster },
+        // A worker may have finished it meanwhile.
+        loan: task.state.phase === 'held' ? task.loan : undefined,
         resumed_after: task.attempts.length,
       };
   }
+}
+
+function borrowedBy({ loan, gate, request, reviewer }: Task, { worker, cli, custom }: Borrower): Partial<Task> {
+  const known =
+    gate === 'review'
+      ? { reviewer: reviewer && { ...reviewer, cli, custom } }
+      : { request: { ...request, cli, custom } };
+  return { loan: loan && { ...loan, worker }, ...known };
 }

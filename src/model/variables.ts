@@ -5,3 +5,6 @@ export function expand(text: string, env: NodeJS.ProcessEnv, onUnset: (name: str
     (_, name: string) => (Object.hasOwn(env, name) && env[name]) || onUnset(name),
   );
 }
+
+/** Whoever has it can run commands on the workers of a queue. */
+export const REDIS_URL = 'SUBAGENT_REDIS_URL';

@@ -1,4 +1,5 @@
 // The options of the verbs that start no agent. They are apart from those of `run`, which take time to load.
+import { ACCESS_LEVELS } from './access.js';
 import {
   duration,
   MAX_CHARS,
@@ -6,6 +7,7 @@ import {
   type OptionValues,
   oneOf,
   onOff,
+  queueName,
   text,
   texts,
   wholeNumber,
@@ -76,6 +78,7 @@ export const AGENTS_OPTIONS = {
   check: { ...onOff, description: 'Make one tiny real request to each' },
   models: { ...onOff, description: 'List models and aliases' },
   personas: { ...onOff, description: 'List personas instead' },
+  queue: { ...queueName, description: "List that queue's live workers instead" },
   no_api_key: { ...onOff, description: 'As a run with --no-api-key would find them' },
   agent: { ...text('name'), description: 'The same as giving the name as an argument' },
 } satisfies OptionTable;
@@ -100,3 +103,13 @@ export const SERVE_OPTIONS = {
 } satisfies OptionTable;
 
 export type ServeOptions = OptionValues<typeof SERVE_OPTIONS>;
+
+export const WORKER_OPTIONS = {
+  queue: { ...queueName, description: 'The queue' },
+  agent: { ...text('name[,name]'), description: "The agents that it runs, with this machine's logins and profiles" },
+  access: { ...oneOf(ACCESS_LEVELS), description: 'The most that it gives a task (default: edit)' },
+  max_parallel: { ...wholeNumber(1), description: "How many run at once (default: the config's max_parallel)" },
+  lost_after: { ...duration, description: 'How long it may be cut off before its tasks go to another (default: 15s)' },
+} satisfies OptionTable;
+
+export type WorkerOptions = OptionValues<typeof WORKER_OPTIONS>;

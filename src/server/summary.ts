@@ -2,6 +2,7 @@
 import { type Entry, loadEntries } from '../api/entry.js';
 import { withActivity, withFewFiles } from '../api/fill.js';
 import { type Share, sharesOf } from '../api/usage.js';
+import { defined } from '../model/merge.js';
 import { Masker, secretForms } from '../model/secrets.js';
 import { type Attempt, isFinished, type Task } from '../model/task.js';
 import { fillPrompt } from '../model/template.js';
@@ -46,7 +47,8 @@ export async function summarise(project: string, key: string, names: GroupNames)
   if (!task) return { row, created_at: 0, group: key, shares: [], happenings: [] };
   const { created_at, group } = task;
   return {
-    row,
+    // A key with no value takes room too, in each of thousands.
+    row: defined(row),
     created_at,
     project: task.project,
     group,

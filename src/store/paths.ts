@@ -8,7 +8,7 @@ export function stateHome(): string {
 
 type HomeEntry =
   | ('config.yaml' | 'cache' | 'projects' | 'slots' | 'trust' | 'cursors' | 'threads' | 'trash' | 'writers')
-  | ('worktrees' | 'workspaces' | 'locks' | 'applying' | 'bytecode' | 'homes' | 'repos' | 'board');
+  | ('worktrees' | 'workspaces' | 'locks' | 'applying' | 'bytecode' | 'homes' | 'repos' | 'board' | 'borrowed');
 
 export function homePath(name: HomeEntry): string {
   return join(stateHome(), name);
@@ -40,6 +40,11 @@ export function remoteRoot(remote: string): string {
   return join(cloneFolder(remote), '..', 'root');
 }
 
+/** On a worker. Without `project`, the folder of them all. */
+export function borrowedFolder(project = ''): string {
+  return join(homePath('borrowed'), project);
+}
+
 export function issueFile(key: string): string {
   return join(taskFolder(key), 'issue');
 }
@@ -61,7 +66,7 @@ export function attemptFolder(key: string, attempt: number): string {
 }
 
 export type AttemptFile =
-  'prompt' | 'stdout' | 'stderr' | 'answer' | 'signatures' | 'scratch' | 'snapshot' | 'versions';
+  'prompt' | 'order' | 'stdout' | 'stderr' | 'answer' | 'signatures' | 'scratch' | 'snapshot' | 'versions';
 
 export function attemptFile(key: string, attempt: number, name: AttemptFile): string {
   return join(attemptFolder(key, attempt), name);

@@ -97,7 +97,7 @@ export async function originOf(folder: string): Promise<string | undefined> {
 }
 
 /** Repeating it is harmless. With no remote to fetch them from, Git LFS files stay pointers. */
-export async function createBare(gitDir: string): Promise<void> {
-  await run(dirname(gitDir), ['init', '--quiet', '--bare', '--template=', gitDir], {});
+export async function createBare(gitDir: string, format = 'sha1'): Promise<void> {
+  await run(dirname(gitDir), ['init', '--quiet', '--bare', '--template=', `--object-format=${format}`, gitDir], {});
   await run(gitDir, ['config', 'lfs.fetchexclude', '*'], { GIT_DIR: gitDir });
 }

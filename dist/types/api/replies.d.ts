@@ -21,6 +21,15 @@ export interface AgentReply {
     detail?: string;
     action?: string;
 }
+export interface WorkerReply {
+    name: string;
+    agents: string[];
+    access: string;
+    max_parallel: number;
+    running: number;
+    draining?: true;
+    version: string;
+}
 export interface PersonaReply {
     name: string;
     description?: string;
@@ -43,6 +52,7 @@ export interface UsageReply extends Totals {
 export interface Launch {
     agent: string;
     access: string;
+    /** Empty with --queue, where the worker decides it. */
     command: string[];
     cwd: string;
     /** Names only. */
@@ -62,6 +72,7 @@ export interface Step extends Launch {
     issue?: number;
     pr?: boolean;
     isolation?: string;
+    queue?: string;
     fallback?: Launch[];
     team?: (Launch & {
         member: string;

@@ -57,6 +57,8 @@ export interface TaskReply extends Partial<ApplyReply> {
     agent?: string;
     /** A custom command runs as it is configured. */
     access?: 'unenforced';
+    /** With --queue: the worker that has it, or had it last. */
+    worker?: string;
     session_id?: string;
     duration_ms?: number;
     usage?: Usage;

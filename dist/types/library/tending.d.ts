@@ -1,4 +1,4 @@
-import type { AgentReply, CleanupReply, PersonaReply, UndoReply, UsageReply } from '../api/replies.js';
+import type { AgentReply, CleanupReply, PersonaReply, UndoReply, UsageReply, WorkerReply } from '../api/replies.js';
 import type { ApplyReply, SeveralReply, TaskReply } from '../api/response.js';
 import { APPLY_OPTIONS } from '../model/options.js';
 import * as tables from '../model/verb-options.js';
@@ -13,6 +13,7 @@ export type CleanupOptions = Options<typeof tables.CLEANUP_OPTIONS>;
 export type AgentsOptions = Omit<Options<typeof tables.AGENTS_OPTIONS>, 'personas'>;
 type ForAgents = AgentsOptions & {
     personas?: false;
+    queue?: undefined;
 };
 export type UsageOptions = Options<typeof tables.USAGE_OPTIONS>;
 /** One id: that task or group, without the answer. Otherwise a list; with no id, this project's latest. */
@@ -37,6 +38,10 @@ export declare function apply(ids: Ids, options?: ApplyOptions & {
 /** Removes finished tasks. */
 export declare function cleanup(ids?: Ids | CleanupOptions, options?: CleanupOptions): Promise<CleanupReply>;
 /** Which agents are installed, and what each supports. */
+export declare function agents(options: {
+    queue: string;
+    signal?: AbortSignal;
+}): Promise<WorkerReply[]>;
 export declare function agents(options: AgentsOptions & {
     personas: true;
 }): Promise<PersonaReply[]>;

@@ -1,4 +1,4 @@
-export type ErrorCode = 'invalid_usage' | 'invalid_config' | 'invalid_plan' | 'agent_not_found' | 'unsupported' | 'task_not_found' | 'task_exists' | 'untrusted_config' | 'sandboxed' | 'state_unwritable' | 'state_damaged' | 'limit_exceeded' | 'internal_error';
+export type ErrorCode = 'invalid_usage' | 'invalid_config' | 'invalid_plan' | 'agent_not_found' | 'unsupported' | 'task_not_found' | 'task_exists' | 'untrusted_config' | 'sandboxed' | 'connection_or_auth_failure' | 'state_unwritable' | 'state_damaged' | 'limit_exceeded' | 'internal_error';
 /** A refusal: what happened, and what to do next. */
 export declare class SubagentError extends Error {
     readonly error: ErrorCode;

@@ -29,6 +29,7 @@ export declare const agentNames: Kind<string> & {
 /** A name that a tool is given, and must not take for a flag. */
 export declare function matching(value: string, pattern: RegExp, expects: string): Kind<string>;
 export declare const plainName: Kind<string>;
+export declare const queueName: Kind<string>;
 export declare const imageName: Kind<string>;
 export declare function texts(value: string, least?: number): Kind<string[]>;
 export declare function oneOf<const Choice extends string>(choices: readonly Choice[]): Kind<Choice>;

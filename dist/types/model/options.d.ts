@@ -466,6 +466,17 @@ export declare const WORK_OPTIONS: {
         takesFlags?: boolean;
         description: string;
     };
+    queue: {
+        parse: (given: unknown) => string | undefined;
+        value?: string;
+        expects?: string;
+        aliases?: string[];
+        repeatable?: boolean;
+        isList?: boolean;
+        json: object;
+        takesFlags?: boolean;
+        description: string;
+    };
     team: {
         parse: (given: unknown) => string[] | undefined;
         value?: string;
@@ -946,6 +957,17 @@ export declare const DEFAULTABLE_OPTIONS: {
     };
     pr: {
         parse: (given: unknown) => boolean | undefined;
+        value?: string;
+        expects?: string;
+        aliases?: string[];
+        repeatable?: boolean;
+        isList?: boolean;
+        json: object;
+        takesFlags?: boolean;
+        description: string;
+    };
+    queue: {
+        parse: (given: unknown) => string | undefined;
         value?: string;
         expects?: string;
         aliases?: string[];
@@ -1547,6 +1569,17 @@ export declare const RUN_OPTIONS: {
     };
     pr: {
         parse: (given: unknown) => boolean | undefined;
+        value?: string;
+        expects?: string;
+        aliases?: string[];
+        repeatable?: boolean;
+        isList?: boolean;
+        json: object;
+        takesFlags?: boolean;
+        description: string;
+    };
+    queue: {
+        parse: (given: unknown) => string | undefined;
         value?: string;
         expects?: string;
         aliases?: string[];
@@ -2887,6 +2920,17 @@ export declare const CHAT_OPTIONS: {
     };
     isolation: {
         parse: (given: unknown) => "docker" | "home" | "none" | "screen" | undefined;
+        value?: string;
+        expects?: string;
+        aliases?: string[];
+        repeatable?: boolean;
+        isList?: boolean;
+        json: object;
+        takesFlags?: boolean;
+        description: string;
+    };
+    queue: {
+        parse: (given: unknown) => string | undefined;
         value?: string;
         expects?: string;
         aliases?: string[];

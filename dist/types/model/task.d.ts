@@ -1,6 +1,7 @@
 import type { Denial } from './event.js';
 import type { Failure } from './failure.js';
-import type { ProcessTree } from './process.js';
+import type { Loan, WorkerName } from './lending.js';
+import type { Identity, ProcessTree } from './process.js';
 import type { Issue } from './remote.js';
 import type { Request } from './request.js';
 import type { Seat } from './team.js';
@@ -15,6 +16,8 @@ export interface Session {
 export interface SessionStart extends Session {
     /** The session's running totals before this attempt, if they are known. */
     totals?: Usage;
+    /** With --queue: the state folder of the worker that has it. */
+    home?: string;
 }
 export type Outcome = {
     phase: 'completed';
@@ -78,6 +81,7 @@ export interface Attempt {
     agent: string;
     outcome: Outcome;
     tree: ProcessTree;
+    worker?: WorkerName;
     cli: string;
     model?: string;
     ended_at: number;
@@ -149,6 +153,9 @@ export interface Task {
     rebases?: true;
     /** Its group has `--apply`. */
     applies?: true;
+    loan?: Loan;
+    /** On a worker: it is one attempt of another machine's task, which decides what follows. */
+    is_borrowed?: true;
     state: State;
     attempts: Attempt[];
     /** How many attempts came before the latest `resume`. Timeouts and retries count from there. */
@@ -166,6 +173,8 @@ export interface GroupSettings {
     max_cost?: number;
     /** Its tasks review one diff. */
     is_review?: true;
+    /** Its work is cancelled when this process ends. */
+    attendant?: Identity;
 }
 export declare function isFinished(state: State): state is Finished;
 /** Nothing more happens to it until someone acts. */

@@ -336,6 +336,17 @@ export declare const AGENTS_OPTIONS: {
         takesFlags?: boolean;
         description: string;
     };
+    queue: {
+        parse: (given: unknown) => string | undefined;
+        value?: string;
+        expects?: string;
+        aliases?: string[];
+        repeatable?: boolean;
+        isList?: boolean;
+        json: object;
+        takesFlags?: boolean;
+        description: string;
+    };
     no_api_key: {
         parse: (given: unknown) => boolean | undefined;
         value?: string;
@@ -465,3 +476,61 @@ export declare const SERVE_OPTIONS: {
     };
 };
 export type ServeOptions = OptionValues<typeof SERVE_OPTIONS>;
+export declare const WORKER_OPTIONS: {
+    queue: {
+        parse: (given: unknown) => string | undefined;
+        value?: string;
+        expects?: string;
+        aliases?: string[];
+        repeatable?: boolean;
+        isList?: boolean;
+        json: object;
+        takesFlags?: boolean;
+        description: string;
+    };
+    agent: {
+        parse: (given: unknown) => string | undefined;
+        value?: string;
+        expects?: string;
+        aliases?: string[];
+        repeatable?: boolean;
+        isList?: boolean;
+        json: object;
+        takesFlags?: boolean;
+        description: string;
+    };
+    access: {
+        parse: (given: unknown) => "edit" | "full" | "read" | undefined;
+        value?: string;
+        expects?: string;
+        aliases?: string[];
+        repeatable?: boolean;
+        isList?: boolean;
+        json: object;
+        takesFlags?: boolean;
+        description: string;
+    };
+    max_parallel: {
+        parse: (given: unknown) => number | undefined;
+        value?: string;
+        expects?: string;
+        aliases?: string[];
+        repeatable?: boolean;
+        isList?: boolean;
+        json: object;
+        takesFlags?: boolean;
+        description: string;
+    };
+    lost_after: {
+        parse: (given: unknown) => number | undefined;
+        value: 'duration';
+        expects?: string;
+        aliases?: string[];
+        repeatable?: boolean;
+        isList?: boolean;
+        json: object;
+        takesFlags?: boolean;
+        description: string;
+    };
+};
+export type WorkerOptions = OptionValues<typeof WORKER_OPTIONS>;

@@ -13,7 +13,14 @@ import type { Prepared } from '../request.js';
 import { planReviewer } from '../reviewer.js';
 
 /** About the goal, and not about a message that its member gets. */
-const GOAL_KEYS = [...Object.keys(WORK_OPTIONS), 'schema', 'files', 'resume', 'session_id', 'fork_session'];
+const GOAL_KEYS = [
+  ...Object.keys(without(WORK_OPTIONS, ['queue'])),
+  'schema',
+  'files',
+  'resume',
+  'session_id',
+  'fork_session',
+];
 const LEADS_KEYS = [...GOAL_KEYS, ...CLI_BOUND_KEYS, ...ACCESS_KEYS, 'persona', 'system_prompt', 'fallback'];
 /** The team has one place, whatever a member's profile says. */
 const NO_PLACE = Object.fromEntries(
@@ -41,7 +48,8 @@ export async function planTeam(
   const names = [...new Set([lead, ...listed.filter(Boolean)])];
   if (names.length === 1 && listed.length > 0)
     throw misuse(`--team names nobody but ${lead}, who leads it`, 'Name other agents');
-  const own = (await choose(context.setup, typedLead, defined({ persona: given.persona }))).options;
+  const own = (await choose(context.setup, typedLead, defined({ persona: given.persona, queue: options.queue })))
+    .options;
   const staysRead = access !== 'read' && (own.access === 'read' || own.read_only);
   const chain = staysRead ? await planChain(typedLead, mergeOptions(given, { access: 'read' }), context) : asRun;
   const asMember = chain.map(({ request }) => ({
@@ -50,14 +58,14 @@ export async function planTeam(
     options: without(request.options, GOAL_KEYS),
   }));
   const roster: Member[] = [{ name: lead, chain: asMember }];
-  const shared = { ...without(given, LEADS_KEYS), ...isolationOf(options), ...NO_PLACE, cwd };
+  const shared = { ...without(given, LEADS_KEYS), ...isolationOf(options), ...NO_PLACE, cwd, queue: options.queue };
   const usual = ACCESS_KEYS.some((key) => given[key]) || access === 'read' ? access : 'edit';
   const givenEnv: GivenEnv = {};
   for (const name of names.slice(1)) {
     const members = await memberChain(name, shared, { usual, most: access }, { ...context, remote });
     const [{ request: first }] = members;
     const reviewer = first.options.review ? await planReviewer(first.options.review, first, context) : undefined;
-    const description = await descriptionOf(context.setup, name);
+    const description = await descriptionOf(context.setup, name, options.queue);
     roster.push({ name, chain: members.map((one) => one.request), reviewer: reviewer?.request, description });
     Object.assign(givenEnv, envOf([...members, reviewer]));
   }
@@ -76,15 +84,15 @@ async function memberChain(
   context: Context,
 ): Promise<Chain> {
   const at = (access: Access): Promise<Chain> => planChain(name, mergeOptions(shared, { access }), context);
-  const { options } = await choose(context.setup, name, {});
+  const { options } = await choose(context.setup, name, { queue: shared.queue });
   if (most === 'read' || options.access === 'read' || options.read_only) return at('read');
   if (!ACCESS_KEYS.some((key) => options[key])) return at(usual);
   const own = await planChain(name, shared, context);
   return isWider(own[0].request.access, most) ? at(most) : own;
 }
 
-async function descriptionOf(setup: Setup, name: string): Promise<string | undefined> {
-  const { agent, options } = await choose(setup, name, {});
+async function descriptionOf(setup: Setup, name: string, queue: string | undefined): Promise<string | undefined> {
+  const { agent, options } = await choose(setup, name, { queue });
   const persona = options.persona === undefined ? undefined : await findPersona(setup, options.persona);
   return persona?.profile.description ?? settingOf(agent, 'description');
 }
