@@ -1,3 +1,8 @@
 import { render } from 'preact';
+import { App } from './shell/app.js';
+import { followAddress } from './state/route.js';
+import { followTheme } from './state/theme.js';
 
-render(<h1>subagent-cli</h1>, document.body);
+followTheme();
+followAddress();
+render(<App />, document.body);

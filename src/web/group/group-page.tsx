@@ -1,0 +1,111 @@
+import type { JSX } from 'preact';
+import { type Listing, useRows } from '../api/use-rows.js';
+import { counted, dotted } from '../format.js';
+import { Loaded, Trouble, Warnings } from '../parts/notice.js';
+import { Empty, Page, Panel } from '../parts/page.js';
+import { ShowMore, useLimit } from '../parts/paging.js';
+import { Counts } from '../parts/status.js';
+import { costOf } from '../parts/values.js';
+import type { Route } from '../state/route.js';
+import { Answer } from '../task/answer.js';
+import { canApprove, canResume } from '../task/commands.js';
+import { FollowUp } from '../task/follow-up.js';
+import { Landing } from '../task/landing.js';
+import { useControls } from '../task/use-controls.js';
+import { Crumbs } from '../tasks/crumbs.js';
+import { TaskRow } from '../tasks/task-row.js';
+import { StatusFilter } from '../tasks/tasks-page.js';
+import { Graph } from './graph.js';
+import { groupTitleOf } from './title.js';
+import { useOverview } from './use-group.js';
+
+const GRAPHED_AT_ONCE = 300;
+
+export function GroupPage({ id, query }: Route): JSX.Element {
+  const [limit, showMore] = useLimit(GRAPHED_AT_ONCE);
+  return (
+    <Loaded from={useRows({ group: id }, limit)}>
+      {(listing) =>
+        listing.total > 0 ? (
+          <GroupView id={id} listing={listing} status={query.status} onMore={showMore} />
+        ) : (
+          <Page title="There is no such group" lead="Its tasks may have been cleaned away." />
+        )
+      }
+    </Loaded>
+  );
+}
+
+interface ViewProps {
+  id: string;
+  listing: Listing;
+  status?: string;
+  onMore(): void;
+}
+
+function GroupView({ id, listing, status, onMore }: ViewProps): JSX.Element {
+  const { rows, total } = listing;
+  const overview = useOverview(id, listing);
+  const { running, queued, held, failed, cancelled, skipped, completed } = overview.counts;
+  const isTeam = rows.some(({ member }) => member);
+  const offers = {
+    approve: rows.some(canApprove),
+    resume: rows.some(canResume) || (!isTeam && !!(failed || cancelled || skipped)),
+    apply:
+      rows.some(({ has_worktree }) => has_worktree) && (isTeam ? overview.status === 'completed' : completed === total),
+    cancel: !!(running || queued || held),
+  };
+  const { buttons, outcome } = useControls(id, offers, true);
+  const lead = (
+    <>
+      <Counts counts={overview.counts} />
+      {dotted(counted(total, 'task'), costOf(overview.usage))}
+    </>
+  );
+  return (
+    <Page
+      title={groupTitleOf(id, rows)}
+      above={<Crumbs project={rows[0]?.project ?? ''} />}
+      lead={lead}
+      tools={buttons}
+    >
+      {outcome}
+      {overview.applied || overview.conflicts ? (
+        <Landing reply={overview} />
+      ) : (
+        overview.error && <Trouble of={overview} />
+      )}
+      {!overview.applied && <Warnings of={overview.warnings} />}
+      {overview.status && <Answer of={{ ...overview, status: overview.status }} />}
+      {rows.some(({ after, sender }) => after?.length || sender) && (
+        <Panel title={isTeam ? 'Messages' : 'Plan'}>
+          <Graph rows={rows} />
+          <ShowMore shown={rows.length} total={total} onMore={onMore} />
+        </Panel>
+      )}
+      <Members id={id} status={status} />
+      {isTeam && <FollowUp id={id} />}
+    </Page>
+  );
+}
+
+function Members({ id, status }: { id: string; status?: string }): JSX.Element {
+  const [limit, showMore] = useLimit(60, status);
+  return (
+    <Panel title="Tasks" tools={<StatusFilter />}>
+      <Loaded from={useRows({ group: id, status }, limit)}>
+        {({ rows, total }) => (
+          <>
+            <ul class="rows">
+              {rows.map((row) => (
+                <TaskRow key={row.key} row={row} />
+              ))}
+            </ul>
+            <ShowMore shown={rows.length} total={total} onMore={showMore} />
+            {total === 0 && <Empty title="No task of this group has that status" />}
+          </>
+        )}
+      </Loaded>
+    </Panel>
+  );
+}

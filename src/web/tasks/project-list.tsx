@@ -1,0 +1,56 @@
+import type { JSX } from 'preact';
+import type { LiveRow } from '../api/use-rows.js';
+import { folderName } from '../format.js';
+import { groupTitleOf } from '../group/title.js';
+import { Icon } from '../parts/icon.js';
+import { groupLink } from '../state/route.js';
+import { TaskRow } from './task-row.js';
+
+/** In the order of each one's first row, so that what is at work comes first. */
+function gathered(rows: LiveRow[], keyOf: (row: LiveRow) => string): [string, LiveRow[]][] {
+  const found = new Map<string, LiveRow[]>();
+  for (const row of rows) found.get(keyOf(row))?.push(row) ?? found.set(keyOf(row), [row]);
+  return [...found];
+}
+
+export function ProjectList({ rows }: { rows: LiveRow[] }): JSX.Element {
+  return (
+    <>
+      {gathered(rows, ({ project }) => project).map(([project, own]) => (
+        <section key={project} class="panel" aria-label={folderName(project)}>
+          <header class="panel-head project">
+            <Icon name="folder" />
+            <h2>{folderName(project)}</h2>
+            <small class="clipped">{project}</small>
+          </header>
+          <ul class="rows">
+            {gathered(own, ({ group, key }) => group ?? key).map(([key, members]) =>
+              members[0]?.group ? (
+                <Group key={key} id={key} rows={members} />
+              ) : (
+                <TaskRow key={key} row={members[0] as LiveRow} />
+              ),
+            )}
+          </ul>
+        </section>
+      ))}
+    </>
+  );
+}
+
+function Group({ id, rows }: { id: string; rows: LiveRow[] }): JSX.Element {
+  return (
+    <li class="group">
+      <a class="group-head" href={groupLink(id)}>
+        <Icon name="group" />
+        <span class="clipped">{groupTitleOf(id, rows)}</span>
+        <span aria-hidden="true">›</span>
+      </a>
+      <ul class="rows">
+        {rows.map((row) => (
+          <TaskRow key={row.key} row={row} />
+        ))}
+      </ul>
+    </li>
+  );
+}

@@ -1,0 +1,50 @@
+import type { JSX } from 'preact';
+import { useHealth } from '../api/health.js';
+import { useRows } from '../api/use-rows.js';
+import { Filters, QuerySelect } from '../parts/filters.js';
+import { Loaded } from '../parts/notice.js';
+import { Empty, Page } from '../parts/page.js';
+import { ShowMore, useLimit } from '../parts/paging.js';
+import { STATUS_NAMES } from '../parts/status.js';
+import type { Route } from '../state/route.js';
+import { ProjectList } from './project-list.js';
+import { Strip } from './strip.js';
+
+export function StatusFilter(): JSX.Element {
+  return <QuerySelect name="status" label="Status" choices={[['', 'Any status'], ...Object.entries(STATUS_NAMES)]} />;
+}
+
+export function TasksPage({ query: { status, project, agent, q } }: Route): JSX.Element {
+  const filter = { status, project, agent, q };
+  const [limit, showMore] = useLimit(60, JSON.stringify(filter));
+  const listing = useRows(filter, limit);
+  return (
+    <Page title="Tasks" tools={useHealth()?.loading && <small>Reading older tasks…</small>}>
+      <Strip />
+      <Filters subject="tasks">
+        <StatusFilter />
+      </Filters>
+      <Loaded from={listing}>
+        {({ rows, total }) => (
+          <>
+            <ProjectList rows={rows} />
+            <ShowMore shown={rows.length} total={total} onMore={showMore} />
+            {total === 0 && <NoTasks isFiltered={Object.values(filter).some(Boolean)} />}
+          </>
+        )}
+      </Loaded>
+    </Page>
+  );
+}
+
+function NoTasks({ isFiltered }: { isFiltered: boolean }): JSX.Element {
+  return isFiltered ? (
+    <Empty title="No task matches">
+      <a href="#/tasks">Clear the filters</a>
+    </Empty>
+  ) : (
+    <Empty title="No tasks yet">
+      Choose “Run a task”, or type <code>subagent-cli run -- "PROMPT"</code> in any project. It shows here at once.
+    </Empty>
+  );
+}

@@ -1,0 +1,15 @@
+// What a task is called, and what it waits for.
+import type { Row } from '../../server/shapes.js';
+import { spaced } from '../format.js';
+
+const HOLDS: Record<string, string> = {
+  approval: 'Waits for approval',
+  agent: 'Waits for its agent to work again',
+  limit_reset: 'Waits for a limit to reset',
+  resume: 'Waits to be resumed',
+};
+
+export const titleOf = ({ title, name, key }: Row): string => title || name || key;
+export const holdOf = ({ held_for }: Row): string | undefined => held_for && (HOLDS[held_for] ?? spaced(held_for));
+export const workerOf = ({ from, member, agent }: Row): string =>
+  from ? `${from} → ${member}` : (member ?? agent ?? '');
