@@ -51,9 +51,9 @@ function Agent({ agent }: { agent: AgentReply }): JSX.Element {
     Extends: agent.extends,
     Version: version,
     'Tested with': version !== tested_version && tested_version,
-    Credential: installed && agent.credential_source,
+    Credential: installed && (agent.credential_source ?? 'None seen'),
     Install: install && <code>{install}</code>,
-    'Log in': login && <code>{login}</code>,
+    'Log in': login?.split('`').map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part)),
   };
   return (
     <Panel title={name} tools={<Presence isThere={installed} label={installed ? 'Installed' : 'Not installed'} />}>

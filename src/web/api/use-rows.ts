@@ -6,6 +6,7 @@ import { useStream } from './stream.js';
 import { type Resource, useLoaded } from './use-resource.js';
 
 const RELOAD_GAP_MS = 500;
+const NATURALLY = new Intl.Collator('en', { numeric: true });
 const LISTED_FIRST = ['running', 'held', 'queued'];
 
 export type Filter = Partial<Record<'status' | 'project' | 'agent' | 'group' | 'q', string>>;
@@ -77,6 +78,10 @@ function asListed(a: Row, b: Row): number {
   return rank(a) - rank(b) || byAge(b, a);
 }
 
+/** A group's tasks are all of one age. */
 export function byAge(a: Row, b: Row): number {
-  return Date.parse(a.created_at) - Date.parse(b.created_at) || (a.key < b.key ? -1 : 1);
+  return (
+    Date.parse(a.created_at) - Date.parse(b.created_at) ||
+    NATURALLY.compare(a.name ?? a.item ?? a.key, b.name ?? b.item ?? b.key)
+  );
 }

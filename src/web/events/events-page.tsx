@@ -52,9 +52,10 @@ function EventRow({ event: { at, type, key, task_id, text, agent, project } }: {
     <li class="event">
       <time dateTime={at}>{moment(at)}</time>
       <span class={`status tone-${TONES[type] ?? 'queued'}`}>{type}</span>
-      <span class="text">
-        <a href={taskLink(key)}>{task_id}</a> {text}
-      </span>
+      <a class="code clipped" href={taskLink(key)}>
+        {task_id}
+      </a>
+      <span class="text">{text !== agent && text}</span>
       <small class="clipped">{dotted(agent, folderName(project))}</small>
     </li>
   );

@@ -8,7 +8,7 @@ import { Counts } from '../parts/status.js';
 import { costOf } from '../parts/values.js';
 import type { Route } from '../state/route.js';
 import { Answer } from '../task/answer.js';
-import { canApprove, canResume } from '../task/commands.js';
+import { canResume } from '../task/commands.js';
 import { FollowUp } from '../task/follow-up.js';
 import { Landing } from '../task/landing.js';
 import { useControls } from '../task/use-controls.js';
@@ -49,7 +49,8 @@ function GroupView({ id, listing, status, onMore }: ViewProps): JSX.Element {
   const { running, queued, held, failed, cancelled, skipped, completed } = overview.counts;
   const isTeam = rows.some(({ member }) => member);
   const offers = {
-    approve: rows.some(canApprove),
+    // The one that the others wait behind may be beyond this page.
+    approve: rows.some(({ held_for }) => held_for === 'approval'),
     resume: rows.some(canResume) || (!isTeam && !!(failed || cancelled || skipped)),
     apply:
       rows.some(({ has_worktree }) => has_worktree) && (isTeam ? overview.status === 'completed' : completed === total),

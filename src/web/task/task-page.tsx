@@ -1,13 +1,13 @@
 import type { JSX } from 'preact';
 import { dotted } from '../format.js';
 import { groupTitleOf } from '../group/title.js';
-import { Loaded } from '../parts/notice.js';
+import { Loaded, Trouble } from '../parts/notice.js';
 import { Page, Panel, Scroller } from '../parts/page.js';
 import { StatusBadge } from '../parts/status.js';
 import { changeQuery, groupLink, type Route } from '../state/route.js';
 import { Silence } from '../tasks/clocks.js';
 import { Crumbs } from '../tasks/crumbs.js';
-import { titleOf, workerOf } from '../tasks/wording.js';
+import { activityOf, titleOf, workerOf } from '../tasks/wording.js';
 import { Answer } from './answer.js';
 import { Attempts } from './attempts.js';
 import { canApply, canApprove, canCancel, canResume } from './commands.js';
@@ -26,7 +26,14 @@ const TABS = [
 ] as const;
 
 export function TaskPage({ id, query }: Route): JSX.Element {
-  return <Loaded from={useTask(id)}>{(task) => task && <TaskView task={task} tab={query.tab} />}</Loaded>;
+  const resource = useTask(id);
+  if (resource.trouble)
+    return (
+      <Page title={`Task ${id}`} lead={<a href="#/tasks">Go to the tasks</a>}>
+        <Trouble of={resource.trouble} />
+      </Page>
+    );
+  return <Loaded from={resource}>{(task) => task && <TaskView task={task} tab={query.tab} />}</Loaded>;
 }
 
 function TaskView({ task, tab }: { task: Task; tab?: string }): JSX.Element {
@@ -43,7 +50,7 @@ function TaskView({ task, tab }: { task: Task; tab?: string }): JSX.Element {
     <>
       <StatusBadge status={task.status} />
       {task.status === 'running' && <Silence row={task} />}
-      <span class="clipped">{dotted(workerOf(task), task.name, task.activity)}</span>
+      <span class="clipped">{dotted(workerOf(task), task.name, activityOf(task))}</span>
     </>
   );
   return (

@@ -22,6 +22,12 @@ export function ProjectList({ rows }: { rows: LiveRow[] }): JSX.Element {
             <Icon name="folder" />
             <h2>{folderName(project)}</h2>
             <small class="clipped">{project}</small>
+            <div class="column-names" aria-hidden="true">
+              <span>Agent</span>
+              <span class="figure">When</span>
+              <span class="figure">Time</span>
+              <span class="figure">Cost</span>
+            </div>
           </header>
           <ul class="rows">
             {gathered(own, ({ group, key }) => group ?? key).map(([key, members]) =>

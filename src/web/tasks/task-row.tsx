@@ -9,13 +9,15 @@ import { costOf, When } from '../parts/values.js';
 import { taskLink } from '../state/route.js';
 import { canApprove, command } from '../task/commands.js';
 import { Duration, Silence } from './clocks.js';
-import { holdOf, titleOf, workerOf } from './wording.js';
+import { activityOf, holdOf, titleOf, workerOf } from './wording.js';
 
 function newsOf(row: LiveRow): string | undefined {
   const files = (row.changed_files?.length ?? 0) + (row.changed_files_omitted ?? 0);
   const changes =
     files > 0 ? `${counted(files, 'file')} changed${row.has_worktree ? ' in a worktree' : ''}` : undefined;
-  return row.activity ?? holdOf(row) ?? row.detail ?? changes;
+  const inputs =
+    row.status === 'queued' && row.after?.length ? `After ${counted(row.after.length, 'task')}` : undefined;
+  return activityOf(row) ?? holdOf(row) ?? row.detail ?? inputs ?? changes;
 }
 
 export function TaskRow({ row }: { row: LiveRow }): JSX.Element {

@@ -11,5 +11,8 @@ const HOLDS: Record<string, string> = {
 
 export const titleOf = ({ title, name, key }: Row): string => title || name || key;
 export const holdOf = ({ held_for }: Row): string | undefined => held_for && (HOLDS[held_for] ?? spaced(held_for));
+/** A worktree's path would push the file's name out of sight. */
+export const activityOf = ({ activity, workspace }: Row): string | undefined =>
+  workspace ? activity?.replaceAll(`${workspace}/`, '') : activity;
 export const workerOf = ({ from, member, agent }: Row): string =>
   from ? `${from} → ${member}` : (member ?? agent ?? '');

@@ -10,7 +10,7 @@ const dateOf = (day?: Day): string => (day ? DATE.format(new Date(day.day)) : ''
 
 /** A round figure above the tallest bar, whose half is round too. */
 function ceilingOf(most: number): number {
-  const unit = 10 ** Math.floor(Math.log10(most));
+  const unit = most === 1 ? 1 : 10 ** (Math.ceil(Math.log10(most)) - 1);
   return most > 0 ? ([2, 4, 6, 8].find((step) => step * unit >= most) ?? 10) * unit : 2;
 }
 
