@@ -225,6 +225,7 @@ test('a large group comes a page at a time, with the counts of all', async () =>
   await main.getByRole('link', { name: /^Group/ }).click();
   await shows(main, '311 held', '311 tasks');
   await lists(buttonsOf(page), ['Approve', 'Reject', 'Cancel all']);
-  await press(region('Tasks'), 'Show more');
-  await shows(region('Tasks'), '120 of 311');
+  await press(main, 'Draw it');
+  await shows(region('Graph'), /^first\s+t0\s.*t309$/s);
+  expect(await region('Graph').getByRole('link').count()).toBe(311);
 });

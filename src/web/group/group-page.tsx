@@ -1,9 +1,9 @@
 import type { JSX } from 'preact';
+import { useState } from 'preact/hooks';
 import { type Listing, useRows } from '../api/use-rows.js';
 import { counted, dotted } from '../format.js';
 import { Loaded, Trouble, Warnings } from '../parts/notice.js';
-import { Empty, Page, Panel } from '../parts/page.js';
-import { ShowMore, useLimit } from '../parts/paging.js';
+import { Page } from '../parts/page.js';
 import { Counts } from '../parts/status.js';
 import { costOf } from '../parts/values.js';
 import type { Route } from '../state/route.js';
@@ -13,21 +13,18 @@ import { FollowUp } from '../task/follow-up.js';
 import { Landing } from '../task/landing.js';
 import { useControls } from '../task/use-controls.js';
 import { Crumbs } from '../tasks/crumbs.js';
-import { TaskRow } from '../tasks/task-row.js';
-import { StatusFilter } from '../tasks/tasks-page.js';
-import { Graph } from './graph.js';
+import { GraphPanel, MOST_NODES } from './graph-panel.js';
+import { Members } from './members.js';
 import { groupTitleOf } from './title.js';
-import { useOverview } from './use-group.js';
-
-const GRAPHED_AT_ONCE = 300;
+import { SMALL_GROUP, useOverview } from './use-group.js';
 
 export function GroupPage({ id, query }: Route): JSX.Element {
-  const [limit, showMore] = useLimit(GRAPHED_AT_ONCE);
+  const [limit, setLimit] = useState(SMALL_GROUP);
   return (
     <Loaded from={useRows({ group: id }, limit)}>
       {(listing) =>
         listing.total > 0 ? (
-          <GroupView id={id} listing={listing} status={query.status} onMore={showMore} />
+          <GroupView id={id} listing={listing} status={query.status} onDraw={() => setLimit(MOST_NODES)} />
         ) : (
           <Page title="There is no such group" lead="Its tasks may have been cleaned away." />
         )
@@ -40,10 +37,10 @@ interface ViewProps {
   id: string;
   listing: Listing;
   status?: string;
-  onMore(): void;
+  onDraw(): void;
 }
 
-function GroupView({ id, listing, status, onMore }: ViewProps): JSX.Element {
+function GroupView({ id, listing, status, onDraw }: ViewProps): JSX.Element {
   const { rows, total } = listing;
   const overview = useOverview(id, listing);
   const { running, queued, held, failed, cancelled, skipped, completed } = overview.counts;
@@ -78,35 +75,9 @@ function GroupView({ id, listing, status, onMore }: ViewProps): JSX.Element {
       )}
       {!overview.applied && <Warnings of={overview.warnings} />}
       {overview.status && <Answer of={{ ...overview, status: overview.status }} />}
-      {rows.some(({ after, sender }) => after?.length || sender) && (
-        <Panel title={isTeam ? 'Messages' : 'Plan'}>
-          <Graph rows={rows} />
-          <ShowMore shown={rows.length} total={total} onMore={onMore} />
-        </Panel>
-      )}
+      <GraphPanel {...listing} onDraw={onDraw} />
       <Members id={id} status={status} />
       {isTeam && <FollowUp id={id} />}
     </Page>
-  );
-}
-
-function Members({ id, status }: { id: string; status?: string }): JSX.Element {
-  const [limit, showMore] = useLimit(60, status);
-  return (
-    <Panel title="Tasks" tools={<StatusFilter />}>
-      <Loaded from={useRows({ group: id, status }, limit)}>
-        {({ rows, total }) => (
-          <>
-            <ul class="rows">
-              {rows.map((row) => (
-                <TaskRow key={row.key} row={row} />
-              ))}
-            </ul>
-            <ShowMore shown={rows.length} total={total} onMore={showMore} />
-            {total === 0 && <Empty title="No task of this group has that status" />}
-          </>
-        )}
-      </Loaded>
-    </Panel>
   );
 }

@@ -31,7 +31,24 @@ export function layOut(rows: Row[]): Spot[] {
     }
     left = left.filter((spot) => !placed.has(spot));
   }
+  makeRoomForFans([...placed]);
   return [...placed];
+}
+
+/** A task moves down to the first of those that wait for it alone, so that wide fans do not cross. */
+function makeRoomForFans(spots: Spot[]): void {
+  const columns: Spot[][] = [];
+  for (const spot of spots) columns[spot.column] = [...(columns[spot.column] ?? []), spot];
+  const fanTops = new Map<Spot, number>();
+  for (const column of columns.reverse()) {
+    let free = 0;
+    for (const spot of column) {
+      spot.place = Math.max(free, spot.place, fanTops.get(spot) ?? 0);
+      free = spot.place + 1;
+      const [only, second] = spot.inputs;
+      if (only && !second && !fanTops.has(only)) fanTops.set(only, spot.place);
+    }
+  }
 }
 
 /** After many inputs it stays near the first, where it is seen without scrolling. */

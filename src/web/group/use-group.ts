@@ -5,6 +5,8 @@ import { useLoaded } from '../api/use-resource.js';
 import { type Listing, readListing } from '../api/use-rows.js';
 import { STATUSES } from '../parts/status.js';
 
+export const SMALL_GROUP = 300;
+
 type Overview = Partial<SeveralReply> & Pick<SeveralReply, 'counts'>;
 
 async function readCounts(group: string, signal: AbortSignal): Promise<Overview> {
@@ -14,10 +16,10 @@ async function readCounts(group: string, signal: AbortSignal): Promise<Overview>
 
 /** A group's own reply reads each of its tasks from disk, so a large one is only counted. */
 export function useOverview(id: string, { rows, total }: Listing): Overview {
-  const isWhole = rows.length >= total;
+  const [isWhole, isSmall] = [rows.length >= total, total <= SMALL_GROUP];
   const { data, reload } = useLoaded<Overview>(
-    `${id} ${isWhole}`,
-    (signal) => (isWhole ? read(`tasks/${id}`, signal) : readCounts(id, signal)),
+    `${id} ${isSmall}`,
+    (signal) => (isSmall ? read(`tasks/${id}`, signal) : readCounts(id, signal)),
     1000,
   );
   useStream('task', ({ group }) => group === id && reload());

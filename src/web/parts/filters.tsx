@@ -7,12 +7,18 @@ import { folderName } from '../format.js';
 import { changeQuery, useRoute } from '../state/route.js';
 import { type Choice, SelectField, TextField } from './fields.js';
 
+import { STATUS_NAMES } from './status.js';
+
 const TYPING_MS = 150;
 
 /** A choice that lives in the address, so that it survives a reload. */
 export function QuerySelect({ name, label, choices }: { name: string; label: string; choices: Choice[] }): JSX.Element {
   const value = useRoute().query[name] ?? '';
   return <SelectField isBare {...{ label, choices, value }} onChange={(chosen) => changeQuery({ [name]: chosen })} />;
+}
+
+export function StatusFilter(): JSX.Element {
+  return <QuerySelect name="status" label="Status" choices={[['', 'Any status'], ...Object.entries(STATUS_NAMES)]} />;
 }
 
 export function Filters({ subject, children }: { subject: string; children?: ComponentChildren }): JSX.Element {

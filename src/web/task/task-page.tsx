@@ -48,7 +48,9 @@ function TaskView({ task, tab }: { task: Task; tab?: string }): JSX.Element {
   );
   const lead = (
     <>
-      <StatusBadge status={task.status} />
+      <span role="status" class="cluster">
+        <StatusBadge status={task.status} />
+      </span>
       {task.status === 'running' && <Silence row={task} />}
       <span class="clipped">{dotted(workerOf(task), task.name, activityOf(task))}</span>
     </>

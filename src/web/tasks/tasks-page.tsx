@@ -1,18 +1,13 @@
 import type { JSX } from 'preact';
 import { useHealth } from '../api/health.js';
 import { useRows } from '../api/use-rows.js';
-import { Filters, QuerySelect } from '../parts/filters.js';
+import { Filters, StatusFilter } from '../parts/filters.js';
 import { Loaded } from '../parts/notice.js';
 import { Empty, Page } from '../parts/page.js';
 import { ShowMore, useLimit } from '../parts/paging.js';
-import { STATUS_NAMES } from '../parts/status.js';
 import type { Route } from '../state/route.js';
 import { ProjectList } from './project-list.js';
 import { Strip } from './strip.js';
-
-export function StatusFilter(): JSX.Element {
-  return <QuerySelect name="status" label="Status" choices={[['', 'Any status'], ...Object.entries(STATUS_NAMES)]} />;
-}
 
 export function TasksPage({ query: { status, project, agent, q } }: Route): JSX.Element {
   const filter = { status, project, agent, q };
