@@ -133,7 +133,7 @@ test('hooks are edited, added and removed; a masked token, comments and edits of
   await press(dialog, 'Save');
   await becomes(world, HOOKS.replace('a.sh', 'b.sh').replace('5', '"@mine"'));
   await press(main, 'Add a hook');
-  await fill(dialog, { Kind: 'url', URL: 'https://example.com/a', Headers: 'X-Key: a:b', 'it waits for you': true });
+  await fill(dialog, { Kind: 'url', URL: 'https://example.com/a', Headers: 'X-Key: a:b', Held: true });
   await press(dialog, 'Save');
   await shows(main, 'https://example.com/a');
   expect(configOf(world)).toMatch(/X-Key: a:b/);
@@ -141,7 +141,7 @@ test('hooks are edited, added and removed; a masked token, comments and edits of
   await fill(dialog, { Command: `cat > "${world.path('event.json')}"`, 'Only for agents': 'claude' });
   await press(dialog, 'Save');
   await shows(dialog.getByRole('alert'), 'needs `on`');
-  await fill(dialog, { 'it has succeeded': true });
+  await fill(dialog, { Completed: true });
   await press(dialog, 'Save');
   await shows(main, 'On completed · only for claude');
   await press(main, 'Remove https://example.com/a');

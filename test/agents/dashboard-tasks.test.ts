@@ -18,7 +18,7 @@ test('the list follows the tasks of all projects, and is filtered and searched',
   await world.call(['run', '--agent', 'codex', '--', world.script('broken', [{ exit: 1 }])], {
     cwd: world.folder('other'),
   });
-  await shows(region('other'), /Failed\s+broken/);
+  await shows(main, /Unfinished\s+work.*slow.*Finished\s+other.*Failed\s+broken/s);
   await shows(region('At a glance'), /Running\s+1\s/, /Failed\s+1\s/, /Memory\s+\d+%/);
   await fill(main, { Status: 'running' });
   await lists(titles, ['slow']);

@@ -43,6 +43,27 @@ test('a lost connection is shown, and all is read anew when the server is back',
   expect(await main.innerText()).not.toContain('Connection lost');
 });
 
+test('a hidden tab gives up its connections, and catches up when it is seen again', async () => {
+  const world = newWorld();
+  await world.begin('slow', [{ say: 'Early' }], [{ answer: 'Late' }]);
+  const { page, region } = await dashboard(world, 'task/slow');
+  const hide = (value) =>
+    page.evaluate((value) => {
+      Object.defineProperty(document, 'hidden', { value, configurable: true });
+      document.dispatchEvent(new Event('visibilitychange'));
+    }, value);
+  await shows(region('Events'), 'Early');
+  const closed = [/api\/stream/, /logs\?follow/].map((path) =>
+    page.waitForEvent('requestfailed', (sent) => path.test(sent.url())),
+  );
+  await Promise.all([...closed, hide(true)]);
+  world.go('slow');
+  await world.outcome('slow');
+  await hide(false);
+  await shows(region('Answer'), 'Late');
+  await shows(region('Events'), 'Late');
+});
+
 test('usage is charted with its figures, and the event log is searched', async () => {
   const world = newWorld();
   await Promise.all([

@@ -78,7 +78,7 @@ function asListed(a: Row, b: Row): number {
   return rank(a) - rank(b) || byAge(b, a);
 }
 
-/** A group's tasks are all of one age. */
+/** A group makes many tasks in one millisecond. */
 export function byAge(a: Row, b: Row): number {
   return (
     Date.parse(a.created_at) - Date.parse(b.created_at) ||

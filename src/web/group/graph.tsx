@@ -9,7 +9,7 @@ import { taskLink } from '../state/route.js';
 import { titleOf, workerOf } from '../tasks/wording.js';
 import { layOut, type Spot } from './layout.js';
 
-const ROOMY = { width: 196, height: 52, across: 244, down: 66 };
+const ROOMY = { width: 216, height: 52, across: 258, down: 66 };
 const DENSE = { width: 150, height: 26, across: 190, down: 31 };
 const [MOST_ROOMY_NODES, MOST_EDGES, MARGIN] = [24, 1500, 16];
 

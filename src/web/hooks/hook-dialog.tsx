@@ -6,11 +6,11 @@ import { useDraft } from '../parts/form.js';
 import { draftOf, hookOf, KINDS, type TypedHook } from './hook-draft.js';
 
 const EVENTS: Record<HookEvent, string> = {
-  before: 'can veto a task',
-  started: 'it begins',
-  completed: 'it has succeeded',
-  failed: 'it has not',
-  held: 'it waits for you',
+  before: 'Before (may veto)',
+  started: 'Started',
+  completed: 'Completed',
+  failed: 'Failed',
+  held: 'Held',
 };
 const SECRET_HINT = `Best as \${VARIABLE}. [masked] keeps what is saved`;
 
@@ -58,15 +58,9 @@ export function HookDialog({ hook, onSave, onClose }: Props): JSX.Element {
       )}
       <fieldset>
         <legend>Events</legend>
-        <div class="pairs thirds">
-          {Object.entries(EVENTS).map(([event, hint]) => (
-            <CheckField
-              key={event}
-              label={event}
-              hint={hint}
-              value={on.includes(event)}
-              onChange={(isOn) => toggle(event, isOn)}
-            />
+        <div class="checks">
+          {Object.entries(EVENTS).map(([event, label]) => (
+            <CheckField key={event} label={label} value={on.includes(event)} onChange={(isOn) => toggle(event, isOn)} />
           ))}
         </div>
       </fieldset>

@@ -26,13 +26,7 @@ export function FollowUp({ id }: { id: string }): JSX.Element {
   return (
     <div class="panel padded follow-up">
       <Form onSubmit={() => action.perform(send)}>
-        <TextField
-          label="Follow-up"
-          required
-          rows={2}
-          placeholder="A further message, in the same session"
-          {...bind('prompt')}
-        />
+        <TextField label="Follow-up" required rows={2} placeholder="Continue in the same session" {...bind('prompt')} />
         <Trouble of={action.refusal} />
         <OtherOptions table={SEND_OPTIONS} except={['prompt_file']} {...bind('others')} />
         <Button action={action}>Send</Button>

@@ -27,7 +27,7 @@ function wordsOf(event: LogEvent): [label: string, text: string] {
         dotted(`${whole(event.input_tokens ?? 0)} tokens in`, `${whole(event.output_tokens ?? 0)} out`, costOf(event)),
       ];
     case 'finished':
-      return ['ended', dotted(event.status, event.cause && spaced(event.cause), event.detail)];
+      return [event.status, dotted(event.cause && spaced(event.cause), event.detail)];
   }
 }
 

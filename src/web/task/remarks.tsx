@@ -2,6 +2,7 @@ import type { JSX } from 'preact';
 import { dotted } from '../format.js';
 import { Notice, Trouble, Warnings } from '../parts/notice.js';
 import { holdOf } from '../tasks/wording.js';
+import { canApprove } from './commands.js';
 import { Landing } from './landing.js';
 import type { Task } from './use-task.js';
 
@@ -19,7 +20,11 @@ export function Remarks({ task }: { task: Task }): JSX.Element {
     <>
       {isAboutApply && <Landing reply={{ ...task, warnings: undefined }} />}
       {!isAboutApply && (error || detail) && (
-        <Trouble of={task} tone={error ? 'failed' : status === 'held' ? 'held' : 'queued'} title={holdOf(task)} />
+        <Trouble
+          of={canApprove(task) ? { action: task.action } : task}
+          tone={error ? 'failed' : status === 'held' ? 'held' : 'queued'}
+          title={holdOf(task)}
+        />
       )}
       <Warnings of={[...warnings, ...more]} />
       {denied && (

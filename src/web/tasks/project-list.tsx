@@ -13,19 +13,21 @@ function gathered(rows: LiveRow[], keyOf: (row: LiveRow) => string): [string, Li
   return [...found];
 }
 
-export function ProjectList({ rows }: { rows: LiveRow[] }): JSX.Element {
+export function ProjectList({ title, rows }: { title: string; rows: LiveRow[] }): JSX.Element | null {
+  if (rows.length === 0) return null;
   return (
-    <>
+    <div class="projects">
+      <h2>{title}</h2>
       {gathered(rows, ({ project }) => project).map(([project, own]) => (
         <section key={project} class="panel" aria-label={folderName(project)}>
           <header class="panel-head project">
             <Icon name="folder" />
-            <h2>{folderName(project)}</h2>
+            <h3>{folderName(project)}</h3>
             <small class="clipped">{project}</small>
             <div class="column-names" aria-hidden="true">
               <span>Agent</span>
               <span class="figure">When</span>
-              <span class="figure">Time</span>
+              <span class="figure">Duration</span>
               <span class="figure">Cost</span>
             </div>
           </header>
@@ -40,7 +42,7 @@ export function ProjectList({ rows }: { rows: LiveRow[] }): JSX.Element {
           </ul>
         </section>
       ))}
-    </>
+    </div>
   );
 }
 

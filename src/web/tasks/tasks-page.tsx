@@ -1,4 +1,5 @@
 import type { JSX } from 'preact';
+import { isFinishedStatus } from '../../api/response.js';
 import { useHealth } from '../api/health.js';
 import { useRows } from '../api/use-rows.js';
 import { Filters, StatusFilter } from '../parts/filters.js';
@@ -22,7 +23,9 @@ export function TasksPage({ query: { status, project, agent, q } }: Route): JSX.
       <Loaded from={listing}>
         {({ rows, total }) => (
           <>
-            <ProjectList rows={rows} />
+            {/* Apart, lest one project's past push another's work off the screen. */}
+            <ProjectList title="Unfinished" rows={rows.filter(({ status }) => !isFinishedStatus(status))} />
+            <ProjectList title="Finished" rows={rows.filter(({ status }) => isFinishedStatus(status))} />
             <ShowMore shown={rows.length} total={total} onMore={showMore} />
             {total === 0 && <NoTasks isFiltered={Object.values(filter).some(Boolean)} />}
           </>
