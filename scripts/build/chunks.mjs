@@ -11,12 +11,25 @@ import { installedSkill } from './skill.mjs';
 
 const common = { platform: 'node', target: 'node20', minify: true, legalComments: 'none' };
 
+/** BullMQ does not say that its modules may be dropped, and so would bring its Postgres and its flows along. */
+const lean = {
+  name: 'lean',
+  setup({ onResolve, resolve }) {
+    onResolve({ filter: /^bullmq$|^\./ }, async ({ path, importer, resolveDir, kind, pluginData }) => {
+      if (pluginData || !(path === 'bullmq' || importer.includes('bullmq'))) return undefined;
+      const found = await resolve(path.replace(/^bullmq$/, '$&/dist/esm'), { resolveDir, kind, pluginData: true });
+      return { ...found, sideEffects: false, pluginData: undefined };
+    });
+  },
+};
+
 const { outputFiles, metafile } = await build({
   ...common,
   absWorkingDir: root,
   entryPoints: { main: 'src/cli/main.ts', library: 'src/library/index.ts' },
   // These two would patch the process of a program that uses the library.
   alias: { 'signal-exit': './scripts/build/no-exit-hook.cjs', 'graceful-fs': 'node:fs' },
+  plugins: [lean],
   bundle: true,
   splitting: true,
   format: 'esm',
@@ -56,7 +69,7 @@ let vault = '';
 for (const { path, text } of outputFiles.toSorted((a, b) => (a.path < b.path ? -1 : 1))) {
   const supported = { 'dynamic-import': false, 'template-literal': false };
   const code = (await transform(withPlainExports(text), { ...common, format: 'cjs', supported })).code.trimEnd();
-  const wrapped = `(function(require,requireLater,provide,__filename,COMPILER){${code}})`;
+  const wrapped = `(function(require,requireLater,provide,__filename,CACHES){${code}})`;
   if (!essential.has(`chunks/${basename(path)}`)) {
     extras[`./${basename(path)}`] = wrapped;
     continue;

@@ -14,9 +14,8 @@ const modules = new Map();
 const isCommand = require.main === module;
 /** A supervisor or a program lives long, so its memory counts for more than its start. */
 const cached = isCommand && process.argv[2] !== SUPERVISE ? readBytecode(BUILD) : new Map();
-/** For src/cli/code-cache.ts. */
-const compiler = { build: BUILD, cached, compiled: new Map() };
-
+/** For src/cli/code-cache.ts. The extras have a cache of their own, which the hot commands need not read. */
+const caches = [{ build: BUILD, cached, compiled: new Map() }];
 let extras;
 
 /** What only `serve`, `worker` and `--queue` need. */
@@ -30,13 +29,22 @@ function readExtras() {
 }
 
 function compile(name) {
-  const line = NAMES.indexOf(name);
-  if (line === -1) extras ??= readExtras();
-  const code = line === -1 ? extras[name] : lines[line].trimStart().slice('//!'.length);
+  const isExtra = !NAMES.includes(name);
+  if (isExtra && !extras) {
+    extras = readExtras();
+    caches.push({
+      build: `${BUILD}-extras`,
+      cached: isCommand ? readBytecode(`${BUILD}-extras`) : new Map(),
+      compiled: new Map(),
+    });
+  }
+  const number = (isExtra ? Object.keys(extras) : NAMES).indexOf(name);
+  const code = isExtra ? extras[name] : lines[number].trimStart().slice('//!'.length);
   // A test runner may give a module a realm of its own, with another `process.env`, and `Script` would leave it.
   if (!isCommand) return new Function(`return ${code}`)();
-  const script = new Script(code, { filename: name, cachedData: cached.get(line) });
-  if (line !== -1) compiler.compiled.set(line, script);
+  const { cached, compiled } = caches[Number(isExtra)];
+  const script = new Script(code, { filename: name, cachedData: cached.get(number) });
+  compiled.set(number, script);
   return script.runInThisContext();
 }
 
@@ -52,7 +60,7 @@ function load(name) {
       async (later) => load(later),
       (exports) => modules.set(name, exports),
       __filename,
-      compiler,
+      caches,
     );
   }
   return modules.get(name);

@@ -1,5 +1,6 @@
 // What a command asks of a queue itself.
 
+import { handOver } from '../engine/hand-over.js';
 import type { Draft } from '../engine/submit.js';
 import { demandOf, keyOfDemand } from '../model/lending.js';
 import type { Task } from '../model/task.js';
@@ -31,14 +32,18 @@ export async function checkQueues(tasks: Task[]): Promise<QueueNotes> {
   return notes;
 }
 
-/** Returns how to put what it has found on record, so that the very first `status` has it. */
-export async function admitToQueues(drafts: Draft[]): Promise<(group: string) => void> {
-  const notes = await checkQueues(drafts.map(({ chain, worktree }) => ({ request: chain[0], worktree }) as Task));
+/** Returns a hand-over that first puts what it has found on record, so that the very first `status` has it. */
+export async function admitToQueues(drafts: Draft[]): Promise<typeof handOver> {
+  const tasks = drafts.map(({ chain, worktree }) => ({ request: chain[0], worktree }) as Task);
   const bases = new Map(
-    drafts.flatMap(({ worktree }) => (worktree?.base ? [[worktree.base, worktree.common_dir] as const] : [])),
+    tasks.flatMap(({ worktree }) => (worktree?.base ? [[worktree.base, worktree.common_dir] as const] : [])),
   );
-  for (const [base, commonDir] of bases) await checkQueuedSize(await Objects.of(commonDir), base);
-  return (group) => saveQueueNotes(group, notes);
+  const sizes = [...bases].map(async ([base, commonDir]) => checkQueuedSize(await Objects.of(commonDir), base));
+  const [notes] = await Promise.all([checkQueues(tasks), ...sizes]);
+  return (tenure, ...rest) => {
+    saveQueueNotes(tenure.group, notes);
+    return handOver(tenure, ...rest);
+  };
 }
 
 /** For tasks that were cancelled with no supervisor to tell their workers. */

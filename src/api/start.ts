@@ -14,9 +14,9 @@ export async function start(
   attendance: Attendance,
 ): Promise<Response<TaskReply | SeveralReply>> {
   const queued = job.drafts.filter(({ chain }) => chain[0]?.options.queue);
-  const onStored = queued.length > 0 ? await (await import('./queue.js')).admitToQueues(queued) : undefined;
+  const handOver = queued.length > 0 ? await (await import('./queue.js')).admitToQueues(queued) : undefined;
   attendance.onWait?.({ ownsWork: true });
-  const { selection, previous } = await submitOnce({ ...job, maxParallel: maxParallelOf(setup), onStored });
+  const { selection, previous } = await submitOnce({ ...job, maxParallel: maxParallelOf(setup), handOver });
   // A script may attach at once.
   const isInScreen = (_: string, index: number): boolean => job.drafts[index]?.chain[0]?.options.isolation === 'screen';
   for (const key of bg ? selection.keys.filter(isInScreen) : [])

@@ -3,16 +3,36 @@ import type { Script } from 'node:vm';
 import { bestEffort } from '../os/files.js';
 import { saveBytecode } from '../store/bytecode.js';
 
-/** The bundle's loader provides this, with both maps by a chunk's number. */
-declare const COMPILER: { build: string; cached: Map<number, Buffer>; compiled: Map<number, Script> };
+/** Both maps are by a chunk's number. */
+interface Cache {
+  build: string;
+  cached: Map<number, Buffer>;
+  compiled: Map<number, Script>;
+}
 
-function uncached(): [number, Script][] {
-  return [...COMPILER.compiled].filter(([line, script]) => !COMPILER.cached.has(line) || script.cachedDataRejected);
+/** The bundle's loader provides these: the bundle's own and, once they are loaded, that of its extras. */
+declare const CACHES: [Cache, Cache?];
+
+function uncached({ cached, compiled }: Cache): [number, Script][] {
+  return [...compiled].filter(([chunk, script]) => !cached.has(chunk) || script.cachedDataRejected);
+}
+
+function fill(cache: Cache | undefined): void {
+  if (!cache || uncached(cache).length === 0) return;
+  bestEffort(() => {
+    for (const [chunk, script] of uncached(cache)) cache.cached.set(chunk, script.createCachedData());
+    saveBytecode(cache.build, cache.cached);
+  });
+}
+
+export function fillExtrasCache(): void {
+  fill(CACHES[1]);
 }
 
 /** Call it last: only the functions that have run have bytecode. */
 export async function fillCodeCache(agent: string | undefined): Promise<void> {
-  if (uncached().length === 0) return;
+  fillExtrasCache();
+  if (uncached(CACHES[0]).length === 0) return;
   // The commands that read store nothing themselves.
   const { FORMATS, loadReader } = await import('../adapters/readers.js');
   await Promise.all([
@@ -21,8 +41,5 @@ export async function fillCodeCache(agent: string | undefined): Promise<void> {
     import('../engine/activity.js'),
     ...FORMATS.filter((format) => format === agent).map(loadReader),
   ]);
-  bestEffort(() => {
-    for (const [line, script] of uncached()) COMPILER.cached.set(line, script.createCachedData());
-    saveBytecode(COMPILER.build, COMPILER.cached);
-  });
+  fill(CACHES[0]);
 }

@@ -1,8 +1,10 @@
 import { writeSync } from 'node:fs';
+import { unpack } from '../engine/given-env.js';
 import { supervise } from '../engine/supervisor.js';
 import { Notifier } from '../hooks/notifier.js';
 import { bestEffort } from '../os/files.js';
 import { stateHome } from '../store/paths.js';
+import { fillExtrasCache } from './code-cache.js';
 
 /** Killing a supervisor politely cancels its work. Its stderr is a log in its group's folder. */
 export async function runSupervisor([group = '', epoch]: string[]): Promise<number> {
@@ -14,9 +16,11 @@ export async function runSupervisor([group = '', epoch]: string[]): Promise<numb
   const report = (error: unknown): void => {
     bestEffort(() => writeSync(2, `${error instanceof Error ? error.stack : error}\n`));
   };
-  await supervise(
-    { group, epoch: Number(epoch) },
-    { signal: cancellation.signal, report, newWatcher: (givenEnv) => new Notifier(givenEnv, report) },
-  );
+  await supervise({ group, epoch: Number(epoch) }, unpack(), {
+    signal: cancellation.signal,
+    report,
+    newWatcher: (givenEnv) => new Notifier(givenEnv, report),
+  });
+  fillExtrasCache();
   return 0;
 }

@@ -18,6 +18,7 @@ import type { Job } from '../queue/protocol.js';
 import { keyOfName } from '../store/names.js';
 import { isObjectId } from '../workspace/packs.js';
 import { borrowedProject, type Seat } from './seats.js';
+import { superviseHere } from './supervision.js';
 
 /** What a worker has been started to do. */
 export interface Offer {
@@ -82,6 +83,7 @@ export async function borrow(
   const submission = {
     ...{ project, name: job.seat, drafts: [draft], givenEnv: envOf([prepared]), maxParallel: max_parallel },
     settings: { attendant: identify(process.pid) },
+    handOver: superviseHere,
   };
   const group = await submit(submission, new Map([[job.seat, keyOfName(project, job.seat)]]));
   if (!group) throw new Error('another job has taken its folder');

@@ -11,6 +11,7 @@ import { monotonicNow } from '../os/clock.js';
 import { download } from '../queue/blobs.js';
 import type { Link } from '../queue/link.js';
 import { type Job, packName, type Run } from '../queue/protocol.js';
+import { clearMark } from '../store/marks.js';
 import { readWorkspace, type Workspace } from '../store/workspaces.js';
 import { packOf, treesOf } from '../workspace/packs.js';
 import { borrow, checkJob, type Offer } from './borrow.js';
@@ -41,6 +42,7 @@ export async function runErrand(link: Link, job: Job, offer: Offer, outbox: Outb
     };
     await attend([key], { cancelSignal: stopping.signal, onRound, watchOutput: true });
     const task = findTask(key) as Task;
+    clearMark(task.project, 'unread', key);
     const ended = await relay.catchUp(task);
     if (!ended) throw new StepFailure(failureOf(task));
     const [tree = ''] = await treesOf(objects, [(readWorkspace(seat.worktree.key) as Workspace).work]);

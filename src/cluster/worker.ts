@@ -21,6 +21,7 @@ import { runErrand } from './errand.js';
 import { Lines } from './lines.js';
 import { Outbox } from './outbox.js';
 import { clearFolder, removeOldSeats } from './seats.js';
+import { stopAgentsAfterwards } from './supervision.js';
 
 const [POLL_MS, USUAL_LEASE_MS, SWEEP_MS, LEAVE_MS] = [1000, 15_000, 6 * 3_600_000, 2000];
 const LEAST_KEPT_FOLDERS = 8;
@@ -46,6 +47,7 @@ export async function work(
   );
   try {
     await link.promptly(() => announce(link, worker.presence, lost_after, true));
+    stopAgentsAfterwards();
     onReady({ queue, ...worker.presence });
     await worker.run(lost_after);
   } finally {
@@ -103,7 +105,7 @@ class QueueWorker {
       lines.mayHaveJob(message);
       this.bell.ring();
     };
-    link.listen([CHANNELS.added, CHANNELS.to(name.life)], wake);
+    link.listen([CHANNELS.jobs], wake);
     link.redis.on('ready', () => beat(true));
     drain.addEventListener('abort', () => [beat(true), wake()]);
     const sweep = (): void => void removeOldSeats().catch(() => {});

@@ -4,12 +4,8 @@ import { noteChange } from '../store/journal.js';
 import { clearMark } from '../store/marks.js';
 import { saveTask } from '../store/tasks.js';
 
-let listener: ((task: Task) => void) | undefined;
-
-/** Has all of this process's changes told. */
-export function onCommit(tell: (task: Task) => void): void {
-  listener = tell;
-}
+/** By group: who is told of this process's changes. */
+export const listeners = new Map<string, (task: Task) => void>();
 
 /** Changes a task on disk. Only the owner of its group may call this. */
 export function commit(task: Task, change: Change): Task {
@@ -18,6 +14,6 @@ export function commit(task: Task, change: Change): Task {
   const isUnderWay = changed.state.phase === 'starting' || changed.state.phase === 'queued';
   if (task.group !== task.key && !isUnderWay) noteChange(task.group, task.key);
   if (isFinished(changed.state)) clearMark(task.project, 'unfinished', task.key);
-  listener?.(changed);
+  listeners.get(task.group)?.(changed);
   return changed;
 }

@@ -52,8 +52,8 @@ export interface Submission {
   isGroup?: boolean;
   givenEnv: GivenEnv;
   maxParallel: number;
-  /** Called once the group has a folder, and before it has a supervisor. */
-  onStored?(group: string): void;
+  /** In the place of starting a supervisor, once all is stored. */
+  handOver?: typeof handOver;
 }
 
 /**
@@ -87,8 +87,7 @@ export async function submit(
       if (!(await moveName(project, name, previous.get(name), key))) return undefined;
       moved.push([name, key]);
     }
-    submission.onStored?.(group.key);
-    await handOver(tenure, 'supervisor', submission.givenEnv);
+    await (submission.handOver ?? handOver)(tenure, 'supervisor', submission.givenEnv);
     isAccepted = true;
     return group;
   } finally {

@@ -13,8 +13,8 @@ import { groupFolder, taskFolder } from '../store/paths.js';
 import { readTask } from '../store/tasks.js';
 import { Admission } from './admission.js';
 import { Brakes } from './brakes.js';
-import { commit, onCommit } from './commit.js';
-import { type GivenEnv, unpack } from './given-env.js';
+import { commit, listeners } from './commit.js';
+import type { GivenEnv } from './given-env.js';
 import { acceptHandOver } from './hand-over.js';
 import { HeadStarts } from './head-start.js';
 import type { Lender } from './lend/lender.js';
@@ -37,16 +37,15 @@ export interface Host {
   newWatcher(givenEnv: GivenEnv): Watcher;
 }
 
-/** The life of a supervisor process. It returns when its group has no work left, or is wanted by a `resume`. */
-export async function supervise(tenure: Tenure, host: Host): Promise<void> {
-  const givenEnv = unpack();
+/** The life of a supervisor. It returns when its group has no work left, or is wanted by a `resume`. */
+export async function supervise(tenure: Tenure, givenEnv: GivenEnv, host: Host): Promise<void> {
   const group = requireGroup(tenure.group);
   const role = await acceptHandOver(tenure);
   if (!role) return;
   if (group.tasks.length > LARGE_GROUP) (await import('../os/heap.js')).keepHeapSmall();
   const mayStart = role === 'supervisor';
   const watcher = mayStart ? host.newWatcher(givenEnv) : undefined;
-  onCommit((task) => watcher?.onChange(task));
+  if (watcher) listeners.set(group.key, (task) => watcher.onChange(task));
   const context = {
     tenure,
     givenEnv,
@@ -66,6 +65,7 @@ export async function supervise(tenure: Tenure, host: Host): Promise<void> {
       await (await import('./apply/group.js')).applyGroup(group.key, tasks, givenEnv, host.signal);
   } finally {
     clearInterval(pulse);
+    listeners.delete(group.key);
   }
   // So that a slow hook keeps no `resume` waiting.
   await watcher?.finish(() => releaseOwnership(tenure));
@@ -113,6 +113,7 @@ class Supervisor {
       await this.bell.sleep(isWanted ? 20 : POLL_MS);
     }
     leaveQueues(tenure);
+    this.bell.close();
     await lender?.close();
     return this.schedule.all();
   }

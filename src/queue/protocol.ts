@@ -19,7 +19,8 @@ export const KEEP_MS = 7 * 86_400_000;
 export const STREAMS = ['stdout', 'stderr'] as const;
 /** A claim that no worker has, for a job that the submitter takes back. */
 export const WITHDRAWN = 'withdrawn';
-export const CHANNELS = { added: 'added', workers: 'workers', to: (name: string): string => `to:${name}` };
+/** Workers hear a line's name or a job's id on `jobs`, and a group the id of its job on its own channel. */
+export const CHANNELS = { jobs: 'jobs', workers: 'workers', to: (name: string): string => `to:${name}` };
 
 export interface Job {
   id: string;

@@ -72,7 +72,7 @@ export class Desk {
       );
     this.lines.set(line, queue);
     await queue.add('attempt', job, { jobId: job.id, removeOnComplete: true, removeOnFail: true });
-    await this.link.tell(CHANNELS.added, line);
+    await this.link.tell(CHANNELS.jobs, line);
   }
 
   async takeBack(line: string, id: string): Promise<void> {
