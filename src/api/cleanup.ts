@@ -3,6 +3,7 @@ import { isFinished } from '../model/task.js';
 import type { CleanupOptions } from '../model/verb-options.js';
 import { removeOldCursors } from '../store/cursors.js';
 import { readHistory } from '../store/history.js';
+import { openRuns } from '../store/ledgers.js';
 import { hasMark } from '../store/marks.js';
 import { type Entry, loadEntries, loadWithMessages } from './entry.js';
 import type { CleanupReply } from './replies.js';
@@ -14,6 +15,7 @@ const ADVICE = {
     'Outcomes are unread or damaged: read them with `subagent-cli wait`, or remove them with `subagent-cli cleanup --force`',
   unapplied: 'Changes are not applied: `subagent-cli apply` them, or drop them with `subagent-cli cleanup --force`',
   unfinished: 'Tasks are not finished: `subagent-cli wait` for them, or `subagent-cli cancel` them',
+  unrecorded: 'Items of a board have yet to get their outcomes: run `subagent-cli serve --once`',
   needed: 'Tasks that stay build on them: clean up their whole group, or all goals of their team',
 };
 
@@ -32,8 +34,9 @@ export async function cleanup(ids: string[], options: CleanupOptions): Promise<R
     .filter((entry) => isOldEnough(entry, options.older_than));
   const reasons = new Map<string, Reason>();
   const isForced = options.force === true;
+  const onBoard = openRuns();
   for (const entry of entries) {
-    const reason = await reasonToKeep(entry, { project, isBare, isForced });
+    const reason = await reasonToKeep(entry, { project, isBare, isForced, onBoard });
     if (reason) reasons.set(entry.key, reason);
   }
   const leaving = entries.flatMap(({ key, seen }) => (!reasons.has(key) && seen?.task) || []);
@@ -61,13 +64,14 @@ async function ofAgent(project: string, keys: string[], agent: string): Promise<
 
 async function reasonToKeep(
   { key, seen, reply }: Entry,
-  { project, isBare, isForced }: { project: string; isBare: boolean; isForced: boolean },
+  { project, isBare, isForced, onBoard }: { project: string; isBare: boolean; isForced: boolean; onBoard: Set<string> },
 ): Promise<Reason | undefined> {
   if (!isFinishedStatus(reply.status)) return 'unfinished';
   const task = seen?.task;
   if (task?.applies && (await import('../engine/apply/group.js')).landingOf(task.group) === 'underway')
     return 'unfinished';
   if (isForced) return undefined;
+  if (task && [task.group, task.name].some((id) => id && onBoard.has(id))) return 'unrecorded';
   if (task?.worktree && (await (await import('../engine/leftovers.js')).hasUnappliedWork(task.worktree)))
     return 'unapplied';
   return isBare && (!seen || hasMark(project, 'unread', key)) ? 'unread' : undefined;

@@ -1,10 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { refusalOf } from '../api/refusal.js';
 import { loadSetup } from '../config/load.js';
+import { messageOf, SubagentError } from '../model/error.js';
+import { isWithin } from '../model/path.js';
 import { type ItemRef, readLedger } from '../store/ledgers.js';
 import { withClaim } from '../store/locks.js';
 import { Clerk, type OnRest } from './clerk.js';
 import { type Entry, entriesOf } from './entries.js';
+import { FolderSource } from './folder.js';
 import { GitHubSource } from './github.js';
 
 export const TICK_MS = 100;
@@ -56,7 +59,8 @@ export class Board {
         if (errors.length > 0) throw errors[0];
         if (isDue) ledger.error = undefined;
         return clerk.isAtRest;
-      } catch (error) {
+      } catch (thrown) {
+        const error = asFolderError(thrown, entry) ?? thrown;
         ledger.error = refusalOf(error).toJSON();
         throw error;
       } finally {
@@ -86,6 +90,14 @@ export class Board {
       )
       .finally(() => this.atWork.delete(id));
   }
+}
+
+function asFolderError(thrown: unknown, { name, source }: Entry): SubagentError | undefined {
+  const { path } = thrown as NodeJS.ErrnoException;
+  const folders = source instanceof FolderSource ? [source.folder, source.next] : [];
+  if (!path || !folders.some((folder) => folder && isWithin(folder, path))) return undefined;
+  const detail = `A folder of board.${name} cannot be used: ${messageOf(thrown)}`;
+  return new SubagentError('invalid_config', detail, 'Make it a folder that you can write');
 }
 
 /** An issue has two labels for a moment, and for longer if a server is killed while it moves them. */

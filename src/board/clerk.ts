@@ -4,6 +4,7 @@ import { resume } from '../api/resume.js';
 import { run as runTask } from '../api/run.js';
 import { currentProject, type Selection, selectKey } from '../api/select.js';
 import { awaitTasks } from '../engine/await-tasks.js';
+import { cancelTasks } from '../engine/cancel.js';
 import { SubagentError } from '../model/error.js';
 import { newKey } from '../model/id.js';
 import { findSecrets, mask } from '../model/secrets.js';
@@ -13,9 +14,10 @@ import { type ItemRef, type Ledger, type Run, readLedger, saveLedger } from '../
 import { clearMark } from '../store/marks.js';
 import { keyOfName } from '../store/names.js';
 import type { Entry } from './entries.js';
-import { orderFor, roomOf, variablesOf, wishesOf } from './order.js';
+import { hasFullAccess, isSound, orderFor, roomOf, variablesOf } from './order.js';
 import { fateOf, isSuccess, type Reply, reportOf, troubleOf } from './outcome.js';
 import type { Report } from './source.js';
+import { wishesOf } from './wishes.js';
 
 const USUAL_PER_ROUND = 20;
 const [MAX_PAST, MAX_WAITING, SUMMARY_CHARS] = [50, 100, 2000];
@@ -32,6 +34,8 @@ export class Clerk {
   readonly ledger: Ledger;
   private saved: string;
   private busy = 0;
+  /** Each keeps its place, as an approval can start it at any moment. */
+  private readonly held = new Map<Run, Selection>();
 
   constructor(
     private readonly entry: Entry,
@@ -49,15 +53,18 @@ export class Clerk {
 
   /** Whether nothing more happens before the next round, or a person acts. */
   get isAtRest(): boolean {
-    return this.busy === 0 && this.ledger.due.length === 0;
+    return this.busy === 0 && (this.ledger.due.length === 0 || this.held.size > 0);
   }
 
   /** Chooses the items of a round. One that is started by hand also tries all that are blocked. */
   async round(isByHand: boolean): Promise<void> {
     const { ledger, entry } = this;
     Object.assign(ledger, { round_at: Date.now(), is_by_hand: isByHand });
+    await this.reopenResumed();
+    const paused = ledger.open.filter((run) => run.blocked || this.held.has(run));
+    for (const run of paused) entry.source.returnIfEdited?.(run);
     const waiting = await entry.source.waiting();
-    ledger.open = ledger.open.filter((run) => !run.blocked || entry.source.isStillBlocked(run, waiting));
+    for (const run of paused) if (!entry.source.isStillThere(run, waiting)) await this.withdraw(run);
     const retries = this.own().filter(({ blocked }) => blocked && (isByHand || blocked.retry_at <= Date.now()));
     const open = new Set(ledger.open.map(({ ref }) => ref));
     const fresh = waiting.filter(({ ref }) => !open.has(ref));
@@ -77,7 +84,7 @@ export class Clerk {
   async startDue(isHeldBack: (item: ItemRef) => boolean): Promise<void> {
     const { ledger } = this;
     const room = ledger.due.length > 0 ? await roomOf(this.entry) : 0;
-    for (let item = ledger.due[0]; item && this.busy < room; item = ledger.due[0]) {
+    for (let item = ledger.due[0]; item && this.busy + this.held.size < room; item = ledger.due[0]) {
       ledger.due.shift();
       if (!isHeldBack(item)) await this.begin(item);
     }
@@ -86,6 +93,36 @@ export class Clerk {
   /** Another project's tasks have their names there. */
   private own(): Run[] {
     return this.ledger.open.filter(({ root }) => root === this.entry.root);
+  }
+
+  /** An item that has been given a failure follows its task again, if a person has resumed or applied that. */
+  private async reopenResumed(): Promise<void> {
+    const { ledger, entry } = this;
+    for (const past of entry.config.source ? ledger.past : []) {
+      const isLatest = [...ledger.open, ...ledger.past].find(({ ref }) => ref === past.ref) === past;
+      const selection = isLatest && past.status !== 'completed' ? selectKey(currentProject(), past.key) : undefined;
+      const reply = selection && (await replyOf(selection, true));
+      if (!reply || !(isSuccess(reply) || fateOf(reply) === 'under way')) continue;
+      const { ref, title, url, id, key, file, reopened = 0 } = past;
+      const run: Run = { ref, title, url, id, key, file, root: entry.root, reopened: reopened + 1 };
+      if (!(await entry.source.take(run))) continue;
+      ledger.past = ledger.past.filter((other) => other !== past);
+      ledger.open.push(run);
+      this.save();
+      await this.advance(run);
+    }
+  }
+
+  /** A person has taken the item away, so nobody is to approve its task. */
+  private async withdraw(run: Run): Promise<void> {
+    const selection = this.held.get(run);
+    if (selection && (await this.entry.source.take(run))) return;
+    if (selection) {
+      await cancelTasks(selection.keys);
+      this.held.delete(run);
+      this.onRest?.(run, { status: 'cancelled', detail: 'Its item was edited, or taken away' });
+    }
+    this.drop(run);
   }
 
   private async begin(item: ItemRef): Promise<void> {
@@ -115,8 +152,9 @@ export class Clerk {
     if (fate === 'cut off' || fate === 'setback') return run.blocked ? undefined : this.block(run, reply);
     // A person has resumed it.
     if (run.blocked) await this.unblock(run);
-    if (fate === 'under way') this.busy++;
-    else this.onRest?.(run, reply);
+    if (fate === 'under way') return void this.busy++;
+    this.held.set(run, selection);
+    this.onRest?.(run, reply);
   }
 
   private async submit(run: Run): Promise<void> {
@@ -124,7 +162,7 @@ export class Clerk {
     if (!(await entry.source.take(run))) return this.drop(run);
     const read = await entry.source
       .read(run)
-      .then((item) => ({ item, ...wishesOf(item) }))
+      .then(async (item) => ({ item, ...wishesOf(item, await hasFullAccess(entry)) }))
       .catch(asItemsFault);
     if (read instanceof SubagentError) return this.close(run, { status: 'failed', ...read.toJSON() });
     run.ignored = read.ignored;
@@ -139,7 +177,12 @@ export class Clerk {
       this.save();
     } catch (error) {
       const reply: Reply = { status: 'failed', ...refusalOf(error).toJSON() };
-      if (/^The prompt is/.test(reply.detail ?? '')) return this.close(run, reply);
+      const isWishRefused = reply.error === 'unsupported' || reply.error === 'invalid_usage';
+      if (
+        /^The prompt is/.test(reply.detail ?? '') ||
+        (isWishRefused && Object.keys(read.options).length > 0 && (await isSound(entry, read.item)))
+      )
+        return this.close(run, reply);
       // The entry is at fault, and would be for each other item too.
       ledger.due = [];
       await this.block(run, reply);
@@ -181,9 +224,20 @@ export class Clerk {
   private async close(run: Run, reply: Reply, selection?: Selection): Promise<void> {
     const report = this.reportOf(run, reply);
     await this.entry.source.finish(run, report, () => this.save());
-    const { ref, title, url, id, key, file } = run;
+    const { ref, title, url, id, key, file, reopened } = run;
     const status = isSuccess(reply) || reply.status !== 'completed' ? reply.status : 'failed';
-    const past = { ref, title, url, id, key, file, status, at: Date.now(), summary: cut(report.text, SUMMARY_CHARS) };
+    const past = {
+      ref,
+      title,
+      url,
+      id,
+      key,
+      file,
+      reopened,
+      status,
+      at: Date.now(),
+      summary: cut(report.text, SUMMARY_CHARS),
+    };
     this.ledger.past = [past, ...this.ledger.past].slice(0, MAX_PAST);
     this.drop(run);
     // Its item has the outcome now. A scheduled run has none, and waits to be read.

@@ -35,6 +35,7 @@ export function entriesOf({ sources }: Setup, root: string): Entry[] {
   const folderOf = ({ source, cwd }: BoardEntry): string | undefined =>
     source?.folder && absoluteIn(cwd ?? root, source.folder);
   const owners = new Map<string, string>();
+  const nexts = new Map<string | undefined, string | undefined>();
   return [...placed.values()].map(({ line, ...entry }) => {
     const { name, config, file } = entry;
     try {
@@ -43,11 +44,13 @@ export function entriesOf({ sources }: Setup, root: string): Entry[] {
       const source = folder
         ? new FolderSource(folder, next && ((nextEntry && folderOf(nextEntry.config)) ?? absoluteIn(cwd ?? root, next)))
         : github
-          ? gitHubSource(github, label as string, next)
+          ? gitHubSource(github, label as string, nextEntry?.config.source?.label ?? next)
           : scheduleSource(`schedule ${root} ${name}`, name);
-      if (next === name && folder) throw new Error('it is its own `next`, and would never end');
+      for (let id = source.nextId; id; id = nexts.get(id))
+        if (id === source.id) throw new Error('`next` leads back to its own source, so it would never end');
       if (owners.has(source.id)) throw new Error(`${owners.get(source.id)} has the same source`);
       owners.set(source.id, name);
+      nexts.set(source.id, source.nextId);
       return { ...entry, root, source, after: scheduleOf(config) };
     } catch (error) {
       throw invalidAt(file, line, `board.${name}: ${messageOf(error).replace('--repo', 'source.github')}`);

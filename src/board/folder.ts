@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { appendFileSync, existsSync, lstatSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
 import { extname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -25,12 +26,14 @@ function columnIn(folder: string, column: Column): string {
 /** Markdown files that move between the columns of a folder. The outcome is added to the file. */
 export class FolderSource implements Source {
   readonly id: string;
+  readonly nextId?: string;
 
   constructor(
     readonly folder: string,
     readonly next: string | undefined,
   ) {
     this.id = `folder ${realPathOf(folder)}`;
+    this.nextId = next && `folder ${realPathOf(next)}`;
   }
 
   pathOf(column: Column, name = ''): string {
@@ -68,8 +71,10 @@ export class FolderSource implements Source {
     return from === to || ((from !== undefined || !run.key) && move(from ?? this.pathOf('todo', run.ref), to));
   }
 
-  async read({ file, ref }: Run): Promise<Item> {
-    const whole = await readTextFile('The item', this.pathOf('in-progress', file));
+  async read(run: Run): Promise<Item> {
+    const [path, { ref }] = [this.pathOf('in-progress', run.file), run];
+    const whole = await readTextFile('The item', path);
+    run.digest = digestOf(path);
     const { frontMatter, body } = splitFrontMatter(whole) ?? { body: whole };
     if (!/\S/.test(body)) throw misuse(`${ref} has no text`, 'Write the task in it');
     return { text: body.trim(), wishes: frontMatter };
@@ -79,21 +84,41 @@ export class FolderSource implements Source {
     const path = this.find(run);
     if (!path) return;
     append(path, markerOf(run, 'blocked'), report);
+    run.digest = digestOf(path);
     move(path, this.pathOf('blocked', run.file));
   }
 
-  isStillBlocked(run: Run): boolean {
+  returnIfEdited(run: Run): void {
+    const path = this.find(run);
+    if (!path || !run.digest || run.digest === digestOf(path)) return;
+    move(path, this.pathOf('todo', freeName(run.ref, run.id, [this.pathOf('todo')])));
+  }
+
+  isStillThere(run: Run): boolean {
     return this.find(run) !== undefined;
   }
 
-  async finish(run: Run, report: Report): Promise<void> {
-    const path = this.find(run);
+  async finish(run: Run, report: Report, save: () => void): Promise<void> {
+    const path = this.find(run) ?? (run.is_noted ? undefined : this.recover(run, report));
     if (!path) return;
     const isNoted = append(path, markerOf(run), report);
+    run.is_noted = true;
+    save();
     const folder = report.ok && this.next ? columnIn(this.next, 'todo') : this.pathOf(report.ok ? 'done' : 'blocked');
     const to = join(folder, report.ok ? freeName(run.ref, run.id, [folder]) : (run.file as string));
-    if (!isNoted) writeFileSync(`${to}.why.txt`, `${report.heading}\n${report.text}\n`);
+    if (!isNoted) writeApart(to, report);
     move(path, to);
+  }
+
+  /** It may have been renamed, or put back by git. If it is gone, its outcome gets a file to itself. */
+  private recover(run: Run, report: Report): string | undefined {
+    const to = this.pathOf('in-progress', run.file);
+    const strays = this.list('in-progress').map(({ ref }) => this.pathOf('in-progress', ref));
+    const same = [this.pathOf('todo', run.ref), ...strays].find((path) => run.digest && digestOf(path) === run.digest);
+    if (same && move(same, to)) return to;
+    const folder = this.pathOf(report.ok ? 'done' : 'blocked');
+    writeApart(join(folder, freeName(run.ref, run.id, [folder])), report);
+    return undefined;
   }
 
   private find({ file }: Run): string | undefined {
@@ -115,6 +140,19 @@ function freeName(name: string, id: string, folders: string[]): string {
   return isTaken ? `${name.slice(0, -extname(name).length)}-${id.slice(-8)}${extname(name)}` : name;
 }
 
+function digestOf(path: string): string | undefined {
+  return bestEffort(() =>
+    lstatSync(path).size > MAX_PROMPT_BYTES
+      ? undefined
+      : createHash('sha256').update(readFileSync(path)).digest('base64url'),
+  );
+}
+
+function writeApart(path: string, { heading, text, notes }: Report): void {
+  makeFolder(join(path, '..'), 0o777);
+  writeFileSync(`${path}.why.txt`, `${[heading, text, ...notes].join('\n')}\n`);
+}
+
 function move(from: string, to: string): boolean {
   makeFolder(join(to, '..'), 0o777);
   return (
@@ -125,10 +163,13 @@ function move(from: string, to: string): boolean {
   );
 }
 
-/** Says whether the file has the report now. One that is not UTF-8 text would be spoilt by it. */
+/** Says whether the file has the report now. One that is not UTF-8 text would be spoilt by it, and one that is read-only stays so. */
 function append(path: string, marker: string, { heading, text, notes }: Report): boolean {
   const stats = lstatSync(path);
-  const bytes = stats.isFile() && stats.size <= MAX_PROMPT_BYTES ? readFileSync(path) : undefined;
+  const bytes =
+    stats.isFile() && stats.size <= MAX_PROMPT_BYTES && stats.mode & 0o200
+      ? bestEffort(() => readFileSync(path))
+      : undefined;
   if (!bytes || !isText(bytes)) return false;
   if (bytes.includes(marker)) return true;
   const section = ['', `${marker}\n## ${heading}`, text, notes.map((note) => `- ${note}`).join('\n')].filter(

@@ -21,13 +21,16 @@ const GONE = [404, 410];
 /** Open issues with a label. The outcome becomes a comment, and the label moves on. */
 export class GitHubSource implements Source {
   readonly id: string;
+  readonly nextId?: string;
 
   constructor(
     readonly repo: Hosted,
     private readonly label: string,
     private readonly next: string | undefined,
   ) {
-    this.id = `github ${repo.host}/${repo.name} ${label}`.toLowerCase();
+    const idOf = (name: string): string => `github ${repo.host}/${repo.name} ${name}`.toLowerCase();
+    this.id = idOf(label);
+    this.nextId = next && idOf(next);
   }
 
   async waiting(): Promise<ItemRef[]> {
@@ -52,7 +55,7 @@ export class GitHubSource implements Source {
   /** The list may lag behind the issue itself. */
   async take(run: Run): Promise<boolean> {
     const issue = await this.issueOf(run);
-    return issue !== undefined && issue.state !== 'closed' && this.hasLabel(issue);
+    return issue !== undefined && issue.state !== 'closed' && this.isOurs(issue, run);
   }
 
   async read(run: Run): Promise<Item> {
@@ -67,7 +70,8 @@ export class GitHubSource implements Source {
     const { text, title } = quoteIssue(this.repo, number, issue, comments);
     return {
       text,
-      wishes: model ? JSON.stringify({ model }) : frontMatter && (await mayWrite(issue)) ? frontMatter : undefined,
+      model,
+      wishes: frontMatter && (await mayWrite(issue)) ? frontMatter : undefined,
       usualPrompt: `Resolve issue ${number}.`,
       issue: { number, title, repo: this.repo.name },
     };
@@ -76,7 +80,7 @@ export class GitHubSource implements Source {
   /** It keeps its label, and a login or a quota is nothing for the issue's readers. */
   async block(): Promise<void> {}
 
-  isStillBlocked({ ref }: Run, waiting: ItemRef[]): boolean {
+  isStillThere({ ref }: Run, waiting: ItemRef[]): boolean {
     return waiting.some((item) => item.ref === ref);
   }
 
@@ -100,10 +104,13 @@ export class GitHubSource implements Source {
       await request(this.repo, `${path}/comments`, { body: { body: commentOf(run, report) }, onStart });
     }
     // Without it, the labels have been moved already: by us, or by a person.
-    if (!this.hasLabel(issue)) return;
+    if (!this.isOurs(issue, run)) return;
     const label = report.ok ? this.next : NEEDS_HUMAN;
     if (label) await request(this.repo, `${path}/labels`, { body: { labels: [label] } });
-    await request(this.repo, `${path}/labels/${encodeURIComponent(this.label)}`, { method: 'DELETE', expected: GONE });
+    for (const old of [...(report.ok ? [NEEDS_HUMAN] : []), this.label].filter(
+      (one) => one !== label && hasLabel(issue, one),
+    ))
+      await request(this.repo, `${path}/labels/${encodeURIComponent(old)}`, { method: 'DELETE', expected: GONE });
   }
 
   private async issueOf({ ref }: Run): Promise<Json | undefined> {
@@ -113,9 +120,13 @@ export class GitHubSource implements Source {
     return GONE.includes(status) ? undefined : objectOf(body);
   }
 
-  private hasLabel(issue: Json): boolean {
-    return labelsOf(issue).some((name) => name.toLowerCase() === this.label.toLowerCase());
+  private isOurs(issue: Json, { reopened }: Run): boolean {
+    return hasLabel(issue, this.label) || (!!reopened && hasLabel(issue, NEEDS_HUMAN));
   }
+}
+
+function hasLabel(issue: Json, label: string): boolean {
+  return labelsOf(issue).some((name) => name.toLowerCase() === label.toLowerCase());
 }
 
 function labelsOf({ labels }: Json): string[] {

@@ -2,12 +2,13 @@
 import { paragraphs } from '../adapters/arguments.js';
 import { choose } from '../api/choose.js';
 import { readPromptFrom } from '../api/prompt.js';
+import { run } from '../api/run.js';
 import { ENTRY_OPTIONS } from '../config/board-shape.js';
+import { freezeCache } from '../config/cache.js';
 import { loadSetup } from '../config/load.js';
-import { Yaml } from '../config/yaml.js';
-import { misuse, SubagentError } from '../model/error.js';
+import { SubagentError } from '../model/error.js';
 import { mergeOptions, without } from '../model/merge.js';
-import { RUN_OPTIONS, type RunOptions } from '../model/options.js';
+import type { RunOptions } from '../model/options.js';
 import { fillPrompt } from '../model/template.js';
 import { cut } from '../model/text.js';
 import { expand } from '../model/variables.js';
@@ -17,12 +18,10 @@ import type { Item } from './source.js';
 
 const USUAL_MEMORY = 5;
 const MEMORY_CHARS = 4000;
-const MODEL_NAME = /^[A-Za-z0-9][\w.:/@[\]-]{0,199}$/;
 
 export interface Order {
   prompt?: string;
   options: RunOptions;
-  ignored: string[];
 }
 
 /** The entry's own `--env`. */
@@ -43,38 +42,48 @@ function optionsOf(entry: Entry): RunOptions {
   return { ...own, ...(repo ? { repo } : { cwd: own.cwd ?? entry.root }) };
 }
 
+/** For each of its agents, with what profiles and personas add. */
+async function effectiveOptions(entry: Entry): Promise<RunOptions[]> {
+  const [given, setup] = [optionsOf(entry), await loadSetup(entry.root)];
+  const chosen = (given.agent?.split(',') ?? [undefined]).map((name) =>
+    choose(setup, name, given).catch(() => undefined),
+  );
+  return (await Promise.all(chosen)).map((choice) => choice?.options ?? given);
+}
+
 /** Items that write in the folder itself would write over each other. */
 export async function roomOf(entry: Entry): Promise<number> {
-  const [given, setup] = [optionsOf(entry), await loadSetup(entry.root)];
-  const options: RunOptions =
-    (await choose(setup, given.agent?.split(',')[0], given).catch(() => undefined))?.options ?? given;
-  const isApart =
-    options.access === 'read' || options.read_only || options.worktree || options.apply || options.repo || options.pr;
-  return given.max_parallel ?? (isApart ? Number.POSITIVE_INFINITY : 1);
+  const isApart = (options: RunOptions): unknown =>
+    options.access === 'read' ||
+    options.read_only ||
+    options.worktree ||
+    options.apply ||
+    options.repo ||
+    options.pr ||
+    options.queue;
+  return entry.config.max_parallel ?? ((await effectiveOptions(entry)).every(isApart) ? Number.POSITIVE_INFINITY : 1);
 }
 
-/** An item can choose a model, and ask for less than its entry has. */
-export function wishesOf({ wishes = '' }: Item): Pick<Order, 'options' | 'ignored'> {
-  const invalid = (line: number, problem: string): Error =>
-    misuse(`Its front matter, line ${line}: ${problem}`, 'Correct it');
-  const value = new Yaml(wishes, invalid).value();
-  const keys = value && typeof value === 'object' ? Object.entries(value) : [];
-  const given = Object.fromEntries(keys.map(([key, wish]) => [key.toLowerCase().replaceAll('-', '_'), wish]));
-  const options: RunOptions = {};
-  if (given.model != null) options.model = String(given.model);
-  if (options.model !== undefined && !MODEL_NAME.test(options.model))
-    throw misuse('Its `model` is no name of a model', 'Correct it');
-  if (String(given.access).toLowerCase() === 'read') options.access = 'read';
-  if (given.approval === true) options.approval = true;
-  return { options, ignored: Object.keys(given).filter((key) => Object.hasOwn(RUN_OPTIONS, key) && !(key in options)) };
+export async function hasFullAccess(entry: Entry): Promise<boolean> {
+  return (await effectiveOptions(entry)).every(
+    ({ access, bypass, skip_permissions }) => access === 'full' || bypass || skip_permissions,
+  );
 }
 
-export async function orderFor(
-  entry: Entry,
-  item: Item,
-  wished: RunOptions,
-  past: PastRun[],
-): Promise<Omit<Order, 'ignored'>> {
+/** Whether `run` would take the entry's options, with nothing that an item has asked for. */
+export async function isSound(entry: Entry, item: Item): Promise<boolean> {
+  try {
+    const { prompt, options } = await orderFor(entry, item, {}, []);
+    await run(prompt, { ...options, dry_run: true });
+    return true;
+  } catch {
+    return false;
+  } finally {
+    freezeCache(false);
+  }
+}
+
+export async function orderFor(entry: Entry, item: Item, wished: RunOptions, past: PastRun[]): Promise<Order> {
   const { prompt, prompt_file, plan, source, memory = USUAL_MEMORY } = entry.config;
   const options = { ...mergeOptions(optionsOf(entry), wished), env: variablesOf(entry) };
   if (plan) return { options };

@@ -6,6 +6,8 @@ export interface Item {
   text: string;
   /** Its front matter, where its author may choose anything. */
   wishes?: string;
+  /** What a label has chosen. */
+  model?: string;
   /** Where the item is no task by itself: the prompt for an entry that has none. */
   usualPrompt?: string;
   issue?: Issue & { repo: string };
@@ -25,6 +27,8 @@ export interface Report {
 export interface Source {
   /** The same for all entries that would take the same items. */
   id: string;
+  /** That of the source where its completed items go. */
+  nextId?: string;
   /** Oldest first. */
   waiting(): Promise<ItemRef[]>;
   /** What else the run must have on record before `take`. */
@@ -34,14 +38,16 @@ export interface Source {
   read(run: Run): Promise<Item>;
   /** Until it is tried again. */
   block(run: Run, report: Report): Promise<void>;
-  /** A person may have moved it on, or taken it away. */
-  isStillBlocked(run: Run, waiting: ItemRef[]): boolean;
+  /** For an item that is blocked or held: if its text has been edited, it becomes a new one. */
+  returnIfEdited?(run: Run): void;
+  /** A person may have moved such an item on, or taken it away. */
+  isStillThere(run: Run, waiting: ItemRef[]): boolean;
   /** `save` puts changes to the run on record. */
   finish(run: Run, report: Report, save: () => void): Promise<void>;
 }
 
-export function markerOf({ id }: Run, kind = ''): string {
-  return `<!-- subagent-cli ${id}${kind && ` ${kind}`} -->`;
+export function markerOf({ id, reopened }: Run, kind = ''): string {
+  return `<!-- subagent-cli ${id}${reopened ? ` ${reopened}` : ''}${kind && ` ${kind}`} -->`;
 }
 
 /** For an entry with no source: its one item is always there. */
@@ -52,7 +58,7 @@ export function scheduleSource(id: string, title: string): Source {
     take: async () => true,
     read: async () => ({ text: '' }),
     block: async () => {},
-    isStillBlocked: () => true,
+    isStillThere: () => true,
     finish: async () => {},
   };
 }

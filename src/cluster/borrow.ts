@@ -62,7 +62,8 @@ export async function borrow(
   // A profile's own narrower access and its isolation are the choices of this machine's owner.
   const access = own.access === 'read' || own.read_only ? 'read' : job.options.access;
   const { verify, setup: setupCommand } = job.options;
-  const given = mergeOptions(asked, { ...NO_WORK_OPTIONS, access, verify, setup: setupCommand, ...isolationOf(own) });
+  const granted = access === job.options.access ? asked : mergeOptions(asked, { access });
+  const given = { ...granted, ...NO_WORK_OPTIONS, access, verify, setup: setupCommand, ...isolationOf(own) };
   const { agent, instructions, options } = await choose(setup, job.agent, { ...given, on_limit: 'fail' });
   const stored = agentOptionsOf(options);
   const add_dir = [...(stored.add_dir ?? []), ...job.add_dir.map(within)];

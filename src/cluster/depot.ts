@@ -1,7 +1,7 @@
 // A worker's copy of a submitter's project: a bare repository that has trees and no history.
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { makeFolder } from '../os/files.js';
+import { bestEffort, makeFolder, readText, writeAtomic } from '../os/files.js';
 import type { Job } from '../queue/protocol.js';
 import { withClaim } from '../store/locks.js';
 import { borrowedFolder } from '../store/paths.js';
@@ -32,6 +32,7 @@ export async function depotFor(
     if (!existsSync(attributes)) {
       makeFolder(join(gitDir, 'info'));
       await createBare(gitDir, start.length === SHA256_CHARS ? 'sha256' : 'sha1');
+      await (await Objects.of(gitDir)).git(['config', 'core.excludesFile', join(gitDir, 'info', 'exclude')]);
       // Git LFS would keep a new file's content here, and send back only its pointer.
       writeFileSync(attributes, '* -filter\n');
     }
@@ -48,4 +49,10 @@ export async function depotFor(
     return objects;
   };
   return (await whole()) ?? withClaim('remote', gitDir, async () => (await whole()) ?? fill(), signal);
+}
+
+/** These rules stand in for this machine's own. */
+export function ignoreAsSubmitter({ commonDir }: Objects, { excludes }: Job): void {
+  const path = join(commonDir, 'info', 'exclude');
+  if (bestEffort(() => readText(path)) !== excludes) writeAtomic(path, excludes);
 }

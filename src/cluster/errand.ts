@@ -2,6 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { attend } from '../api/attend.js';
 import { findTask } from '../engine/team/conversation.js';
+import { isWider } from '../model/access.js';
 import { messageOf, SubagentError } from '../model/error.js';
 import { type Failure, StepFailure } from '../model/failure.js';
 import { findSecrets, mask } from '../model/secrets.js';
@@ -15,7 +16,7 @@ import { clearMark } from '../store/marks.js';
 import { readWorkspace, type Workspace } from '../store/workspaces.js';
 import { packOf, treesOf } from '../workspace/packs.js';
 import { borrow, checkJob, type Offer } from './borrow.js';
-import { depotFor } from './depot.js';
+import { depotFor, ignoreAsSubmitter } from './depot.js';
 import type { Outbox } from './outbox.js';
 import { Relay } from './relay.js';
 import { takeSeat } from './seats.js';
@@ -33,6 +34,7 @@ export async function runErrand(link: Link, job: Job, offer: Offer, outbox: Outb
   try {
     checkJob(job, offer);
     const objects = await depotFor(job, (haves) => fetchPack(link, job, haves, outbox), stopping.signal);
+    ignoreAsSubmitter(objects, job);
     const seat = await takeSeat(job, objects);
     stopping.signal.throwIfAborted();
     const [key, relay] = [await borrow(job, seat, offer), new Relay(outbox)];
@@ -54,6 +56,9 @@ export async function runErrand(link: Link, job: Job, offer: Offer, outbox: Outb
     // A reader has changed nothing, whatever its setup has left.
     const hasChange = tree !== job.trees.work && job.options.access !== 'read';
     outbox.pack = hasChange ? await packOf(objects, [tree], [job.trees.work]) : undefined;
+    outbox.folder = seat.worktree.path;
+    if (isWider(job.options.access, task.request.access))
+      ended.warnings = [...(ended.warnings ?? []), `The worker's profile gives it only ${task.request.access} access`];
     Object.assign(progress.runs.at(-1) as Run, { ended });
     progress.tree = hasChange ? tree : job.trees.work;
   } catch (error) {

@@ -1,13 +1,14 @@
-import { messageOf } from '../model/error.js';
 import type { WorkerName } from '../model/lending.js';
 import { Bell } from '../os/bell.js';
 import { monotonicNow } from '../os/clock.js';
 import { bestEffort, readRange } from '../os/files.js';
-import { extend, upload } from '../queue/blobs.js';
+import { extend, isRedisFull, redisFull, upload } from '../queue/blobs.js';
 import type { Link } from '../queue/link.js';
 import { CHANNELS, type Job, KEEP_MS, type Progress, STREAMS } from '../queue/protocol.js';
 
 const POLL_MS = 1000;
+/** What other jobs have in Redis may be about to go. */
+const TRIES_WHEN_FULL = 5;
 
 /** Keeps Redis equal to a job's progress, until the submitter has no more use for it. */
 export class Outbox {
@@ -15,6 +16,7 @@ export class Outbox {
   /** By run and stream: the files that hold the masked output. */
   readonly logs: string[][] = [];
   pack?: Buffer;
+  folder?: string;
   readonly bell = new Bell();
   /** Fires when the submitter cancels the job, or has given it up. */
   readonly stopping = new AbortController();
@@ -22,6 +24,7 @@ export class Outbox {
   private sent = { epoch: -1, text: '', lengths: new Map<string, number>() };
   private readonly waiters: (() => void)[] = [];
   private isClosed = false;
+  private refusals = 0;
 
   constructor(
     private readonly link: Link,
@@ -54,7 +57,7 @@ export class Outbox {
       } catch (error) {
         this.sent.epoch = -1;
         this.waiters.push(...waiters);
-        if (/^OOM/.test(messageOf(error))) this.dropBulk();
+        if (isRedisFull(error)) this.dropBulk();
       }
     }
     this.isClosed = true;
@@ -71,8 +74,16 @@ export class Outbox {
     return this.link.key(kind, this.job.id, this.progress.worker.life, ...rest);
   }
 
-  /** An outcome matters more than a log, so where Redis is full the logs go. */
+  /** An outcome matters more than a log, so where Redis is full the logs go first. */
   private dropBulk(): void {
+    if (this.pack && ++this.refusals >= TRIES_WHEN_FULL) {
+      const failure = redisFull(
+        `its change of ${Math.ceil(this.pack.length / 1e6)} MB, which is in ${this.folder} there`,
+      );
+      Object.assign(this.progress, { failure, tree: undefined });
+      Object.assign(this.progress.runs.at(-1) ?? {}, { ended: undefined });
+      this.pack = undefined;
+    }
     const logs = this.logs.splice(0, this.logs.length, ...this.logs.map(() => []));
     void this.link.redis
       .unlink(...logs.flatMap((_, run) => STREAMS.map((stream) => this.key('log', run, stream))), this.key('none'))

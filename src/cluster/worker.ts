@@ -24,7 +24,7 @@ import { clearFolder, removeOldSeats } from './seats.js';
 import { stopAgentsAfterwards } from './supervision.js';
 
 const [POLL_MS, USUAL_LEASE_MS, SWEEP_MS, LEAVE_MS] = [1000, 15_000, 6 * 3_600_000, 2000];
-const LEAST_KEPT_FOLDERS = 8;
+const [LEAST_KEPT_FOLDERS, REMEMBERED_JOBS] = [8, 10_000];
 
 /** Takes jobs until the signal, and then finishes those that it has. */
 export async function work(
@@ -73,6 +73,7 @@ class QueueWorker {
   /** By job: those that are running, and those too whose outcome the submitter has yet to take. */
   private readonly running = new Map<string, Job>();
   private readonly outboxes = new Map<string, Outbox>();
+  private readonly begun = new Set<string>();
   /** The seats that have a folder, the longest unused first. */
   private readonly seats = new Set<string>();
 
@@ -135,8 +136,10 @@ class QueueWorker {
   }
 
   private begin(job: Job): void {
-    // Redis may bring back, from a snapshot, one that is here already.
-    if (this.outboxes.has(job.id)) return;
+    // Redis may bring back, from a snapshot, one that has been here already.
+    if (this.begun.has(job.id)) return;
+    this.begun.add(job.id);
+    if (this.begun.size > REMEMBERED_JOBS) this.begun.delete(this.begun.values().next().value as string);
     const outbox = new Outbox(this.link, job, this.name);
     this.running.set(job.id, job);
     this.outboxes.set(job.id, outbox);

@@ -65,10 +65,6 @@ export const entrySchema = z
       'has a `source`, and so can have no `plan`, `each` or `each_line`',
     ),
     z.refine(({ source, next }) => source || !next, 'has a `next` and no `source`'),
-    z.refine(
-      ({ source, next }) => !next || next.toLowerCase() !== (source?.label ?? source?.folder)?.toLowerCase(),
-      'has its own source as `next`, and would never end',
-    ),
   );
 
 export type BoardEntry = z.infer<typeof entrySchema>;

@@ -1,5 +1,6 @@
+import type { SubagentError } from '../model/error.js';
 import { isSettled, type Task } from '../model/task.js';
-import { REDIS_URL } from '../model/variables.js';
+import { holdForResume } from '../model/transition.js';
 import { commit } from './commit.js';
 import { finishAttempt } from './finish.js';
 import { fateOf, HELD_UNSTARTED } from './orphan.js';
@@ -10,8 +11,17 @@ export async function recoverTask(found: Task): Promise<Task> {
   let task = found;
   if (isSettled(task.state) && task.attempts.length === 0) return task;
   // Its worker may be at it still, and whoever can reach the queue follows it.
-  if (task.loan && process.env[REDIS_URL] && (task.state.phase === 'starting' || task.state.phase === 'running'))
-    return task;
+  if (task.loan && (task.state.phase === 'starting' || task.state.phase === 'running')) {
+    const trouble = await troubleWith(task.request.options.queue as string);
+    if (!trouble) return task;
+    const { detail, action } = trouble;
+    task = commit(
+      task,
+      holdForResume(
+        `Its supervisor ended while it was with the queue. ${detail}. ${action}, and a \`resume\` takes what its worker has done`,
+      ),
+    );
+  }
   if (!isSettled(task.state)) {
     const fate = await fateOf(task);
     if (!fate) return task;
@@ -20,4 +30,13 @@ export async function recoverTask(found: Task): Promise<Task> {
   }
   releaseSlots(task.key);
   return task;
+}
+
+const troubles = new Map<string, Promise<SubagentError | undefined>>();
+
+function troubleWith(queue: string): Promise<SubagentError | undefined> {
+  const ping = async (): Promise<undefined> =>
+    void (await (await import('../queue/link.js')).withLink(queue, ({ redis }) => redis.ping()));
+  troubles.set(queue, troubles.get(queue) ?? ping().catch((error) => error));
+  return troubles.get(queue) as Promise<SubagentError | undefined>;
 }

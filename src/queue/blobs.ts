@@ -1,4 +1,6 @@
 // Long values, in pieces, so that a heartbeat on the same connection is never far behind.
+import { messageOf } from '../model/error.js';
+import type { Failure } from '../model/failure.js';
 import { newKey } from '../model/id.js';
 import type { Link } from './link.js';
 
@@ -10,6 +12,14 @@ if length ~= tonumber(ARGV[1]) then return length end
 length = redis.call('APPEND', KEYS[1], ARGV[2])
 redis.call('PEXPIRE', KEYS[1], ARGV[3])
 return length`;
+
+export function isRedisFull(error: unknown): boolean {
+  return /^OOM|OOM command/.test(messageOf(error));
+}
+
+export function redisFull(what: string): Failure {
+  return { cause: 'setup', detail: `Redis is too full for ${what}`, action: 'Raise its maxmemory; then: {resume}' };
+}
 
 /** Makes the value `size` bytes long. `known` is how long it is thought to be. */
 export async function extend(
@@ -29,8 +39,12 @@ export async function extend(
 /** Readers see all of it or none. */
 export async function upload(link: Link, name: string, bytes: Buffer, keepMs: number): Promise<void> {
   const draft = link.key('draft', newKey());
-  await extend(link, draft, 0, bytes.length, (offset, length) => bytes.subarray(offset, offset + length), keepMs);
-  if (!(await link.redis.renamenx(draft, link.key(name)))) await link.redis.del(draft);
+  try {
+    await extend(link, draft, 0, bytes.length, (offset, length) => bytes.subarray(offset, offset + length), keepMs);
+    await link.redis.renamenx(draft, link.key(name));
+  } finally {
+    void link.redis.del(draft).catch(() => {});
+  }
 }
 
 export function pieceOf(link: Link, key: string, offset: number, end: number): Promise<Buffer> {

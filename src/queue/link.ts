@@ -29,10 +29,10 @@ export class Link {
     url: string | undefined = process.env[REDIS_URL],
   ) {
     const address = bestEffort(() => new URL(url ?? ''));
-    if (!address || !/^rediss?:$/.test(address.protocol))
+    if (!address || !/^rediss?:$/.test(address.protocol) || !bestEffort(() => decodeURIComponent(address.href)))
       throw misuse(
         `${REDIS_URL} is ${url ? 'no redis:// or rediss:// URL' : 'not set'}`,
-        `Set ${REDIS_URL}=rediss://:PASSWORD@HOST:6379`,
+        `Set ${REDIS_URL}=rediss://:PASSWORD@HOST:6379${url ? ', with % / # ? in the password percent-encoded' : ''}`,
       );
     this.address = address;
     this.prefix = `${PREFIX}:${queue}`;
@@ -77,7 +77,9 @@ export class Link {
       const isLogin = /WRONGPASS|NOAUTH|NOPERM|password/i.test(this.trouble ?? '');
       const action = isLogin
         ? `Correct the password in ${REDIS_URL}`
-        : `Check that Redis runs, and the host, the port and the TLS of ${REDIS_URL}`;
+        : /certificate/.test(this.trouble ?? '')
+          ? `Check the host in ${REDIS_URL}, and name your own authority in NODE_EXTRA_CA_CERTS`
+          : `Check that Redis runs, and the host, the port and the TLS of ${REDIS_URL}`;
       throw new SubagentError('connection_or_auth_failure', this.outage as string, action);
     } finally {
       done.abort();

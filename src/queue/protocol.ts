@@ -43,6 +43,8 @@ export interface Job {
   setup?: string;
   /** The repository is a stranger's, and its hooks must not run. */
   is_foreign?: boolean;
+  /** What git ignores for the submitter, beside what the trees say. */
+  excludes: string;
   /** The folder has `work`, and its HEAD `start`. */
   trees: { start: string; work: string };
 }

@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import type { Identity } from '../model/process.js';
 import { fingerprint } from '../model/text.js';
-import { makeFolder, writeAtomic } from '../os/files.js';
+import { bestEffort, listFolder, makeFolder, writeAtomic } from '../os/files.js';
 import { readRecord, serialize } from './format.js';
 import { homePath } from './paths.js';
 
@@ -26,12 +26,18 @@ export interface Run extends ItemRef {
   ignored?: string[];
   /** How often it has been stopped by something that may pass. */
   setbacks?: number;
+  /** How often a person has resumed its task after the item had been given a failure. */
+  reopened?: number;
+  /** Of its file, as we last read it or added to it. */
+  digest?: string;
+  /** Its file has the outcome, so one that is missing now has been moved on. */
+  is_noted?: true;
   blocked?: { detail: string; retry_at: number };
   /** The `gh` that was last given its comment to post. */
   poster?: Identity;
 }
 
-export interface PastRun extends ItemRef, Pick<Run, 'id' | 'key' | 'file'> {
+export interface PastRun extends ItemRef, Pick<Run, 'id' | 'key' | 'file' | 'reopened'> {
   status: string;
   at: number;
   summary: string;
@@ -55,8 +61,19 @@ export function ledgerFile(source: string): string {
 }
 
 export function readLedger(source: string): Ledger {
+  return ledgerAt(ledgerFile(source));
+}
+
+function ledgerAt(path: string): Ledger {
   const isWhole = ({ waiting, due, open, past }: Ledger): boolean => [waiting, due, open, past].every(Array.isArray);
-  return readRecord(ledgerFile(source), '', isWhole) ?? { waiting: [], due: [], open: [], past: [] };
+  return readRecord(path, '', isWhole) ?? { waiting: [], due: [], open: [], past: [] };
+}
+
+/** The names and keys of the tasks whose items have no outcome yet, on any board. */
+export function openRuns(): Set<string> {
+  const paths = listFolder(homePath('board')).map((name) => join(homePath('board'), name));
+  const runs = paths.flatMap((path) => bestEffort(() => ledgerAt(path).open) ?? []);
+  return new Set(runs.flatMap(({ id, key }) => [id, key ?? id]));
 }
 
 export function saveLedger(source: string, ledger: Ledger): void {

@@ -1,6 +1,9 @@
 // Trees as git data, with no history.
+import { homedir } from 'node:os';
+import { join } from 'node:path';
 import { SubagentError } from '../model/error.js';
 import { MAX_QUEUED_BYTES } from '../model/limits.js';
+import { bestEffort, readText } from '../os/files.js';
 import { decode, entriesIn } from './git.js';
 import type { Objects } from './objects.js';
 
@@ -10,6 +13,15 @@ export function isObjectId(text: unknown): text is string {
 
 export async function treesOf(objects: Objects, commits: string[]): Promise<string[]> {
   return (await objects.git(['rev-parse', ...commits.map((commit) => `${commit}^{tree}`)])).trim().split('\n');
+}
+
+/** The user's ignore rules and then the repository's own, which win. */
+export async function excludesOf(objects: Objects): Promise<string> {
+  const usual = join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'git', 'ignore');
+  const users = decode(await objects.git(['config', '--path', '--default', usual, 'core.excludesFile'])).trim();
+  return [users, join(objects.commonDir, 'info', 'exclude')]
+    .map((path) => bestEffort(() => readText(path)) ?? '')
+    .join('\n');
 }
 
 /** Those of the ids that are trees here. */

@@ -127,3 +127,18 @@ test('a login that fails keeps the label, an outage loses nothing, and a failure
     'small',
   ]);
 });
+
+test('a label for the model leaves the wish for approval, and a success takes needs-human away', async () => {
+  const { world, hub, issue } = await triage([[{ exit: 1 }], [{ answer: 'Done' }]]);
+  hub.roles.keeper = 'write';
+  const body = '---\napproval: true\n---\nText';
+  Object.assign(issue, { body, labels: ['ai', 'model:small'], user: { login: 'keeper' }, author_association: 'OWNER' });
+  const [{ task_id, held_for }] = (await world.json('serve', '--once')).tasks;
+  expect(held_for).toBe('approval');
+  await world.cli('approve', task_id, '--wait');
+  await world.cli('serve', '--once');
+  expect(issue.labels).toEqual(['model:small', 'needs-human']);
+  await world.cli('resume', task_id, '--wait');
+  await world.cli('serve', '--once');
+  expect([issue.labels, issue.comments.length]).toEqual([['model:small', 'done'], 2]);
+});

@@ -1,4 +1,5 @@
 // Workers on machines of their own, and each part of a cluster failing.
+import { statSync } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
 import { machine, redisFor, workerIn } from '../support/cluster.js';
 import { say } from '../support/model-server.mjs';
@@ -148,4 +149,52 @@ test('a cancel reaches the worker after its submitter was killed', async () => {
   process.kill(pid, 'SIGKILL');
   expect(await world.json('cancel', 't')).toMatchObject({ status: 'cancelled', changed_files: ['first'] });
   await eventually(() => expect(isAlive(world.starts('t')[0].pid)).toBe(false));
+});
+
+test('a cancel while Redis is down reaches the worker when that is back', async () => {
+  const { world, redis } = await begun();
+  await redis.stop();
+  await eventually(async () => expect((await world.json('status', 't')).detail).toMatch('cannot be used'));
+  expect(await world.json('cancel', 't')).toMatchObject({
+    status: 'cancelled',
+    warnings: [expect.stringMatching('once Redis is back')],
+  });
+  await redis.start();
+  await eventually(() => expect(isAlive(world.starts('t')[0].pid)).toBe(false));
+});
+
+test('a wait with the wrong password says so, and leaves the outcome for a resume', async () => {
+  const { world, pid } = await begun();
+  process.kill(pid, 'SIGKILL');
+  const url = Object.assign(new URL(world.env.SUBAGENT_REDIS_URL), { password: 'not-the-one' }).href;
+  const { json } = await world.start(['wait', 't'], { env: { SUBAGENT_REDIS_URL: url } }).done;
+  expect(json.tasks[0]).toMatchObject({ status: 'held', detail: expect.stringMatching(/WRONGPASS.*password.*resume/) });
+  world.go('t');
+  await expectOneRun(world, await world.json('resume', 't', '--wait'));
+});
+
+test('a change that does not fit in Redis fails, says where it is, and leaves no draft', async () => {
+  const world = new StandInWorld().repository();
+  const redis = await redisFor(world);
+  await workerIn(world, 'one');
+  redis.cli('config', 'set', 'maxmemory', '8mb');
+  world.script('t', writes({ big: 'x' }));
+  const { detail } = await world.json('run', ...Q, '--verify', 'head -c 12000000 /dev/urandom >big', '--', 't');
+  const [, folder] = /too full for its change of 13 MB, which is in (.*) there/.exec(detail) ?? [];
+  expect([folder && statSync(`${folder}/big`).size, redis.cli('keys', '*:draft:*').trim()], detail).toEqual([12e6, '']);
+});
+
+test('ignore rules and grants hold on a worker as they do here', async () => {
+  const world = new StandInWorld().repository();
+  await redisFor(world);
+  await workerIn(world, 'one');
+  world.write('.git/info/exclude', '*.tmp\n');
+  world.git('config', 'core.excludesFile', world.write('.git/mine', '*.bak\n'));
+  world.script('t', writes({ kept: 'x', 'a.tmp': 'x', 'a.bak': 'x' }));
+  expect((await world.json('run', ...Q, '--', 't')).changed_files).toEqual(['kept']);
+  await world.json('run', ...Q, '--access', 'read', '--tools', 'Read', '--', 'hi');
+  expect(world.starts('hi')[0].args.join(' ')).toMatch(/--tools.Read( |$)/);
+  expect((await world.json('run', ...Q, '--access', 'read', '--allowed-tools', 'Bash', '--', 'no')).detail).toMatch(
+    'forbids',
+  );
 });

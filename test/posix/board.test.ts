@@ -1,31 +1,12 @@
-import { existsSync, lstatSync, readdirSync, renameSync, symlinkSync } from 'node:fs';
+import { existsSync, lstatSync, renameSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect, test } from 'vitest';
+import { BoardWorld } from '../support/board-world.js';
 import { serving } from '../support/server.js';
 import { eventually, expectRefusal, LOGGED_OUT, StandInWorld, UP, writes } from '../support/world.js';
 
 const FAULTS = fileURLToPath(new URL('../support/faults.cjs', import.meta.url));
-
-class BoardWorld extends StandInWorld {
-  constructor(entry, items = {}) {
-    super();
-    this.configure({ board: { dev: { source: { folder: 'tasks' }, ...entry } } });
-    for (const [name, text] of Object.entries(items)) this.write(`tasks/todo/${name}`, text);
-  }
-
-  columns(folder = 'tasks') {
-    const listed = ['todo', 'in-progress', 'done', 'blocked'].map((column) => [
-      column,
-      readdirSync(join(this.cwd, folder, column)),
-    ]);
-    return Object.fromEntries(listed.filter(([, files]) => files.length > 0));
-  }
-
-  once() {
-    return this.cli('serve', '--once');
-  }
-}
 
 test('a round takes items in order, up to its cap and one writer at a time, and the next has a memory', async () => {
   const world = new BoardWorld(

@@ -1,9 +1,11 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Queue } from 'bullmq';
 import { type Demand, keyOfDemand } from '../../model/lending.js';
 import { Bell } from '../../os/bell.js';
 import { upload } from '../../queue/blobs.js';
 import { Link } from '../../queue/link.js';
 import { CHANNELS, type Job, packName } from '../../queue/protocol.js';
+import { stop } from '../../queue/revoke.js';
 import { liveWorkers, type Presence, whyUnserved } from '../../queue/roster.js';
 import type { QueueNotes } from '../../store/queue-notes.js';
 import type { Objects } from '../../workspace/objects.js';
@@ -12,7 +14,7 @@ import { knownTrees, packOf } from '../../workspace/packs.js';
 export const POLL_MS = 1000;
 /** After Redis comes back, its workers need this long to say again who they are and what they have. */
 const REGROUP_MS = 3000;
-const PACK_KEEP_MS = 10 * 60_000;
+const [PACK_KEEP_MS, DISMISS_MS] = [10 * 60_000, 60 * 60_000];
 
 /** A supervisor's place at one queue. */
 export class Desk {
@@ -28,6 +30,7 @@ export class Desk {
   private readonly lines = new Map<string, Queue>();
   private readonly uploads = new Map<string, Promise<void>>();
   private readonly bell = new Bell();
+  private readonly dismissals: Promise<void>[] = [];
   private isClosed = false;
 
   constructor(
@@ -98,9 +101,15 @@ export class Desk {
     await this.uploads.get(name);
   }
 
+  /** Tells a job's worker to drop it. Where Redis is down, the supervisor stays to say so later. */
+  dismiss(job: string): void {
+    this.dismissals.push(stop(this.link, job, 'done').catch(() => {}));
+  }
+
   async close(): Promise<void> {
     this.isClosed = true;
     this.bell.ring();
+    await Promise.race([Promise.all(this.dismissals), sleep(DISMISS_MS, undefined, { ref: false })]);
     await this.link.close();
   }
 

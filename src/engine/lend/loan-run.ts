@@ -11,7 +11,7 @@ import type { Worktree } from '../../model/worktree.js';
 import { Bell } from '../../os/bell.js';
 import { monotonicNow } from '../../os/clock.js';
 import { makeFolder, PRIVATE_FILE, removeTree, writeAtomic } from '../../os/files.js';
-import { download, pieceOf } from '../../queue/blobs.js';
+import { download, isRedisFull, pieceOf, redisFull } from '../../queue/blobs.js';
 import { type Progress, type Run, STREAMS, WITHDRAWN } from '../../queue/protocol.js';
 import { stop, withdraw } from '../../queue/revoke.js';
 import { fitting } from '../../queue/roster.js';
@@ -29,6 +29,8 @@ import { attemptOf, type Change, withChange } from './receive.js';
 const CANCEL_MS = 12_000;
 /** Redis can be emptied without a restart. */
 const OFFER_AGAIN_MS = 5000;
+
+const UNTOLD = 'Its worker is told to stop once Redis is back, and nothing of what it has done lands';
 
 /**
  * One job, from its offer to its outcome. It goes only by what is on disk and in Redis, so the next supervisor goes on
@@ -68,7 +70,12 @@ export class LoanRun {
       const detail = `It could not go through the queue: ${oneLine(messageOf(error), 600)}`;
       await this.giveUp({
         phase: 'failed',
-        failure: error instanceof StepFailure ? error.failure : { cause: 'setup', detail },
+        failure:
+          error instanceof StepFailure
+            ? error.failure
+            : isRedisFull(error)
+              ? redisFull("the project's files")
+              : { cause: 'setup', detail },
       });
     } finally {
       over.abort();
@@ -83,8 +90,8 @@ export class LoanRun {
     try {
       while (this.isOpen(id)) {
         await this.step(order).catch((error) => {
-          // Redis may be out of memory, loading, or restarted in the middle of an upload.
-          if (error?.name !== 'ReplyError' || /^(NOPERM|OOM)/.test(error.message)) throw error;
+          // Redis may be loading, or restarted in the middle of an upload.
+          if (error?.name !== 'ReplyError' || /^NOPERM/.test(error.message) || isRedisFull(error)) throw error;
         });
         if (this.isOpen(id)) await this.bell.sleep(POLL_MS);
       }
@@ -206,14 +213,14 @@ export class LoanRun {
   private async giveUp(outcome: Exclude<Outcome, { phase: 'completed' }>): Promise<void> {
     const { loan, state } = this.task;
     if (state.phase !== 'starting' && state.phase !== 'running') return;
-    if (loan) void stop(this.desk.link, loan.id, 'done').catch(() => {});
+    if (loan) this.desk.dismiss(loan.id);
     const failure: Failure | undefined = outcome.phase === 'failed' ? outcome.failure : undefined;
     // Only an attempt can be followed by another.
     if (state.phase === 'starting' && !failure?.transient)
       return this.owned.apply(failure ? { type: 'fail', failure, at: Date.now() } : { type: 'cancel', at: Date.now() });
     if (state.phase === 'starting') this.launch(nextRequest(this.task), loan?.worker);
     const duration_ms = Math.max(0, Date.now() - (this.task.state as Running).started_at);
-    await this.end({ outcome, duration_ms, answered: false, answer: '' });
+    await this.end({ outcome, duration_ms, answered: false, answer: '' }, undefined, this.desk.link.trouble && UNTOLD);
   }
 
   private release({ job: { id }, line }: Order): void {

@@ -16,7 +16,7 @@ import { type Job, lineOf } from '../../queue/protocol.js';
 import { fitting, type Presence } from '../../queue/roster.js';
 import { readThread } from '../../store/threads.js';
 import { Objects } from '../../workspace/objects.js';
-import { treesOf } from '../../workspace/packs.js';
+import { excludesOf, treesOf } from '../../workspace/packs.js';
 import { inputFor } from '../input.js';
 import { answerOf, promptOf } from '../prompt.js';
 import { reviewInput } from '../review-input.js';
@@ -58,7 +58,11 @@ export async function orderFor(task: Task, demand: Demand, workers: Presence[]):
   const pinned = fitting(workers, demand).find((worker) => worker.home === home)?.life;
   const isSessionGone = wanted?.home !== undefined && !pinned;
   const session = isSessionGone ? undefined : wanted;
-  const [startTree = '', workTree = ''] = await treesOf(await Objects.of(worktree.common_dir), [start, work]);
+  const objects = await Objects.of(worktree.common_dir);
+  const [[startTree = '', workTree = ''], excludes] = await Promise.all([
+    treesOf(objects, [start, work]),
+    excludesOf(objects),
+  ]);
   const within = (path: string): string => relative(worktree.root, path).replaceAll(sep, '/');
   const { verify, setup, timeout, idle_timeout } = task.request.options;
   const spent = task.attempts.slice(task.resumed_after).reduce((sum, { duration_ms }) => sum + duration_ms, 0);
@@ -88,6 +92,7 @@ export async function orderFor(task: Task, demand: Demand, workers: Presence[]):
     add_dir: request.options.add_dir?.map(within) ?? [],
     setup: isReview ? undefined : worktree.setup,
     is_foreign: worktree.is_remote,
+    excludes,
     trees: { start: startTree, work: workTree },
   };
   const warning = isSessionGone ? 'The worker that had its session is gone, so it went on in a new one' : undefined;

@@ -1,0 +1,34 @@
+// An item can choose a model, and ask for less than its entry has.
+import { Yaml } from '../config/yaml.js';
+import { misuse } from '../model/error.js';
+import { RUN_OPTIONS, type RunOptions } from '../model/options.js';
+import type { Item } from './source.js';
+
+const MODEL_NAME = /^[A-Za-z0-9][\w.:/@[\]-]{0,199}$/;
+
+export interface Wishes {
+  options: RunOptions;
+  ignored: string[];
+}
+
+/** A wish for caution that is spelled oddly is granted or refused, and never passed over. */
+export function wishesOf({ wishes = '', model: labelled }: Item, hasFullAccess: boolean): Wishes {
+  const invalid = (line: number, problem: string): Error =>
+    misuse(`Its front matter, line ${line}: ${problem}`, 'Correct it');
+  const value = new Yaml(wishes, invalid).value();
+  const keys = value && typeof value === 'object' ? Object.entries(value).filter(([, wish]) => wish != null) : [];
+  const given = new Map(keys.map(([key, wish]) => [key.toLowerCase().replaceAll('-', '_'), String(wish).trim()]));
+  const isOn = (key: string): boolean => !/^(false|no|off|0)$/i.test(given.get(key) ?? 'no');
+  const [model, access] = [labelled ?? given.get('model'), given.get('access')?.toLowerCase()];
+  if (model !== undefined && !MODEL_NAME.test(model)) throw misuse('Its `model` is no name of a model', 'Correct it');
+  if (access !== undefined && !/^(read([ _-]?only)?|edit|full)$/.test(access))
+    throw misuse('Its `access` is neither read nor edit', 'Correct it');
+  const options: RunOptions = {
+    ...(model && { model }),
+    ...(access === 'edit' && hasFullAccess && { access }),
+    ...((access?.startsWith('read') || isOn('read_only') || isOn('readonly')) && { access: 'read' }),
+    ...(isOn('approval') && { approval: true }),
+  };
+  const isHeeded = (key: string): boolean => key in options || key === 'read_only';
+  return { options, ignored: [...given.keys()].filter((key) => Object.hasOwn(RUN_OPTIONS, key) && !isHeeded(key)) };
+}

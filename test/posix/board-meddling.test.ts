@@ -1,0 +1,109 @@
+// What people do to items and tasks while a board works on them.
+import { chmodSync, renameSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { BoardWorld } from '../support/board-world.js';
+import { serving } from '../support/server.js';
+import { eventually, expectRefusal, LOGGED_OUT } from '../support/world.js';
+
+const move = (world, from, to) => renameSync(join(world.cwd, 'tasks', from), join(world.cwd, 'tasks', to));
+
+test('writers that wait for approval cannot be started side by side', async () => {
+  const world = new BoardWorld({ approval: true }, { '1.md': 'one', '2.md': 'two' });
+  const { tasks } = (await world.once()).json;
+  expect([tasks.length, world.columns()]).toEqual([1, { todo: ['2.md'], 'in-progress': ['1.md'] }]);
+  await world.json('approve', tasks[0].task_id, '--wait');
+  expect((await world.once()).json.counts).toEqual({ completed: 1, held: 1 });
+});
+
+test('a held item that is edited starts afresh, and one that is removed is cancelled', async () => {
+  const world = new BoardWorld({ approval: true, access: 'read' }, { '1.md': 'old', '2.md': 'gone' });
+  const before = (await world.once()).json.tasks.map(({ task_id }) => task_id);
+  world.write('tasks/in-progress/1.md', 'new');
+  rmSync(join(world.cwd, 'tasks/in-progress/2.md'));
+  const { counts, tasks } = (await world.once()).json;
+  expect([counts, (await world.json('status', ...before)).tasks.map(({ status }) => status)]).toEqual([
+    { cancelled: 2, held: 1 },
+    ['cancelled', 'cancelled'],
+  ]);
+  await world.json('approve', tasks.find(({ status }) => status === 'held').task_id, '--wait');
+  expect(['old', 'gone', 'new'].map((name) => world.starts(name).length)).toEqual([0, 0, 1]);
+});
+
+test('a blocked item that is edited is done as it now reads', async () => {
+  const world = new BoardWorld({}, { '1.md': 'old' });
+  world.script('old', LOGGED_OUT);
+  await world.once();
+  world.write('tasks/blocked/1.md', 'new');
+  await world.once();
+  expect([world.starts('old').length, world.starts('new').length, world.columns()]).toEqual([1, 1, { done: ['1.md'] }]);
+});
+
+test('a failed item follows its task when that is resumed', async () => {
+  const world = new BoardWorld({}, { '1.md': 'hi' });
+  world.script('hi', [{ exit: 1 }], [{ answer: 'Now it works' }]);
+  const [{ task_id }] = (await world.once()).json.tasks;
+  expect((await world.once()).json.counts).toEqual({});
+  await world.json('resume', task_id, '--wait');
+  expect([(await world.once()).json.counts, world.columns()]).toEqual([{ completed: 1 }, { done: ['1.md'] }]);
+  expect(world.read('tasks/done/1.md').match(/## dev: \w+/g)).toEqual(['## dev: failed', '## dev: completed']);
+});
+
+test('an outcome outlives cleanup, and a file that is put back, renamed, removed or read-only', async () => {
+  const names = ['back', 'gone', 'locked', 'renamed'];
+  const world = new BoardWorld({ access: 'read' }, Object.fromEntries(names.map((name) => [`${name}.md`, name])));
+  for (const name of names) world.script(name, [{ sleep: 1500 }, { answer: `Did ${name}` }]);
+  const server = await serving(world);
+  await eventually(() => expect(names.flatMap((name) => world.starts(name))).toHaveLength(4));
+  await server.stop();
+  move(world, 'in-progress/back.md', 'todo/back.md');
+  move(world, 'in-progress/renamed.md', 'in-progress/other.md');
+  rmSync(join(world.cwd, 'tasks/in-progress/gone.md'));
+  chmodSync(join(world.cwd, 'tasks/in-progress/locked.md'), 0o444);
+  await world.json('wait');
+  expect(await world.json('cleanup')).toMatchObject({ cleaned: 0, action: expect.stringContaining('serve --once') });
+  expect((await world.once()).json.counts).toEqual({ completed: 4 });
+  expect(world.columns()).toEqual({
+    done: ['back.md', 'gone.md.why.txt', 'locked.md', 'locked.md.why.txt', 'renamed.md'],
+  });
+  expect([world.starts('back').length, world.read('tasks/done/gone.md.why.txt')]).toEqual([
+    1,
+    'dev: completed\nDid gone\n',
+  ]);
+  expect((await world.json('cleanup')).cleaned).toBe(4);
+});
+
+test('an item whose wish is refused keeps no other waiting', async () => {
+  const world = new BoardWorld({}, { '1.md': '---\naccess: read\n---\nno', '2.md': 'hi' });
+  world.configure({
+    agents: { mine: { command: ['cat'], output: 'text' } },
+    board: { dev: { agent: 'mine', source: { folder: 'tasks' } } },
+  });
+  await world.once();
+  expect(world.columns()).toEqual({ done: ['2.md'], blocked: ['1.md'] });
+});
+
+test('a wish for caution counts however it is spelled', async () => {
+  const wishes = {
+    a: 'read_only: true',
+    b: 'Access: Read-only',
+    c: 'access: edit',
+    d: 'approval: yes',
+    e: 'access: none',
+  };
+  const items = Object.entries(wishes).map(([name, wish]) => [`${name}.md`, `---\n${wish}\n---\n${name}`]);
+  const world = new BoardWorld({ bypass: true, max_parallel: 5 }, Object.fromEntries(items));
+  expect((await world.once()).json.counts).toEqual({ completed: 3, held: 1, failed: 1 });
+  const given = Object.keys(wishes).map((name) => world.starts(name)[0]?.env.SUBAGENT_ACCESS);
+  expect(given).toEqual(['read', 'read', 'edit', undefined, undefined]);
+});
+
+test('stages that lead in a circle are refused, and a folder that is a file is named', async () => {
+  const world = new BoardWorld({ next: './tasks' });
+  expectRefusal(await world.once(), 'invalid_config', /would never end/);
+  const stage = (label, next) => ({ source: { github: 'acme/shop', label }, next });
+  world.configure({ board: { one: stage('a', 'two'), two: stage('b', 'A') } });
+  expectRefusal(await world.once(), 'invalid_config', /would never end/);
+  world.configure({ board: { dev: { source: { folder: world.write('file', '') } } } });
+  expect((await world.once()).json.tasks[0].detail).toMatch(/^A folder of board.dev cannot be used/);
+});
