@@ -53,7 +53,7 @@ export async function trust(confirm: (summary: TrustReply) => Promise<boolean>):
     default_agent: config.default_agent,
     worktree: config.worktree,
     docker: config.docker,
-    hooks: config.hooks?.map(withoutSecrets),
+    hooks: config.hooks?.map((hook) => withoutSecrets(hook)),
     board: shown(config.board ?? {}),
     agents: shown(config.agents),
     personas: shown(personas),

@@ -7,7 +7,6 @@ import { readConfigFile } from '../config/cache.js';
 import { loadSetup, refuseUntrusted, type Setup, type Source } from '../config/load.js';
 import { parseConfig } from '../config/parse.js';
 import { invalidAt } from '../config/place.js';
-import { MASKED } from '../config/secrets.js';
 import { Yaml } from '../config/yaml.js';
 import { withValue } from '../config/yaml-edit.js';
 import { misuse, SubagentError } from '../model/error.js';
@@ -62,11 +61,6 @@ export function setInConfig(source: Source, setup: Setup, root: string, keys: st
   const text = withValue(source.file, textOf(source.file), keys, value);
   if (Buffer.byteLength(text) > 1_000_000)
     throw new SubagentError('limit_exceeded', 'The config would be larger than 1 MB', 'Use a prompt_file');
-  if (JSON.stringify(new Yaml(text, (_, problem) => new Error(problem)).value()).includes(`"${MASKED}"`))
-    throw misuse(
-      `A value is ${MASKED}, and there is none to keep in its place`,
-      'Give it again, best by way of a variable',
-    );
   try {
     const config = parseConfig(source.file, Buffer.from(text), source.base);
     entriesOf({ sources: setup.sources.map((other) => (other === source ? { ...source, config } : other)) }, root);

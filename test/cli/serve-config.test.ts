@@ -48,8 +48,8 @@ test.each([
   await json('DELETE /api/board/new');
   const { user } = await json('/api/hooks');
   expect(user[0].telegram.token).toBe('[masked]');
-  await json('PUT /api/hooks', [{ ...user[0], telegram: { ...user[0].telegram, chat_id: 6 } }, user[1]]);
-  const after = edited(['small', 'large'], ['chat_id: 5', 'chat_id: 6']);
+  await json('PUT /api/hooks', [{ ...user[0], on: ['started'] }, user[1]]);
+  const after = edited(['small', 'large'], ['[ failed ]', '[ started ]']);
   expect([text(), lstatSync(`${world.home}/config.yaml`).isSymbolicLink()]).toEqual([after, true]);
   for (const [line, body, detail] of [
     ['PUT /api/board/dev', { ...entry, evry: '1m' }, /^board.dev.evry is not a key/],

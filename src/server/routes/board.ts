@@ -3,6 +3,7 @@ import { columnsOf } from '../../board/columns.js';
 import type { Entry } from '../../board/entries.js';
 import { ENTRY_NAME, entrySchema } from '../../config/board-shape.js';
 import { loadSetup, type Setup, type Source } from '../../config/load.js';
+import { entryWithSecrets } from '../../config/masks.js';
 import { withoutSecrets } from '../../config/secrets.js';
 import { misuse, SubagentError } from '../../model/error.js';
 import { readLedger } from '../../store/ledgers.js';
@@ -47,11 +48,16 @@ function named<Found extends { name: string }>(all: Found[], id: string): Found 
   );
 }
 
-function set({ root, id }: Call<unknown, unknown>, keys: string[], value: unknown, scope?: Scope): Promise<void> {
+function set(
+  { root, id }: Call<unknown, unknown>,
+  keys: string[],
+  valueIn: (source: Source) => unknown,
+  scope?: Scope,
+): Promise<void> {
   return changeConfig(
     root,
     (setup) => scope ?? scopeOf(setup, sourceOf(setup, id)),
-    (source, setup) => setInConfig(source, setup, root, ['board', id, ...keys], value),
+    (source, setup) => setInConfig(source, setup, root, ['board', id, ...keys], valueIn(source)),
   );
 }
 
@@ -69,7 +75,7 @@ const pausing = (verb: string, paused: true | undefined): Route =>
     reply: ENTRY,
     async answer(call) {
       named(await call.board.entries(), call.id);
-      await set(call, ['paused'], paused);
+      await set(call, ['paused'], () => paused);
       return named(await list(call), call.id);
     },
   });
@@ -96,7 +102,7 @@ export const BOARD_ROUTES: Route[] = [
         JSON.stringify([Object.entries(source ?? {}).sort(), cwd]);
       const typed = before && named(await list(call), call.id).entry;
       if (before && where(typed?.source, typed?.cwd) !== where(call.body.source, call.body.cwd)) checkIdle(before);
-      await set(call, [], call.body, call.query.scope);
+      await set(call, [], (source) => entryWithSecrets(call.body, typedIn(source).board?.[call.id]), call.query.scope);
       return named(await list(call), call.id);
     },
   }),
@@ -107,7 +113,7 @@ export const BOARD_ROUTES: Route[] = [
     reply: objectWith('removed'),
     async answer(call) {
       checkIdle(named(await call.board.entries(), call.id));
-      await set(call, [], undefined);
+      await set(call, [], () => undefined);
       return { removed: true };
     },
   }),

@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
 import { hookSchema } from '../../config/hook-shape.js';
 import { loadSetup } from '../../config/load.js';
-import { withoutSecrets } from '../../config/secrets.js';
+import { hooksWithSecrets, shownHooks } from '../../config/masks.js';
 import { changeConfig, SCOPE, setInConfig, typedIn } from '../config-files.js';
 import { type Route, route, type Services } from '../route.js';
 import { asTyped, objectWith } from '../schemas.js';
@@ -10,9 +10,7 @@ import type { HooksReply } from '../shapes.js';
 const HOOKS = objectWith('user');
 
 async function list({ root }: Services): Promise<HooksReply> {
-  const [user = [], project] = (await loadSetup(root)).sources.map((source) =>
-    (typedIn(source).hooks ?? []).map(withoutSecrets),
-  );
+  const [user = [], project] = (await loadSetup(root)).sources.map((source) => shownHooks(typedIn(source).hooks ?? []));
   return { user, project };
 }
 
@@ -20,14 +18,14 @@ export const HOOK_ROUTES: Route[] = [
   route({
     method: 'get',
     path: '/api/hooks',
-    summary: 'The hooks of both configs, with written-out keys as [masked]',
+    summary: 'The hooks of both configs, with written-out keys and the paths of URLs masked',
     reply: HOOKS,
     answer: list,
   }),
   route({
     method: 'put',
     path: '/api/hooks',
-    summary: "Replace a config's hooks. A value that is still [masked] stays as it was",
+    summary: "Replace a config's hooks. A value that is still masked stays as it was, if its hook's destination does",
     query: SCOPE,
     body: z.array(asTyped(hookSchema), 'takes a list of hooks'),
     reply: HOOKS,
@@ -36,7 +34,8 @@ export const HOOK_ROUTES: Route[] = [
       await changeConfig(
         root,
         () => query.scope ?? 'user',
-        (source, setup) => setInConfig(source, setup, root, ['hooks'], body),
+        (source, setup) =>
+          setInConfig(source, setup, root, ['hooks'], hooksWithSecrets(body, typedIn(source).hooks ?? [])),
       );
       return list(call);
     },

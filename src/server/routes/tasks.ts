@@ -5,17 +5,21 @@ import { logs } from '../../api/logs.js';
 import { result } from '../../api/result.js';
 import { selectIds } from '../../api/select.js';
 import { promptOf } from '../../engine/prompt.js';
-import { onOff, text, wholeNumber } from '../../model/option.js';
+import { matching, onOff, text, wholeNumber } from '../../model/option.js';
 import { cut } from '../../model/text.js';
 import { LOGS_OPTIONS, RESULT_OPTIONS } from '../../model/verb-options.js';
 import { bestEffort } from '../../os/files.js';
 import { type Route, route } from '../route.js';
-import { objectWith, ROWS, TASK_OR_GROUP } from '../schemas.js';
+import { objectWith, ROWS, TASK, TASK_OR_GROUP } from '../schemas.js';
 import type { Detail, Happening, Row } from '../shapes.js';
 import { maskedFor, placeOf, runOf } from '../summary.js';
 
 const USUAL_LIMIT = 100;
 const PROMPT_CHARS = 100_000;
+
+const STATUSES = TASK.shape.status.options;
+const STATUS_LIST = new RegExp(`^(${STATUSES.join('|')})(,(${STATUSES.join('|')}))*$`);
+const statusList = matching('a,b', STATUS_LIST, `one or more of ${STATUSES.join(', ')}`);
 
 const FILTERS = {
   project: { ...text('dir'), description: 'Only the project in this folder' },
@@ -44,7 +48,11 @@ export const TASK_ROUTES: Route[] = [
     summary: 'The tasks of all projects: unfinished ones, then the newest. X-Total-Count says how many match',
     query: {
       ...FILTERS,
-      status: { ...text('a,b'), description: 'Only these' },
+      status: {
+        ...statusList,
+        parse: (given: unknown) => statusList.parse(String(given).toLowerCase()),
+        description: 'Only these',
+      },
       group: { ...text('id'), description: "Only this group's, by its generated id" },
       all: { ...onOff, description: 'With no limit' },
     },
@@ -54,7 +62,7 @@ export const TASK_ROUTES: Route[] = [
       await catalog.refresh();
       if (query.all || q || group || catalog.all.length < Math.min(offset + limit, USUAL_LIMIT))
         await catalog.catchUp(query.all || q || group ? undefined : 50);
-      const [statuses, matches] = [status?.toLowerCase().split(','), matcher(q)];
+      const [statuses, matches] = [status?.split(','), matcher(q)];
       const found = catalog.all.filter(
         ({ row }) =>
           isIn(row, query) &&
