@@ -147,7 +147,9 @@ export class Splicer {
   /** `at` is where it will end: a `|` would swallow a comment that follows, if that is indented further. */
   private block(value: unknown, column: number, at = this.text.length): string {
     const commentIndent = /^\s*\n( *)#/.exec(this.text.slice(this.lineEnd(at)))?.[1]?.length ?? 0;
-    const blockQuote = Boolean(this.style.hasBlockTexts) && commentIndent <= column;
+    // Such a text would need `|+`, which swallows the blank lines that follow too.
+    const endsInBlankLine = /(\\n|")( |\\t)*\\n( |\\t)*"/.test(JSON.stringify(value));
+    const blockQuote = Boolean(this.style.hasBlockTexts) && commentIndent <= column && !endsInBlankLine;
     const options = { ...UNFOLDED, blockQuote, indent: this.style.indent.length };
     // A list's item stands right after its dash, whatever the indentation.
     return stringify(value, Array.isArray(value) ? { ...options, indent: 2 } : options)

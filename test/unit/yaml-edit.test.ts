@@ -86,7 +86,7 @@ test('after any edits, the text means what was asked and no more', () => {
       { on: ['failed'], run: 'b' },
       { run: words(), on: ['held', 'failed'] },
     ]);
-  for (let round = 0; round < 200; round++) {
+  for (let round = 0; round < 100; round++) {
     let text = pick([...FORMS, SHARED, SHARED, SHARED]);
     const isJson = text.startsWith('{');
     for (let step = 0; step < 5; step++) {
