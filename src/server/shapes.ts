@@ -1,12 +1,26 @@
 // What the API answers, where that is not just a command's reply. The dashboard is written against these.
 import type { SeveralReply, TaskReply } from '../api/response.js';
 import type { Columns } from '../board/columns.js';
+import type { Access } from '../model/access.js';
 import type { Usage } from '../model/usage.js';
 
 export interface Refusal {
   error: string;
   detail: string;
   action: string;
+}
+
+/** What approving a task allows. */
+export interface Grant {
+  access: Access | 'unenforced';
+  /** Commands and tools beyond that access. */
+  allowed?: string[];
+  model?: string;
+  isolation?: string;
+  setup?: string;
+  verify?: string;
+  applies?: true;
+  opens_pr?: true;
 }
 
 /** A task as `status` lists it, and its place among the others. */
@@ -28,6 +42,10 @@ export interface Row extends TaskReply {
   sender?: string;
   /** It has changes in a worktree, which `apply` can land. */
   has_worktree?: true;
+  /** All of them have landed. */
+  is_applied?: true;
+  /** Only while it waits for its own approval, and not behind another's. */
+  grant?: Grant;
 }
 
 export interface Run {

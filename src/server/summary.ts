@@ -4,13 +4,15 @@ import { withActivity, withFewFiles } from '../api/fill.js';
 import { type Share, sharesOf } from '../api/usage.js';
 import { defined } from '../model/merge.js';
 import { Masker, secretForms } from '../model/secrets.js';
+import { commandOf } from '../model/step.js';
 import { type Attempt, isFinished, type Task } from '../model/task.js';
 import { fillPrompt } from '../model/template.js';
 import { briefly, oneLine } from '../model/text.js';
 import { bestEffort, readRange } from '../os/files.js';
 import { promptFile } from '../store/paths.js';
 import { signaturesOf } from '../store/signatures.js';
-import type { Happening, Row, Run } from './shapes.js';
+import { readWorkspace } from '../store/workspaces.js';
+import type { Grant, Happening, Row, Run } from './shapes.js';
 
 const [TITLE_CHARS, LISTED_FILES] = [160, 5];
 
@@ -48,7 +50,7 @@ export async function summarise(project: string, key: string, names: GroupNames)
   const { created_at, group } = task;
   return {
     // A key with no value takes room too, in each of thousands.
-    row: defined(row),
+    row: withLiveLanding(defined(row), task),
     created_at,
     project: task.project,
     group,
@@ -65,6 +67,7 @@ export function placeOf(
   const { task } = seen;
   const group = task.group === key ? undefined : task.group;
   const start = bestEffort(() => readRange(promptFile(key), 0, 8 * TITLE_CHARS).toString()) ?? '';
+  const hasWorktree = task.worktree && !task.worktree.is_remote && !!reply.changed_files?.length;
   return {
     key,
     name: task.name,
@@ -76,8 +79,47 @@ export function placeOf(
     finished_at: isFinished(task.state) ? iso(task.state.finished_at) : undefined,
     after: task.after,
     sender: task.team?.from?.task,
-    has_worktree: (task.worktree && !task.worktree.is_remote && !!reply.changed_files?.length) || undefined,
+    has_worktree: hasWorktree || undefined,
+    is_applied: hasWorktree ? isApplied(task.worktree?.key) : undefined,
+    grant: reply.held_for === 'approval' ? grantOf(task, reply) : undefined,
   };
+}
+
+function grantOf(task: Task, reply: Entry['reply']): Grant | undefined {
+  const { state, request, applies } = task;
+  if ('behind' in state && state.behind) return undefined;
+  const {
+    model,
+    isolation,
+
+    verify,
+    pr,
+    allow_command = [],
+    allowed_tools = [],
+  } = request.options;
+  const setup = commandOf(task, 'setup');
+  const allowed = [...allow_command, ...allowed_tools].map((text) => maskedFor(task, text));
+  return defined<Grant>({
+    access: reply.access === 'unenforced' ? 'unenforced' : request.access,
+    allowed: allowed.length > 0 ? allowed : undefined,
+    model,
+    isolation: isolation === 'none' ? undefined : isolation,
+    setup: setup && maskedFor(task, setup),
+    verify: verify && maskedFor(task, verify),
+    applies,
+    opens_pr: pr || undefined,
+  });
+}
+
+function isApplied(workspace: string | undefined): true | undefined {
+  const { landed = {}, work } = (workspace && bestEffort(() => readWorkspace(workspace))) || {};
+  return Object.values(landed).some((landing) => landing.work === work) || undefined;
+}
+
+/** An apply writes nothing in the task's folder, so its row is not read again. This is looked up as the row is sent. */
+function withLiveLanding(row: Row, { worktree }: Task): Row {
+  if (!row.has_worktree) return row;
+  return Object.defineProperty(row, 'is_applied', { enumerable: true, get: isApplied.bind(undefined, worktree?.key) });
 }
 
 export function runOf({ step, agent, model, outcome, ended_at, duration_ms, usage }: Attempt): Run {

@@ -51,6 +51,18 @@ test('a board entry is made and run once, and its cards are text that links to t
   await shows(region('Answer'), 'Hello');
 });
 
+test('an item that waits for approval says so on its card, and is approved there', async () => {
+  const world = newWorld();
+  const { main, dialog, region } = await dashboard(world, 'board');
+  world.write('tasks/todo/Tidy up.md', 'hi');
+  await press(main, 'New entry');
+  await fill(dialog, { Name: 'dev', Folder: 'tasks', Every: '1s', Approval: true });
+  await press(dialog, 'Save');
+  await shows(region('In progress'), 'Tidy up', 'Waits for approval', 'Edit access');
+  await press(region('In progress'), 'Approve Tidy up.md');
+  await shows(region('Done'), 'Tidy up', 'Hello');
+});
+
 test('an entry is edited, paused and deleted, and the config keeps its comments and other keys', async () => {
   const world = newWorld();
   world.configure(BOARD);

@@ -115,6 +115,34 @@ test('held work is approved or rejected, and a follow-up goes to its session', a
   expect([world.starts('yes')[1].prompt, world.starts('no')]).toEqual(['And then?', []]);
 });
 
+test('what an approval grants is shown in the list and on the page, as text and with secrets masked', async () => {
+  const world = newWorld().repository();
+  const env = { DEPLOY_TOKEN: 'a-long-secret-value' };
+  const options = ['--access', 'full', '--model', 'large', '--isolation', 'home', '--apply'];
+  const commands = ['--setup', `login ${env.DEPLOY_TOKEN}`, '--verify', `echo '${HOSTILE}'`];
+  await world.cli('run', '--bg', '--approval', ...options, ...commands, '--', 'Ship it');
+  const { main, region } = await dashboard(world, 'tasks', { env });
+  await shows(
+    main.locator('.row'),
+    'Full access · applies its changes · model large · home isolation · setup: login',
+    HOSTILE,
+  );
+  expect(await main.innerText()).not.toContain(env.DEPLOY_TOKEN);
+  await main.getByRole('link', { name: 'Ship it' }).click();
+  await shows(
+    region('What you approve'),
+    'Full access',
+    /Model\s+large/,
+    /Isolation\s+home/,
+    /Setup\s+login/,
+    HOSTILE,
+    'It applies its changes',
+  );
+  expect(await main.innerText()).not.toContain(env.DEPLOY_TOKEN);
+  await press(main, 'Reject');
+  await lists(region('What you approve'), []);
+});
+
 test('a failure tells what to do, and is resumed with other options', async () => {
   const world = newWorld();
   const denials = [{ tool_name: 'Bash', tool_use_id: 'a', tool_input: { command: 'make deploy' } }];
@@ -142,11 +170,17 @@ test('a diff is shown and applied; a conflict and a failed check are shown', asy
     world.run('two', writes({ 'a.txt': 'two\n' }), '--worktree'),
     world.run('three', writes({ 'b.txt': 'b\n' }), '--worktree', '--verify', 'grep old a.txt'),
   ]);
-  const { main, open, region } = await dashboard(world, 'task/one');
+  const { page, main, open, region } = await dashboard(world, 'task/one');
   await press(main, 'Diff');
   await lists(region('Diff').locator('.file, .removed, .added'), ['a.txt', '-old', '+one']);
   await press(main, 'Apply');
   await shows(main, /Applied\s+1 file changed/);
+  await lists(buttonsOf(page), []);
+  await page.reload();
+  await shows(region('Details'), /Changes\s+Applied/);
+  await lists(buttonsOf(page), []);
+  await open('tasks');
+  await shows(main, 'one · 1 file applied', 'two · 1 file changed in a worktree');
   for (const [name, trouble] of [
     ['two', /two conflicts.* in a\.txt/],
     ['three', 'grep old a.txt'],
@@ -183,6 +217,9 @@ test("a plan's graph is live and links to its tasks, and the group is approved, 
   await world.plan({ tasks }, '--bg', '--worktree', '--task-id', 'orders');
   const { page, main, dialog, region } = await dashboard(world);
   await lists(main.locator('.row button'), ['Approve']);
+  await shows(main, 'ui · Waits behind an approval');
+  await main.getByRole('link', { name: 'ui', exact: true }).click();
+  await lists(buttonsOf(page), ['Cancel']);
   await main.getByRole('link', { name: 'Group orders' }).click();
   await press(main, 'Approve');
   await shows(region('Graph'), /api\s+Running/, /ui\s+Queued/);
@@ -195,6 +232,9 @@ test("a plan's graph is live and links to its tasks, and the group is approved, 
   await shows(main, '2 completed');
   await press(main, 'Apply');
   await eventually(() => expect([world.read('api.txt'), world.read('ui.txt')]).toEqual(['api', 'ui']));
+  await page.reload();
+  await shows(main, 'ui · 1 file applied');
+  await lists(buttonsOf(page), []);
   await region('Graph')
     .getByRole('link', { name: /^ui · Completed .* after api$/ })
     .click();

@@ -3,14 +3,18 @@ import { useState } from 'preact/hooks';
 import type { EntryReply } from '../../server/shapes.js';
 import { useStream } from '../api/stream.js';
 import { useResource } from '../api/use-resource.js';
+import { useRows } from '../api/use-rows.js';
 import { Button } from '../parts/button.js';
 import { Loaded } from '../parts/notice.js';
 import { Empty, Page } from '../parts/page.js';
 import { EntryDialog } from './entry-dialog.js';
 import { EntryPanel } from './entry-panel.js';
 
+const HELD_ROWS = 1000;
+
 export function BoardPage(): JSX.Element {
   const board = useResource<EntryReply[]>('board');
+  const held = useRows({ status: 'held' }, HELD_ROWS).data?.rows ?? [];
   const [editing, setEditing] = useState<{ reply?: EntryReply }>();
   useStream('board', board.reload);
   return (
@@ -26,6 +30,7 @@ export function BoardPage(): JSX.Element {
               <EntryPanel
                 key={reply.name}
                 reply={reply}
+                held={held}
                 onEdit={() => setEditing({ reply })}
                 onChanged={board.reload}
               />

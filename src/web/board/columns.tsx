@@ -1,11 +1,15 @@
 import type { JSX } from 'preact';
 import type { Status } from '../../api/response.js';
 import type { Card, Columns } from '../../board/columns.js';
+import type { Row } from '../../server/shapes.js';
 import { whole } from '../format.js';
 import { Icon } from '../parts/icon.js';
 import { Scroller } from '../parts/page.js';
+import { StatusBadge } from '../parts/status.js';
 import { WebLink, When } from '../parts/values.js';
 import { taskLink } from '../state/route.js';
+import { canApprove } from '../task/commands.js';
+import { Approval } from './approval.js';
 
 const HEADS: [column: keyof Columns, name: string, tone: Status][] = [
   ['todo', 'To do', 'queued'],
@@ -14,7 +18,7 @@ const HEADS: [column: keyof Columns, name: string, tone: Status][] = [
   ['blocked', 'Blocked', 'failed'],
 ];
 
-export function BoardColumns({ columns }: { columns: Columns }): JSX.Element {
+export function BoardColumns({ columns, held }: { columns: Columns; held: Row[] }): JSX.Element {
   return (
     <div class="columns">
       {HEADS.map(([column, name, tone]) => {
@@ -29,7 +33,7 @@ export function BoardColumns({ columns }: { columns: Columns }): JSX.Element {
               <Scroller aria-label={name}>
                 <ul>
                   {cards.map((card, index) => (
-                    <BoardCard key={index} card={card} />
+                    <BoardCard key={index} card={card} held={held} />
                   ))}
                 </ul>
                 {count > cards.length && <small>And {whole(count - cards.length)} more</small>}
@@ -42,10 +46,16 @@ export function BoardColumns({ columns }: { columns: Columns }): JSX.Element {
   );
 }
 
-function BoardCard({ card: { title, key, url, detail, at, retry_at } }: { card: Card }): JSX.Element {
+function BoardCard({ card, held }: { card: Card; held: Row[] }): JSX.Element {
+  const { title, key, url, detail, at, retry_at } = card;
+  const asking = held.filter((row) => key && canApprove(row) && (row.key === key || row.group === key));
   return (
     <li class="card">
       {key ? <a href={taskLink(key)}>{title}</a> : <span>{title}</span>}
+      {asking.length > 0 && <StatusBadge status="held" label="Waits for approval" />}
+      {asking.map((row) => (
+        <Approval key={row.key} row={row} title={title} />
+      ))}
       {detail && <small class="card-detail">{detail}</small>}
       {(url || at || retry_at) && (
         <small class="cluster">

@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import type { EntryReply } from '../../server/shapes.js';
+import type { EntryReply, Row } from '../../server/shapes.js';
 import { change } from '../api/request.js';
 import { useAction } from '../api/use-action.js';
 import { dotted } from '../format.js';
@@ -13,6 +13,7 @@ import { draftOf } from './entry-draft.js';
 
 interface Props {
   reply: EntryReply;
+  held: Row[];
   onEdit(): void;
   onChanged(): void;
 }
@@ -24,7 +25,7 @@ function summaryOf({ entry, scope }: EntryReply): string {
   return dotted(agent, source, schedule, next && `then ${next}`, scope === 'project' && "in the project's config");
 }
 
-export function EntryPanel({ reply, onEdit, onChanged }: Props): JSX.Element {
+export function EntryPanel({ reply, held, onEdit, onChanged }: Props): JSX.Element {
   const { name, entry, last_round_at, next_round_at, trouble, columns } = reply;
   const action = useAction();
   const post = (verb: string): Promise<void> => change('POST', `board/${name}/${verb}`).then(onChanged);
@@ -74,7 +75,7 @@ export function EntryPanel({ reply, onEdit, onChanged }: Props): JSX.Element {
         </div>
       </header>
       <Trouble of={action.refusal ?? trouble} />
-      <BoardColumns columns={columns} />
+      <BoardColumns columns={columns} held={held} />
     </section>
   );
 }

@@ -8,7 +8,7 @@ import { Counts } from '../parts/status.js';
 import { costOf } from '../parts/values.js';
 import type { Route } from '../state/route.js';
 import { Answer } from '../task/answer.js';
-import { canResume } from '../task/commands.js';
+import { canResume, hasUnapplied } from '../task/commands.js';
 import { FollowUp } from '../task/follow-up.js';
 import { Landing } from '../task/landing.js';
 import { useControls } from '../task/use-controls.js';
@@ -50,7 +50,9 @@ function GroupView({ id, listing, status, onDraw }: ViewProps): JSX.Element {
     approve: rows.some(({ held_for }) => held_for === 'approval'),
     resume: rows.some(canResume) || (!isTeam && !!(failed || cancelled || skipped)),
     apply:
-      rows.some(({ has_worktree }) => has_worktree) && (isTeam ? overview.status === 'completed' : completed === total),
+      // What is yet to land may be beyond this page.
+      rows.some((row) => (total > rows.length ? row.has_worktree : hasUnapplied(row))) &&
+      (isTeam ? overview.status === 'completed' : completed === total),
     cancel: !!(running || queued || held),
   };
   const { buttons, outcome } = useControls(id, offers, true);

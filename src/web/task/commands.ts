@@ -9,12 +9,9 @@ export function command<Reply>(key: string, verb: string, options: object = {}):
 
 export const isAtWork = ({ status }: Row): boolean => status === 'running' || status === 'queued';
 export const canCancel = ({ status }: Row): boolean => !isFinishedStatus(status);
-export const canApply = ({ status, has_worktree }: Row): boolean => status === 'completed' && !!has_worktree;
-
-/** One that is only behind another's approval has the group in its `action`. */
-export function canApprove({ held_for, group, action }: Row): boolean {
-  return held_for === 'approval' && !(group && action?.endsWith(group));
-}
+export const hasUnapplied = ({ has_worktree, is_applied }: Row): boolean => !!has_worktree && !is_applied;
+export const canApply = (row: Row): boolean => row.status === 'completed' && hasUnapplied(row);
+export const canApprove = ({ grant }: Row): boolean => !!grant;
 
 /** The sender of a message that has ended is told so, and goes on without it. */
 export function canResume({ status, held_for, sender, error }: Row): boolean {

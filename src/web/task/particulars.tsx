@@ -12,8 +12,9 @@ export function Particulars({ task }: { task: Task }): JSX.Element {
   const tokens = (count?: number): string | undefined => (count ? whole(count) : undefined);
   const facts = {
     Agent: task.agent,
-    Model: task.runs.findLast(({ step }) => !step)?.model,
-    Access: task.access,
+    Model: task.runs.findLast(({ step }) => !step)?.model ?? task.grant?.model,
+    Access: task.grant?.access ?? task.access,
+    Changes: task.is_applied && 'Applied',
     Submitted: when(task.created_at),
     Finished: when(task.finished_at),
     Expires: when(task.expires_at),

@@ -3,6 +3,7 @@ import { dotted } from '../format.js';
 import { Notice, Trouble, Warnings } from '../parts/notice.js';
 import { holdOf } from '../tasks/wording.js';
 import { canApprove } from './commands.js';
+import { GrantFacts } from './grant.js';
 import { Landing } from './landing.js';
 import type { Task } from './use-task.js';
 
@@ -24,7 +25,9 @@ export function Remarks({ task }: { task: Task }): JSX.Element {
           of={canApprove(task) ? { action: task.action } : task}
           tone={error ? 'failed' : status === 'held' ? 'held' : 'queued'}
           title={holdOf(task)}
-        />
+        >
+          {task.grant && <GrantFacts grant={task.grant} />}
+        </Trouble>
       )}
       <Warnings of={[...warnings, ...more]} />
       {denied && (

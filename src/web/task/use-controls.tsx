@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import { useState } from 'preact/hooks';
+import { useEffect, useState } from 'preact/hooks';
 import type { ApplyReply } from '../../api/response.js';
 import { useAction } from '../api/use-action.js';
 import { ActionButton, Button } from '../parts/button.js';
@@ -16,6 +16,10 @@ export function useControls(id: string, offers: Offers, isGroup = false): Record
   const action = useAction();
   const [landing, setLanding] = useState<ApplyReply>();
   const [isResuming, setResuming] = useState(false);
+  // More work may follow an apply, and must be offered in its turn.
+  useEffect(() => {
+    if (offers.cancel) setLanding(undefined);
+  }, [offers.cancel]);
   const apply = async (): Promise<void> => {
     setLanding(undefined);
     setLanding(await command<ApplyReply>(id, 'apply'));
@@ -38,7 +42,7 @@ export function useControls(id: string, offers: Offers, isGroup = false): Record
         {offers.approve && button('Reject', () => command(id, 'approve', { reject: true }))}
         {offers.resume && button('Resume', () => command(id, 'resume'), offers.approve ? undefined : 'primary')}
         {offers.resume && <Button onClick={() => setResuming(true)}>Resume with…</Button>}
-        {offers.apply && button('Apply', apply, landing?.applied ? undefined : 'primary')}
+        {offers.apply && !landing?.applied && button('Apply', apply, 'primary')}
         {offers.cancel && button(isGroup ? 'Cancel all' : 'Cancel', cancel)}
       </>
     ),

@@ -8,13 +8,14 @@ import { StatusBadge } from '../parts/status.js';
 import { costOf, When } from '../parts/values.js';
 import { taskLink } from '../state/route.js';
 import { canApprove, command } from '../task/commands.js';
+import { GrantSummary } from '../task/grant.js';
 import { Duration, Silence } from './clocks.js';
 import { activityOf, holdOf, titleOf, workerOf } from './wording.js';
 
 function newsOf(row: LiveRow): string | undefined {
   const files = (row.changed_files?.length ?? 0) + (row.changed_files_omitted ?? 0);
-  const changes =
-    files > 0 ? `${counted(files, 'file')} changed${row.has_worktree ? ' in a worktree' : ''}` : undefined;
+  const fate = row.is_applied ? 'applied' : row.has_worktree ? 'changed in a worktree' : 'changed';
+  const changes = files > 0 ? `${counted(files, 'file')} ${fate}` : undefined;
   const inputs =
     row.status === 'queued' && row.after?.length ? `After ${counted(row.after.length, 'task')}` : undefined;
   return activityOf(row) ?? holdOf(row) ?? row.detail ?? inputs ?? changes;
@@ -32,6 +33,7 @@ export function TaskRow({ row }: { row: LiveRow }): JSX.Element {
             {titleOf(row)}
           </a>
           {news && <small class="clipped">{news}</small>}
+          {row.grant && <GrantSummary grant={row.grant} />}
         </div>
         {row.status === 'running' && <Silence row={row} />}
         {canApprove(row) && (

@@ -19,6 +19,6 @@ export const workerOf = ({ from, member, agent }: Row): string =>
   from ? `${from} → ${member}` : (member ?? agent ?? '');
 
 export function holdOf(row: Row): string | undefined {
-  if (row.held_for === 'approval' && !canApprove(row)) return 'Behind a task that waits for approval';
+  if (row.held_for === 'approval' && !canApprove(row)) return 'Waits behind an approval';
   return row.held_for && (HOLDS[row.held_for] ?? spaced(row.held_for));
 }
