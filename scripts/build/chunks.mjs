@@ -58,11 +58,16 @@ function withPlainExports(text) {
 
 /** Every command pays for the size of the bundle, so what only a server or a queue needs is in a second file. */
 const isExtra = ({ entryPoint = '' }) =>
-  /^src\/(board\/|server\/|cluster\/|engine\/lend\/|api\/queue\.ts)/.test(entryPoint);
+  /^src\/(board\/|server\/|cluster\/|queue\/|engine\/lend\/|api\/queue\.ts)/.test(entryPoint);
 const essential = new Set(['chunks/main.js', 'chunks/library.js']);
 for (const name of essential)
   for (const { path, external } of metafile.outputs[name].imports)
     if (!external && !isExtra(metafile.outputs[path])) essential.add(path);
+
+const strayed = [...essential]
+  .flatMap((name) => Object.keys(metafile.outputs[name].inputs))
+  .find((path) => /node_modules\/(ioredis|bullmq|hono)\//.test(path));
+if (strayed) throw new Error(`${strayed} would slow every command; import it only from what \`isExtra\` names`);
 
 const [names, extras] = [[], {}];
 let vault = '';

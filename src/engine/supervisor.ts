@@ -46,7 +46,7 @@ export async function supervise(tenure: Tenure, givenEnv: GivenEnv, host: Host):
   const mayStart = role === 'supervisor';
   const watcher = mayStart ? host.newWatcher(givenEnv) : undefined;
   if (watcher) listeners.set(group.key, (task) => watcher.onChange(task));
-  const context = {
+  const context: RunContext = {
     tenure,
     givenEnv,
     mayStart,
@@ -67,8 +67,9 @@ export async function supervise(tenure: Tenure, givenEnv: GivenEnv, host: Host):
     clearInterval(pulse);
     listeners.delete(group.key);
   }
-  // So that a slow hook keeps no `resume` waiting.
-  await watcher?.finish(() => releaseOwnership(tenure));
+  // So that neither a slow hook nor a Redis that is down keeps a `resume` waiting.
+  const letGo = (): void => releaseOwnership(tenure);
+  await Promise.all([watcher?.finish(letGo), context.borrowers?.close(letGo)]);
 }
 
 class Supervisor {
@@ -95,8 +96,7 @@ class Supervisor {
     const { tenure } = this.context;
     for (const key of this.group.tasks) await this.load(key).catch(this.host.report);
     if (this.group.max_cost) this.addEarlierCosts();
-    const lender = await this.openLender();
-    this.context.borrowers = lender;
+    this.context.borrowers = await this.openLender();
     for (const task of this.schedule.all()) this.postFor(task);
     // Only now is it known what the group has cost.
     for (const task of this.schedule.all())
@@ -114,7 +114,6 @@ class Supervisor {
     }
     leaveQueues(tenure);
     this.bell.close();
-    await lender?.close();
     return this.schedule.all();
   }
 

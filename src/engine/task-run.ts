@@ -58,6 +58,7 @@ export interface Owned {
 
 /** The workers of a group's queues. */
 export interface Borrowers {
+  close(beforeWait: () => void): Promise<void>;
   hasRoom(demand: Demand, underWay: Task[]): boolean;
   /** Has a worker make the next attempt, or follows the one that it is making. */
   attempt(owned: Owned, mayStart: boolean): Promise<void>;

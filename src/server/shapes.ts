@@ -13,7 +13,7 @@ export interface Refusal {
 /** What approving a task allows. */
 export interface Grant {
   access: Access | 'unenforced';
-  /** Commands and tools beyond that access. */
+  /** Commands, tools, folders and arguments beyond that access. */
   allowed?: string[];
   model?: string;
   isolation?: string;

@@ -91,14 +91,15 @@ function grantOf(task: Task, reply: Entry['reply']): Grant | undefined {
   const {
     model,
     isolation,
-
     verify,
     pr,
     allow_command = [],
     allowed_tools = [],
+    add_dir = [],
+    arg = [],
   } = request.options;
   const setup = commandOf(task, 'setup');
-  const allowed = [...allow_command, ...allowed_tools].map((text) => maskedFor(task, text));
+  const allowed = [...allow_command, ...allowed_tools, ...add_dir, ...arg].map((text) => maskedFor(task, text));
   return defined<Grant>({
     access: reply.access === 'unenforced' ? 'unenforced' : request.access,
     allowed: allowed.length > 0 ? allowed : undefined,

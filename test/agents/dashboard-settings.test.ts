@@ -143,11 +143,14 @@ test('hooks are edited, added and removed; a masked token, comments and edits of
   world.configure(HOOKS.replace('a.sh', 'b.sh'));
   await fill(dialog, { 'Chat id': '@mine' });
   await press(dialog, 'Save');
+  await shows(dialog.getByRole('alert'), 'masked');
+  await fill(dialog, { 'Bot token': '123:written-out' });
+  await press(dialog, 'Save');
   await becomes(world, HOOKS.replace('a.sh', 'b.sh').replace('5', '"@mine"'));
   await press(main, 'Add a hook');
   await fill(dialog, { Kind: 'url', URL: 'https://example.com/a', Headers: 'X-Key: a:b', Held: true });
   await press(dialog, 'Save');
-  await shows(main, 'https://example.com/a');
+  await shows(main, 'https://example.com/[masked');
   expect(configOf(world)).toMatch(/X-Key: a:b/);
   await press(main, 'Add a hook');
   await fill(dialog, { Command: `cat > "${world.path('event.json')}"`, 'Only for agents': 'claude' });
@@ -156,7 +159,7 @@ test('hooks are edited, added and removed; a masked token, comments and edits of
   await fill(dialog, { Completed: true });
   await press(dialog, 'Save');
   await shows(main, 'On completed · only for claude');
-  await press(main, 'Remove https://example.com/a');
+  await main.getByRole('button', { name: 'Remove https://example.com/' }).click();
   await press(dialog, 'Remove');
   await lists(page.locator('.hook .status'), ['Telegram', 'Command', 'Command']);
   expect(configOf(world)).toMatch(/^(?!.*example\.com).*# Wake me.*123:written-out.*# rare/s);

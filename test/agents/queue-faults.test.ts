@@ -167,7 +167,7 @@ test('a wait with the wrong password says so, and leaves the outcome for a resum
   const { world, pid } = await begun();
   process.kill(pid, 'SIGKILL');
   const url = Object.assign(new URL(world.env.SUBAGENT_REDIS_URL), { password: 'not-the-one' }).href;
-  const { json } = await world.start(['wait', 't'], { env: { SUBAGENT_REDIS_URL: url } }).done;
+  const { json } = await world.call(['wait', 't'], { env: { SUBAGENT_REDIS_URL: url } });
   expect(json.tasks[0]).toMatchObject({ status: 'held', detail: expect.stringMatching(/WRONGPASS.*password.*resume/) });
   world.go('t');
   await expectOneRun(world, await world.json('resume', 't', '--wait'));

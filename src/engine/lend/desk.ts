@@ -106,9 +106,11 @@ export class Desk {
     this.dismissals.push(stop(this.link, job, 'done').catch(() => {}));
   }
 
-  async close(): Promise<void> {
+  async close(beforeWait: () => void): Promise<void> {
     this.isClosed = true;
     this.bell.ring();
+    this.link.redis.off('reconnecting', this.onChange);
+    if (this.dismissals.length > 0) beforeWait();
     await Promise.race([Promise.all(this.dismissals), sleep(DISMISS_MS, undefined, { ref: false })]);
     await this.link.close();
   }

@@ -32,8 +32,8 @@ export class Lender implements Borrowers {
     return new LoanRun(owned, this.deskFor(demand), demand, mayStart).run();
   }
 
-  async close(): Promise<void> {
-    await Promise.all([...this.desks.values()].map((desk) => desk.close()));
+  async close(beforeWait: () => void): Promise<void> {
+    await Promise.all([...this.desks.values()].map((desk) => desk.close(beforeWait)));
   }
 
   private deskFor(demand: Demand): Desk {
