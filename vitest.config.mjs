@@ -1,12 +1,13 @@
 import { defineConfig } from 'vitest/config';
 
-const project = (name, files, env) => ({
+const project = (name, files, env, more) => ({
   test: {
     name,
     env,
     include: files.map((file) => `test/${file}.test.ts`),
     testTimeout: 90_000,
     hookTimeout: 60_000,
+    ...more,
   },
 });
 
@@ -19,7 +20,13 @@ export default defineConfig({
       // Windows has no signals, sessions or shim.
       ...(process.platform === 'win32' ? [] : [project('posix', ['posix/*'])]),
       // Real CLIs run only inside the seal that `npm run test:agents` makes.
-      ...(process.env.SUBAGENT_SEALED ? [project('agents', ['agents/*'])] : []),
+      ...(process.env.SUBAGENT_SEALED
+        ? [
+            project('agents', ['agents/*'], {}, { exclude: ['test/agents/dashboard*'] }),
+            // Chromium drops its requests when an interface comes or goes, as those of the queue's machines do.
+            project('dashboard', ['agents/dashboard*'], {}, { sequence: { groupOrder: 1 } }),
+          ]
+        : []),
       ...(process.env.SUBAGENT_SEALED
         ? ['bun', 'deno'].map((name) => project(name, ['library/*'], { RUNTIME: name }))
         : []),

@@ -4,6 +4,7 @@
 import { createHash } from 'node:crypto';
 import { readdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { brotliCompressSync } from 'node:zlib';
 import { build, transform } from 'esbuild';
 import { dashboardFiles, dashboardInputs } from './dashboard.mjs';
 import { read, root } from './project.mjs';
@@ -56,13 +57,30 @@ function withPlainExports(text) {
     .replace(/\bimport\(("\.\/[\w-]+\.js")\)/g, 'requireLater($1)');
 }
 
+function reachedFrom(entries, isFollowed) {
+  const reached = new Set(
+    Object.keys(metafile.outputs).filter((name) => entries.test(metafile.outputs[name].entryPoint)),
+  );
+  for (const name of reached)
+    for (const { path, external, kind } of metafile.outputs[name].imports)
+      if (!external && isFollowed(path, kind)) reached.add(path);
+  return reached;
+}
+
 /** Every command pays for the size of the bundle, so what only a server or a queue needs is in a second file. */
 const isExtra = ({ entryPoint = '' }) =>
   /^src\/(board\/|server\/|cluster\/|queue\/|engine\/lend\/|api\/queue\.ts)/.test(entryPoint);
-const essential = new Set(['chunks/main.js', 'chunks/library.js']);
-for (const name of essential)
-  for (const { path, external } of metafile.outputs[name].imports)
-    if (!external && !isExtra(metafile.outputs[path])) essential.add(path);
+const essential = reachedFrom(/^src\/(cli\/main|library\/index)\.ts/, (path) => !isExtra(metafile.outputs[path]));
+
+/** Each tier has a file of bytecode, so that a command reads none for the code of slower ones. */
+const tiers = [
+  /^src\/(cli\/(main|program|commands\/(status|result))|engine\/activity|adapters\/\w+\/(stream|text))\.ts/,
+  /^src\/(cli\/(flags|commands\/(run|wait|agents))|api\/attend|adapters\/\w+\/index)\.ts/,
+].map((entries) => reachedFrom(entries, (_, kind) => kind === 'import-statement'));
+const tierOf = (name) => [...tiers, essential].findIndex((tier) => tier.has(name));
+
+/** Large libraries that few commands load. Node takes 4 ms to read each megabyte of the bundle. */
+const isPacked = (name, code) => tierOf(name) === tiers.length && code.length > 30_000;
 
 const strayed = [...essential]
   .flatMap((name) => Object.keys(metafile.outputs[name].inputs))
@@ -84,7 +102,8 @@ for (const { path, text } of outputFiles.toSorted((a, b) => (a.path < b.path ? -
     throw new Error(`${path} is not one line of ASCII`);
   names.push(`./${basename(path)}`);
   // Bun drops comments that have no `!`.
-  vault += `//!${wrapped}\n`;
+  const name = `chunks/${basename(path)}`;
+  vault += `//!${tierOf(name)}${isPacked(name, code) ? brotliCompressSync(wrapped).toString('base64') : wrapped}\n`;
 }
 
 /** The bundled packages' licences ask for their text to travel with their code. */

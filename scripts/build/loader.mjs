@@ -12,10 +12,8 @@ const DEFERRED = new Set(['node:child_process', 'node:crypto', 'node:tty']);
 const [, ...lines] = String(vault).split('\n');
 const modules = new Map();
 const isCommand = require.main === module;
-/** A supervisor or a program lives long, so its memory counts for more than its start. */
-const cached = isCommand && process.argv[2] !== SUPERVISE ? readBytecode(BUILD) : new Map();
-/** For src/cli/code-cache.ts. The extras have a cache of their own, which the hot commands need not read. */
-const caches = [{ build: BUILD, cached, compiled: new Map() }];
+/** By tier, for src/cli/code-cache.ts. */
+const caches = new Map();
 let extras;
 
 /** What only `serve`, `worker` and `--queue` need. */
@@ -28,21 +26,34 @@ function readExtras() {
   });
 }
 
-function compile(name) {
-  const isExtra = !NAMES.includes(name);
-  if (isExtra && !extras) {
-    extras = readExtras();
-    caches.push({
-      build: `${BUILD}-extras`,
-      cached: isCommand ? readBytecode(`${BUILD}-extras`) : new Map(),
-      compiled: new Map(),
-    });
+/** A line has its chunk's tier, and then the code, as it is or in Brotli. */
+function chunkOf(name) {
+  const number = NAMES.indexOf(name);
+  if (number < 0) {
+    extras ??= readExtras();
+    return { tier: 'extras', number: Object.keys(extras).indexOf(name), code: extras[name] };
   }
-  const number = (isExtra ? Object.keys(extras) : NAMES).indexOf(name);
-  const code = isExtra ? extras[name] : lines[number].trimStart().slice('//!'.length);
+  const line = lines[number].trimStart();
+  const [tier, text] = [line['//!'.length], line.slice('//!0'.length)];
+  const code =
+    text[0] === '(' ? text : require('node:zlib').brotliDecompressSync(Buffer.from(text, 'base64')).toString();
+  return { tier, number, code };
+}
+
+function cacheOf(tier) {
+  const build = `${BUILD}-${tier}`;
+  // A supervisor lives long, so its memory counts for more than its start.
+  const isWanted = tier === 'extras' || process.argv[2] !== SUPERVISE;
+  if (!caches.has(tier))
+    caches.set(tier, { build, cached: isWanted ? readBytecode(build) : new Map(), compiled: new Map() });
+  return caches.get(tier);
+}
+
+function compile(name) {
+  const { tier, number, code } = chunkOf(name);
   // A test runner may give a module a realm of its own, with another `process.env`, and `Script` would leave it.
   if (!isCommand) return new Function(`return ${code}`)();
-  const { cached, compiled } = caches[Number(isExtra)];
+  const { cached, compiled } = cacheOf(tier);
   const script = new Script(code, { filename: name, cachedData: cached.get(number) });
   compiled.set(number, script);
   return script.runInThisContext();

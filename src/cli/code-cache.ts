@@ -10,8 +10,8 @@ interface Cache {
   compiled: Map<number, Script>;
 }
 
-/** The bundle's loader provides these: the bundle's own and, once they are loaded, that of its extras. */
-declare const CACHES: [Cache, Cache?];
+/** The bundle's loader provides these, for each tier of chunks that has been loaded. */
+declare const CACHES: Map<string, Cache>;
 
 function uncached({ cached, compiled }: Cache): [number, Script][] {
   return [...compiled].filter(([chunk, script]) => !cached.has(chunk) || script.cachedDataRejected);
@@ -26,13 +26,12 @@ function fill(cache: Cache | undefined): void {
 }
 
 export function fillExtrasCache(): void {
-  fill(CACHES[1]);
+  fill(CACHES.get('extras'));
 }
 
 /** Call it last: only the functions that have run have bytecode. */
 export async function fillCodeCache(agent: string | undefined): Promise<void> {
-  fillExtrasCache();
-  if (uncached(CACHES[0]).length === 0) return;
+  if ([...CACHES.values()].every((cache) => uncached(cache).length === 0)) return;
   // The commands that read store nothing themselves.
   const { FORMATS, loadReader } = await import('../adapters/readers.js');
   await Promise.all([
@@ -41,5 +40,5 @@ export async function fillCodeCache(agent: string | undefined): Promise<void> {
     import('../engine/activity.js'),
     ...FORMATS.filter((format) => format === agent).map(loadReader),
   ]);
-  fill(CACHES[0]);
+  for (const cache of CACHES.values()) fill(cache);
 }

@@ -10,8 +10,14 @@ async function worldWithCache() {
   await world.run('first', ANSWER, '--bg');
   await world.outcome('first');
   const names = readdirSync(join(world.home, 'bytecode'));
-  expect(names).toHaveLength(1);
-  return { world, file: join(world.home, 'bytecode', names[0]) };
+  return {
+    world,
+    file: join(
+      world.home,
+      'bytecode',
+      names.find((name) => name.includes('-0-')),
+    ),
+  };
 }
 
 test('V8 accepts the bytecode of an earlier run, so it is not written again', async () => {
