@@ -14,7 +14,7 @@ const project = (name, files, env, more) => ({
 export default defineConfig({
   test: {
     // Most tests wait for other processes, so two cores can carry more than two files.
-    maxWorkers: process.env.SUBAGENT_SEALED ? 2 : 4,
+    maxWorkers: process.env.SUBAGENT_SEALED ? 3 : 4,
     projects: [
       project('portable', ['{unit,cli,library}/*']),
       // Windows has no signals, sessions or shim.
