@@ -75,7 +75,11 @@ export class FolderSource implements Source {
     const [path, { ref }] = [this.pathOf('in-progress', run.file), run];
     const whole = await readTextFile('The item', path);
     run.digest = digestOf(path);
-    const { frontMatter, body } = splitFrontMatter(whole) ?? { body: whole };
+    const parts = splitFrontMatter(whole);
+    // It may ask for an approval, and a mere rule has no key under it.
+    if (!parts && /^\s*---\s+[\w-]+:/.test(whole))
+      throw misuse(`${ref} has front matter with no end`, 'Close it with ---');
+    const { frontMatter, body } = parts ?? { body: whole };
     if (!/\S/.test(body)) throw misuse(`${ref} has no text`, 'Write the task in it');
     return { text: body.trim(), wishes: frontMatter };
   }

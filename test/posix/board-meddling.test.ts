@@ -92,8 +92,9 @@ test('a wish for caution counts however it is spelled', async () => {
     e: 'access: none',
   };
   const items = Object.entries(wishes).map(([name, wish]) => [`${name}.md`, `---\n${wish}\n---\n${name}`]);
-  const world = new BoardWorld({ bypass: true, max_parallel: 5 }, Object.fromEntries(items));
-  expect((await world.once()).json.counts).toEqual({ completed: 3, held: 1, failed: 1 });
+  items.push(['unclosed.md', '---\napproval: true\nhi']);
+  const world = new BoardWorld({ bypass: true, max_parallel: 6 }, Object.fromEntries(items));
+  expect((await world.once()).json.counts).toEqual({ completed: 3, held: 1, failed: 2 });
   const given = Object.keys(wishes).map((name) => world.starts(name)[0]?.env.SUBAGENT_ACCESS);
   expect(given).toEqual(['read', 'read', 'edit', undefined, undefined]);
 });
