@@ -2,7 +2,7 @@ import { hasCode, messageOf, SubagentError } from '../model/error.js';
 import { isDiskFull, readText } from '../os/files.js';
 import { stateHome } from './paths.js';
 
-const FORMAT = 1;
+export const FORMAT = 1;
 
 export function serialize(record: object): string {
   return JSON.stringify({ format: FORMAT, ...record });

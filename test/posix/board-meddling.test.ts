@@ -22,7 +22,7 @@ test('a held item that is edited starts afresh, and one that is removed is cance
   world.write('tasks/in-progress/1.md', 'new');
   rmSync(join(world.cwd, 'tasks/in-progress/2.md'));
   const { counts, tasks } = (await world.once()).json;
-  expect([counts, (await world.json('status', ...before)).tasks.map(({ status }) => status)]).toEqual([
+  expect([counts, (await world.json('status', ...before)).map(({ status }) => status)]).toEqual([
     { cancelled: 2, held: 1 },
     ['cancelled', 'cancelled'],
   ]);
