@@ -44,5 +44,6 @@ answers.push((await run({ prompt: 'hi', dryRun: true })).command?.[0], (await ru
 await run({ prompt: 'hi', max_turns: 3 });
 // @ts-expect-error: no such level
 await run({ prompt: 'hi', access: 'write' });
-// @ts-expect-error: a group has no answer of its own
-answers.push((await run({ each: '*', prompt: 'hi' })).result);
+// @ts-expect-error: a group has no session of its own
+answers.push((await run({ each: '*', prompt: 'hi' })).session_id);
+answers.push((await run({ team: ['codex'], prompt: 'hi' })).result);
