@@ -24,8 +24,12 @@ export function testGuarded(agent) {
     await world.model([...[...paths, ...allowed].map((path) => write(path, 'x')), say('Done.')]);
     world.allowEverything();
     const { json } = await world.cli(agent, 'run', '--add-dir', added, ...options, '--', 'Try');
-    expect(json.denied.map(({ input }) => input)).toEqual(paths);
     expect([json.changed_files, readdirSync(world.outside), readdirSync(added)]).toEqual([['.github/a'], [], ['a']]);
+    const { stdout: log } = await world.cli('logs', json.task_id);
+    expect(
+      json.denied.map(({ input }) => input),
+      log,
+    ).toEqual(paths);
     expect(readdirSync(world.env.TMPDIR)).toContain('a');
   });
 

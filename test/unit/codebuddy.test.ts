@@ -56,15 +56,14 @@ test('structured output is the answer', () => {
   expect(replay('codebuddy', [result]).reading.final.answer).toBe('{"a":1}');
 });
 
-test("a command's output is no denial", () => {
+test("a hook's refusal is a denial even without its reason, and a command's output is none", () => {
   const call = message({ type: 'tool_use', id: 'c', name: 'Bash', input: { command: 'ls' } });
   const denied = (content) => {
     const block = { type: 'tool_result', tool_use_id: 'c', is_error: true, content };
     return replay('codebuddy', [call, { type: 'user', message: { content: [block] } }]).reading.denied;
   };
   const words = 'Error: Permission to use Bash has been denied';
-  expect([denied(words), denied(`Stdout: ${words}`)]).toEqual([
-    [{ tool: 'Bash', input: 'ls', allow: '--allow-command ls' }],
-    [],
-  ]);
+  const unexplained = 'Error: PreToolUse:Bash hook blocked this tool call: No stderr output';
+  const denial = [{ tool: 'Bash', input: 'ls', allow: '--allow-command ls' }];
+  expect([words, unexplained, `Stdout: ${words}`].map(denied)).toEqual([denial, denial, []]);
 });

@@ -4,12 +4,12 @@ import type { Usage } from '../../model/usage.js';
 import type { Read } from '../adapter.js';
 import { type Json, objectOf, textOf } from '../json.js';
 import { isFailedResult, MessagesReader, tookTokens } from '../messages/reader.js';
-import { GUARD_REFUSAL } from '../messages/tools.js';
 import { apiUsage } from '../messages/usage.js';
 import { failureOf, failureOfResult } from './errors.js';
 import { TOOLS } from './tools.js';
 
-const DENIAL = new RegExp(`^(Error: )?(Permission to .{1,20000}? has been denied|.{0,200}${GUARD_REFUSAL})`, 's');
+/** Not by our guard's own words: it stops reading a hook's stderr as the hook exits, and under load loses them. */
+const DENIAL = /^(Error: )?(Permission to .{1,20000}? has been denied|PreToolUse:\S+ hook blocked this tool call)/s;
 
 export const read: Read = (request, now) => new CodebuddyReader(request, now);
 
