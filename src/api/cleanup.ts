@@ -1,11 +1,11 @@
-import { removeTasks } from '../engine/remove.js';
+import { removeTasks, removeUnrecorded } from '../engine/remove.js';
 import { isFinished } from '../model/task.js';
 import type { CleanupOptions } from '../model/verb-options.js';
 import { removeOldCursors } from '../store/cursors.js';
 import { readHistory } from '../store/history.js';
 import { openRuns } from '../store/ledgers.js';
 import { hasMark } from '../store/marks.js';
-import { type Entry, loadEntries, loadWithMessages } from './entry.js';
+import { type Entry, loadWithMessages } from './entry.js';
 import type { CleanupReply } from './replies.js';
 import { EXIT, isFinishedStatus, type Response } from './response.js';
 import { currentProject, selectIds } from './select.js';
@@ -27,14 +27,12 @@ export async function cleanup(ids: string[], options: CleanupOptions): Promise<R
   const isBare = ids.length === 0;
   const project = currentProject();
   const keys = isBare ? [...readHistory(project)] : selectIds(ids).keys;
-  const entries = (
-    await loadWithMessages(project, isBare && options.agent ? await ofAgent(project, keys, options.agent) : keys)
-  )
+  const entries = (await loadWithMessages(project, keys, isBare ? options.agent : undefined))
     .filter((entry) => !isBare || isFinishedStatus(entry.reply.status))
     .filter((entry) => isOldEnough(entry, options.older_than));
   const reasons = new Map<string, Reason>();
   const isForced = options.force === true;
-  const onBoard = openRuns();
+  const onBoard = isForced ? new Set<string>() : openRuns();
   for (const entry of entries) {
     const reason = await reasonToKeep(entry, { project, isBare, isForced, onBoard });
     if (reason) reasons.set(entry.key, reason);
@@ -47,6 +45,7 @@ export async function cleanup(ids: string[], options: CleanupOptions): Promise<R
     project,
     entries.filter(({ key }) => !reasons.has(key)),
   );
+  if (isBare) removeUnrecorded(project);
   removeOldCursors();
   const kept = entries.filter(({ key }) => !removed.has(key));
   const action = [...new Set(kept.map(({ key }) => ADVICE[reasons.get(key) ?? 'unfinished']))].join('. ');
@@ -56,10 +55,6 @@ export async function cleanup(ids: string[], options: CleanupOptions): Promise<R
     kept_omitted: Math.max(0, kept.length - MAX_LISTED) || undefined,
   };
   return { reply, exitCode: EXIT.done };
-}
-
-async function ofAgent(project: string, keys: string[], agent: string): Promise<string[]> {
-  return (await loadEntries(project, keys, agent)).map(({ key }) => key);
 }
 
 async function reasonToKeep(

@@ -47,15 +47,13 @@ export async function loadEntries(project: string, keys: Iterable<string>, agent
 }
 
 /** With the messages that these tasks have sent, of which there may be more than when they were selected. */
-export async function loadWithMessages(project: string, keys: string[]): Promise<Entry[]> {
-  const all = new Set(keys);
-  const entries: Entry[] = [];
-  for (const key of all) {
-    const entry = await loadEntry(project, key);
-    if (entry) entries.push(entry);
-    for (const message of entry?.seen ? sentBy(entry.seen.task) : []) all.add(message);
+export async function loadWithMessages(project: string, keys: string[], agent?: string): Promise<Entry[]> {
+  const entries = new Map((await loadEntries(project, keys, agent)).map((entry) => [entry.key, entry]));
+  for (const { seen } of entries.values()) {
+    const messages = seen ? sentBy(seen.task).filter((key) => !entries.has(key)) : [];
+    for (const entry of await loadEntries(project, messages)) entries.set(entry.key, entry);
   }
-  return entries;
+  return [...entries.values()];
 }
 
 /** This project's tasks with that mark. A task is unread from its start, so the unfinished ones are unread too. */

@@ -9,11 +9,13 @@ import { bestEffort, isDiskFull, readText } from '../os/files.js';
 import { readRequests } from '../store/inbox.js';
 import { currentTenure, readOwner, supervisorLog } from '../store/owners.js';
 import { exitFile, stateHome } from '../store/paths.js';
+import { isAbandoned } from './abandoned.js';
 import { isAgentGone } from './agent-life.js';
 import { AttemptLog } from './attempt-log.js';
 import { type Conclusion, conclude } from './conclude.js';
 
 const UNSTARTED = 'Its supervisor ended before the agent, or a check, was started';
+const ABANDONED = 'Its caller was killed while it submitted this, and nothing ran. Give that command again';
 export const HELD_UNSTARTED: Change = holdForResume(UNSTARTED);
 
 export interface Trace {
@@ -59,6 +61,7 @@ export async function fateOf(task: Task): Promise<{ change: Change } | { conclus
 
 /** Starting it would use the account of whoever happens to recover it, so it waits for `resume`. */
 function fateOfUnstarted(task: Task): Change {
+  if (isAbandoned(task)) return { type: 'cancel', at: task.created_at, detail: ABANDONED };
   if (task.state.phase === 'held')
     return holdForResume(`Its supervisor ended while it waited for a limit: ${task.state.detail}`);
   const fullDisk = isDiskFull(stateHome()) ? `; the disk of ${stateHome()} is full` : '';

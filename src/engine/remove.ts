@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { isFinished, type Task } from '../model/task.js';
 import { bestEffort } from '../os/files.js';
 import { killTree } from '../os/kill.js';
-import { readGroup, removeGroup } from '../store/groups.js';
+import { listGroups, readGroup, removeGroup } from '../store/groups.js';
 import { eraseFromHistory } from '../store/history.js';
 import { clearMark } from '../store/marks.js';
 import { moveName, nameOfKey } from '../store/names.js';
@@ -10,7 +10,9 @@ import { checkOwner, currentTenure } from '../store/owners.js';
 import { privateHome } from '../store/paths.js';
 import { readTask, removeTask, taskExists } from '../store/tasks.js';
 import { readThread, removeThread } from '../store/threads.js';
+import { wasNeverHandedOver } from './abandoned.js';
 import type { Observation } from './observe.js';
+import { releaseSlots } from './slots.js';
 
 /** `seen` is left out for a task whose record is damaged. */
 export interface Removable {
@@ -40,6 +42,23 @@ export async function removeTasks(project: string, candidates: Removable[]): Pro
   for (const [home, keys] of keysByProject) eraseFromHistory(home, keys);
   for (const [key, home] of groups) await removeGroupIfEmpty(key, home);
   return new Set(removed.map(({ key }) => key));
+}
+
+/** What killed callers had begun to store: no command shows a task that has no record. */
+export function removeUnrecorded(project: string): void {
+  for (const key of listGroups().filter(wasNeverHandedOver)) {
+    const group = bestEffort(() => readGroup(key));
+    if (group && group.project !== project) continue;
+    const unrecorded = group?.tasks.filter((task) => bestEffort(() => !readTask(task))) ?? [];
+    for (const task of unrecorded) {
+      removeTask(task);
+      releaseSlots(task);
+      clearMark(project, 'unfinished', task);
+      clearMark(project, 'unread', task);
+    }
+    eraseFromHistory(project, new Set(unrecorded));
+    if (!group?.tasks.some(taskExists)) removeGroup(key);
+  }
 }
 
 async function removeShared(thread: string): Promise<void> {

@@ -9,7 +9,7 @@ import { createGroup, removeGroup } from '../store/groups.js';
 import { appendToHistory } from '../store/history.js';
 import { clearMark, setMark } from '../store/marks.js';
 import { moveName } from '../store/names.js';
-import { type Tenure, takeOwnership } from '../store/owners.js';
+import { firstOwnership, type Tenure } from '../store/owners.js';
 import { taskFolder, worktreeFolder } from '../store/paths.js';
 import { createTask, saveIssue } from '../store/tasks.js';
 import { appendToThread } from '../store/threads.js';
@@ -78,8 +78,8 @@ export async function submit(
   const bases = tasks.some(({ key, worktree }) => worktree?.key === key) ? await import('./bases.js') : undefined;
   let [tenure, isAccepted]: [Tenure | undefined, boolean] = [undefined, false];
   try {
+    tenure = firstOwnership(group.key);
     createGroup(group);
-    tenure = takeOwnership(group.key) as Tenure;
     await storeTasks(tasks, tenure, submission);
     await bases?.pinBases(tasks);
     for (const { name, key } of isGroup ? [group, ...tasks] : [group]) {

@@ -1,8 +1,9 @@
 // Whoever owns a group is the only writer of its tasks. Each owner has a numbered file, and the highest number
 // counts. Creating the next one is exclusive, so of several takers exactly one wins, and no lock can go stale.
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Identity } from '../model/process.js';
-import { bestEffort, createExclusive, listFolder, writeAtomic } from '../os/files.js';
+import { bestEffort, createExclusive, listFolder, makeFolder, PRIVATE_FILE, writeAtomic } from '../os/files.js';
 import { identify, type Liveness, livenessOf } from '../os/identity.js';
 import { hasPulseStopped, pulse } from '../os/pulse.js';
 import { readRecord, serialize } from './format.js';
@@ -56,8 +57,19 @@ export function takeOwnership(group: string): Tenure | undefined {
   const current = currentTenure(group);
   if (current.epoch > 0 && checkOwner(current).liveness !== 'dead') return undefined;
   const next = { group, epoch: current.epoch + 1 };
-  const owner: Owner = { role: 'caller', identity: identify(process.pid) };
-  return createExclusive(ownerFile(next), serialize(owner)) ? next : undefined;
+  return createExclusive(ownerFile(next), thisCaller()) ? next : undefined;
+}
+
+/** Of a new group, for which nobody can compete. */
+export function firstOwnership(group: string): Tenure {
+  const tenure = { group, epoch: 1 };
+  makeFolder(groupFolder(group));
+  writeFileSync(ownerFile(tenure), thisCaller(), { mode: PRIVATE_FILE, flag: 'wx' });
+  return tenure;
+}
+
+function thisCaller(): string {
+  return serialize({ role: 'caller', identity: identify(process.pid) } satisfies Owner);
 }
 
 export function recordOwner(tenure: Tenure, owner: Owner): void {

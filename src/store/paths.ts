@@ -8,7 +8,8 @@ export function stateHome(): string {
 
 type HomeEntry =
   | ('config.yaml' | 'cache' | 'projects' | 'slots' | 'trust' | 'cursors' | 'threads' | 'trash' | 'writers')
-  | ('worktrees' | 'workspaces' | 'locks' | 'applying' | 'bytecode' | 'homes' | 'repos' | 'board' | 'borrowed');
+  | ('worktrees' | 'workspaces' | 'locks' | 'applying' | 'bytecode' | 'homes' | 'repos' | 'board' | 'borrowed')
+  | 'groups';
 
 export function homePath(name: HomeEntry): string {
   return join(stateHome(), name);

@@ -1,4 +1,5 @@
-import { lstatSync } from 'node:fs';
+import { existsSync, lstatSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
@@ -6,6 +7,8 @@ import { eventually, expectRefusal, StandInWorld } from '../support/world.js';
 
 const FAULTS = fileURLToPath(new URL('../support/faults.cjs', import.meta.url));
 const SEED = Number(process.env.SEED ?? 20_270_102);
+
+const listed = (folder) => (existsSync(folder) ? readdirSync(folder) : []);
 
 /** Tries a fault at step 1, 2, 3, … of a command, until the command gets through untouched. */
 async function atEveryStep(FAULT_IN, FAULT_KIND, leastSteps, trial, stride = 1) {
@@ -88,6 +91,34 @@ test('a caller that is killed at any step can repeat its request', { timeout: 24
     if ((await world.cli('status', name)).code === 2) await world.cli(...args);
     await expectOneRun(world, name);
   }),
+);
+
+test(
+  'a caller that is killed while it stores a group leaves no part to run, and nothing after `cleanup`',
+  { timeout: 240_000 },
+  () =>
+    atEveryStep(
+      'run',
+      'kill',
+      25,
+      async ({ world, name, env }) => {
+        const items = world.write('../items', `${name}\n${world.script(`${name}b`, [{ answer: 'Done' }])}`);
+        const { code } = await world.start(['run', '--bg', '--worktree', '--each-line', items, '--', '{item}'], { env })
+          .done;
+        const { counts } = await world.json('wait');
+        expect(
+          Object.keys(counts).filter((status) => status !== 'cancelled' || code === 0),
+          name,
+        ).toEqual(counts.completed === 2 ? ['completed'] : []);
+        expect((await world.json('cleanup', '--force')).kept, name).toBeUndefined();
+        const left = ['tasks', 'worktrees', 'workspaces'].flatMap((folder) => listed(join(world.home, folder)));
+        const groups = listed(join(world.home, 'groups')).filter((key) =>
+          existsSync(join(world.home, 'groups', key, 'group.json')),
+        );
+        expect([left, groups, world.git('for-each-ref', 'refs/subagent')], name).toEqual([[], [], '']);
+      },
+      Number(process.env.STRIDE ?? 3),
+    ),
 );
 
 test('a caller that meets a full disk at any step is refused, and leaves no task', { timeout: 240_000 }, () =>

@@ -113,7 +113,9 @@ test('no task is lost, repeated or stuck, and nothing is left over', { timeout: 
   await Promise.all(Array.from({ length: GROUPS_AT_ONCE }, lane));
   expect(agents.length).toBeGreaterThan(TASKS);
   await world.cli('wait');
-  expect(await world.json('cleanup')).toEqual({ cleaned: GROUP_SIZE * Math.ceil(TASKS / GROUP_SIZE) });
+  const { cleaned, kept } = await world.json('cleanup');
+  // A caller that is killed as it submits leaves some more, which are cancelled.
+  expect([cleaned >= TASKS, kept]).toEqual([true, undefined]);
   const left = ['tasks', 'worktrees', 'workspaces'].flatMap((folder) => readdirSync(join(world.home, folder)));
   expect([left, world.heldSlots(), world.git('worktree', 'list').trim().split('\n').length]).toEqual([[], [], 1]);
   expect(world.git('for-each-ref', 'refs/subagent')).toBe('');
