@@ -1,114 +1,42 @@
-// V8 parses all of a file before it runs any of it, and that alone would double the time of `status`. So the
-// source is split at its dynamic imports, each chunk is stored as a comment, which V8 only skims, and loader.mjs
-// compiles it on demand.
+// V8 parses all of a file before it runs any of it, and that alone would double the time of `status`. So each chunk
+// is stored as a comment, which V8 only skims, and loader.mjs compiles it on demand.
 import { createHash } from 'node:crypto';
 import { readdirSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { join } from 'node:path';
 import { brotliCompressSync } from 'node:zlib';
 import { build, transform } from 'esbuild';
-import { dashboardFiles, dashboardInputs } from './dashboard.mjs';
+import { dashboardInputs } from './dashboard.mjs';
 import { read, root } from './project.mjs';
-import { installedSkill } from './skill.mjs';
+import { chunks } from './split.mjs';
 
-const common = { platform: 'node', target: 'node20', minify: true, legalComments: 'none' };
+const common = { platform: 'node', target: 'node20', format: 'cjs', minify: true, legalComments: 'none' };
 
-/** BullMQ does not say that its modules may be dropped, and so would bring its Postgres and its flows along. */
-const lean = {
-  name: 'lean',
-  setup({ onResolve, resolve }) {
-    onResolve({ filter: /^bullmq$|^\./ }, async ({ path, importer, resolveDir, kind, pluginData }) => {
-      if (pluginData || !(path === 'bullmq' || importer.includes('bullmq'))) return undefined;
-      const found = await resolve(path.replace(/^bullmq$/, '$&/dist/esm'), { resolveDir, kind, pluginData: true });
-      return { ...found, sideEffects: false, pluginData: undefined };
-    });
-  },
-};
-
-const { outputFiles, metafile } = await build({
-  ...common,
-  absWorkingDir: root,
-  entryPoints: { main: 'src/cli/main.ts', library: 'src/library/index.ts' },
-  // These two would patch the process of a program that uses the library.
-  alias: { 'signal-exit': './scripts/build/no-exit-hook.cjs', 'graceful-fs': 'node:fs' },
-  plugins: [lean],
-  bundle: true,
-  splitting: true,
-  format: 'esm',
-  outdir: 'chunks',
-  write: false,
-  metafile: true,
-  define: {
-    PACKAGE_VERSION: JSON.stringify(JSON.parse(read('package.json')).version),
-    SKILL_FILES: JSON.stringify(JSON.stringify(installedSkill())),
-    DASHBOARD_FILES: JSON.stringify(JSON.stringify(dashboardFiles)),
-    'import.meta.filename': '__filename',
-    // Used only for `createRequire`, which takes a path as well.
-    'import.meta.url': '__filename',
-  },
-});
-
-/**
- * esbuild's own conversion defines getters and helpers in each chunk, which costs a tenth of a command.
- * Exports become plain values instead, so no module may export a variable that it later reassigns.
- */
-function withPlainExports(text) {
-  return text
-    .replace(/export\{([^}]*)\};\s*$/, (_, list) => `provide({${list.replace(/([\w$]+) as ([\w$]+)/g, '$2:$1')}});`)
-    .replace(/\bimport\(("\.\/[\w-]+\.js")\)/g, 'requireLater($1)');
-}
-
-function reachedFrom(entries, isFollowed) {
-  const reached = new Set(
-    Object.keys(metafile.outputs).filter((name) => entries.test(metafile.outputs[name].entryPoint)),
-  );
-  for (const name of reached)
-    for (const { path, external, kind } of metafile.outputs[name].imports)
-      if (!external && isFollowed(path, kind)) reached.add(path);
-  return reached;
-}
-
-/** Every command pays for the size of the bundle, so what only a server or a queue needs is in a second file. */
-const isExtra = ({ entryPoint = '' }) =>
-  /^src\/(board\/|server\/|cluster\/|queue\/|engine\/lend\/|api\/queue\.ts)/.test(entryPoint);
-const essential = reachedFrom(/^src\/(cli\/main|library\/index)\.ts/, (path) => !isExtra(metafile.outputs[path]));
-
-/** Each tier has a file of bytecode, so that a command reads none for the code of slower ones. */
-const tiers = [
-  /^src\/(cli\/(main|program|commands\/(status|result))|engine\/activity|adapters\/\w+\/(stream|text))\.ts/,
-  /^src\/(cli\/(flags|commands\/(run|wait|agents))|api\/attend|adapters\/\w+\/index)\.ts/,
-].map((entries) => reachedFrom(entries, (_, kind) => kind === 'import-statement'));
-const tierOf = (name) => [...tiers, essential].findIndex((tier) => tier.has(name));
-
-/** Large libraries that few commands load. Node takes 4 ms to read each megabyte of the bundle. */
-const isPacked = (name, code) => tierOf(name) === tiers.length && code.length > 30_000;
-
-const strayed = [...essential]
-  .flatMap((name) => Object.keys(metafile.outputs[name].inputs))
-  .find((path) => /node_modules\/(ioredis|bullmq|hono)\//.test(path));
-if (strayed) throw new Error(`${strayed} would slow every command; import it only from what \`isExtra\` names`);
+/** Node takes 4 ms to read each megabyte of the bundle, so large chunks that few commands load are compressed. */
+const PACKED_FROM_CHARS = 12_000;
 
 const [names, extras] = [[], {}];
 let vault = '';
-for (const { path, text } of outputFiles.toSorted((a, b) => (a.path < b.path ? -1 : 1))) {
-  const supported = { 'dynamic-import': false, 'template-literal': false };
-  const code = (await transform(withPlainExports(text), { ...common, format: 'cjs', supported })).code.trimEnd();
-  const wrapped = `(function(require,requireLater,provide,__filename,CACHES){${code}})`;
-  if (!essential.has(`chunks/${basename(path)}`)) {
-    extras[`./${basename(path)}`] = wrapped;
+for (const { name, code, inputs, isEssential, isUsual } of chunks) {
+  const small = (await transform(code, { ...common, supported: { 'template-literal': false } })).code.trimEnd();
+  const wrapped = `(function(require,exports,__filename,UNCACHED){${small}})`;
+  if (!isEssential) {
+    extras[name] = wrapped;
     continue;
   }
+  const strayed = inputs.find((path) => /node_modules\/(ioredis|bullmq|hono)\//.test(path));
+  if (strayed) throw new Error(`${strayed} would slow every command; import it only from what \`isExtra\` names`);
   // One other character would make V8 hold the whole file at two bytes each.
-  if (/[\r\n]/.test(code) || Buffer.byteLength(code) !== code.length)
-    throw new Error(`${path} is not one line of ASCII`);
-  names.push(`./${basename(path)}`);
+  if (/[\r\n]/.test(small) || Buffer.byteLength(small) !== small.length)
+    throw new Error(`The chunk of ${inputs.at(-1)} is not one line of ASCII`);
+  names.push(name);
+  const isPacked = !isUsual && small.length > PACKED_FROM_CHARS;
   // Bun drops comments that have no `!`.
-  const name = `chunks/${basename(path)}`;
-  vault += `//!${tierOf(name)}${isPacked(name, code) ? brotliCompressSync(wrapped).toString('base64') : wrapped}\n`;
+  vault += `//!${isPacked ? brotliCompressSync(wrapped).toString('base64') : wrapped}\n`;
 }
 
 /** The bundled packages' licences ask for their text to travel with their code. */
 function notices() {
-  const used = Object.values(metafile.outputs).flatMap(({ inputs }) => Object.keys(inputs));
+  const used = chunks.flatMap(({ inputs }) => inputs);
   const folders = new Set(
     [...used, ...dashboardInputs].flatMap((path) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []),
   );
@@ -124,7 +52,6 @@ const alone = {
   ...common,
   absWorkingDir: root,
   bundle: true,
-  format: 'cjs',
   write: false,
   logOverride: { 'commonjs-variable-in-esm': 'silent' },
 };
@@ -132,7 +59,7 @@ const loader = (await build({ ...alone, entryPoints: ['scripts/build/loader.mjs'
 const digest = createHash('sha256')
   .update(vault + loader + JSON.stringify(extras))
   .digest('hex');
-const exported = metafile.outputs['chunks/library.js'].exports.join(', ');
+const exported = chunks.find(({ name }) => name === './library').exports.join(', ');
 
 export const bundleFiles = {
   'dist/subagent-cli.cjs': `#!/usr/bin/env node

@@ -12,8 +12,8 @@ const DEFERRED = new Set(['node:child_process', 'node:crypto', 'node:tty']);
 const [, ...lines] = String(vault).split('\n');
 const modules = new Map();
 const isCommand = require.main === module;
-/** By tier, for src/cli/code-cache.ts. */
-const caches = new Map();
+/** For src/cli/code-cache.ts. */
+const uncached = new Map();
 let extras;
 
 /** What only `serve`, `worker` and `--queue` need. */
@@ -26,56 +26,36 @@ function readExtras() {
   });
 }
 
-/** A line has its chunk's tier, and then the code, as it is or in Brotli. */
-function chunkOf(name) {
-  const number = NAMES.indexOf(name);
-  if (number < 0) {
+function codeOf(name) {
+  if (!NAMES.includes(name)) {
     extras ??= readExtras();
-    return { tier: 'extras', number: Object.keys(extras).indexOf(name), code: extras[name] };
+    return extras[name];
   }
-  const line = lines[number].trimStart();
-  const [tier, text] = [line['//!'.length], line.slice('//!0'.length)];
-  const code =
-    text[0] === '(' ? text : require('node:zlib').brotliDecompressSync(Buffer.from(text, 'base64')).toString();
-  return { tier, number, code };
-}
-
-function cacheOf(tier) {
-  const build = `${BUILD}-${tier}`;
-  // A supervisor lives long, so its memory counts for more than its start.
-  const isWanted = tier === 'extras' || process.argv[2] !== SUPERVISE;
-  if (!caches.has(tier))
-    caches.set(tier, { build, cached: isWanted ? readBytecode(build) : new Map(), compiled: new Map() });
-  return caches.get(tier);
+  const text = lines[NAMES.indexOf(name)].trimStart().slice('//!'.length);
+  return text[0] === '(' ? text : require('node:zlib').brotliDecompressSync(Buffer.from(text, 'base64')).toString();
 }
 
 function compile(name) {
-  const { tier, number, code } = chunkOf(name);
   // A test runner may give a module a realm of its own, with another `process.env`, and `Script` would leave it.
-  if (!isCommand) return new Function(`return ${code}`)();
-  const { cached, compiled } = cacheOf(tier);
-  const script = new Script(code, { filename: name, cachedData: cached.get(number) });
-  compiled.set(number, script);
+  if (!isCommand) return new Function(`return ${codeOf(name)}`)();
+  // A supervisor lives long, so its memory counts for more than its start.
+  if (process.argv[2] === SUPERVISE && NAMES.includes(name)) return new Script(codeOf(name), name).runInThisContext();
+  const id = `${BUILD}-${name.slice('./'.length)}`;
+  const script = new Script(codeOf(name), { filename: name, cachedData: readBytecode(id) });
+  if (script.cachedDataRejected !== false) uncached.set(id, script);
   return script.runInThisContext();
 }
 
 function load(name) {
-  if (DEFERRED.has(name))
-    return new Proxy({}, { get: (_, key) => (key === '__esModule' ? false : require(name)[key]) });
+  if (DEFERRED.has(name)) return new Proxy({}, { get: (_, key) => require(name)[key] });
   if (!name.startsWith('./')) return require(name);
   if (!modules.has(name)) {
-    const run = compile(name);
-    modules.set(name, {});
-    run(
-      load,
-      async (later) => load(later),
-      (exports) => modules.set(name, exports),
-      __filename,
-      caches,
-    );
+    const [run, exports] = [compile(name), {}];
+    modules.set(name, exports);
+    run(load, exports, __filename, uncached);
   }
   return modules.get(name);
 }
 
-if (isCommand) load('./main.js');
-else module.exports = load('./library.js');
+if (isCommand) load('./main');
+else module.exports = load('./library');

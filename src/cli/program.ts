@@ -17,8 +17,7 @@ export async function runProgram(typed: string[]): Promise<number> {
   const response = await verb.act(parsed.words, options, parsed.words.length - afterDashes(args).length);
   if (response?.reply !== undefined && printJson(response.reply)) response.onDelivered?.();
   // Other commands may have to store nothing.
-  if (name === 'run' && !options.dry_run)
-    await fillCodeCache((response?.reply as { agent?: string } | undefined)?.agent);
+  if (name === 'run' && !options.dry_run) await fillCodeCache(response?.reply ?? {});
   return response?.exitCode ?? EXIT.done;
 }
 

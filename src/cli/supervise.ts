@@ -4,7 +4,7 @@ import { supervise } from '../engine/supervisor.js';
 import { Notifier } from '../hooks/notifier.js';
 import { bestEffort } from '../os/files.js';
 import { stateHome } from '../store/paths.js';
-import { fillExtrasCache } from './code-cache.js';
+import { saveCodeCache } from './code-cache.js';
 
 /** Killing a supervisor politely cancels its work. Its stderr is a log in its group's folder. */
 export async function runSupervisor([group = '', epoch]: string[]): Promise<number> {
@@ -21,6 +21,6 @@ export async function runSupervisor([group = '', epoch]: string[]): Promise<numb
     report,
     newWatcher: (givenEnv) => new Notifier(givenEnv, report),
   });
-  fillExtrasCache();
+  saveCodeCache();
   return 0;
 }

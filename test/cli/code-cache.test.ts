@@ -9,33 +9,27 @@ async function worldWithCache() {
   const world = new StandInWorld();
   await world.run('first', ANSWER, '--bg');
   await world.outcome('first');
-  const names = readdirSync(join(world.home, 'bytecode'));
-  return {
-    world,
-    file: join(
-      world.home,
-      'bytecode',
-      names.find((name) => name.includes('-0-')),
-    ),
-  };
+  const folder = join(world.home, 'bytecode');
+  const files = () => readdirSync(folder).map((name) => join(folder, name));
+  return { world, files, file: files().toSorted((a, b) => statSync(b).size - statSync(a).size)[0] };
 }
 
 test('V8 accepts the bytecode of an earlier run, so it is not written again', async () => {
-  const { world, file } = await worldWithCache();
-  const { ino } = statSync(file);
+  const { world, files } = await worldWithCache();
+  const inodes = files().map((file) => statSync(file).ino);
   await world.run('second', ANSWER, '--bg');
-  expect(statSync(file).ino).toBe(ino);
+  expect(files().map((file) => statSync(file).ino)).toEqual(expect.arrayContaining(inodes));
 });
 
 test.each([
   ['empty', () => ''],
   ['cut short', (bytes) => bytes.subarray(0, bytes.length / 2)],
-  ['zeros after its index', (bytes) => bytes.fill(0, bytes.indexOf('\n') + 1)],
-  ['missing a block', (bytes) => bytes.fill(0, 8192, 12_288)],
-  ['other JSON', () => '{"lengths":7}\n'.repeat(2)],
+  ['all zeros', (bytes) => bytes.fill(0)],
+  ['missing a block', (bytes) => bytes.fill(0, bytes.length >> 3, bytes.length >> 2)],
+  ['other text', () => 'words\n'.repeat(200)],
 ])('a cache that is %s changes no reply, and is replaced', async (_, damage) => {
-  const { world, file } = await worldWithCache();
-  writeFileSync(file, damage(readFileSync(file)));
+  const { world, files, file } = await worldWithCache();
+  for (const each of files()) writeFileSync(each, damage(readFileSync(each)));
   const { ino } = statSync(file);
   expect(await world.json('result', 'first')).toMatchObject({ result: 'Hello' });
   expect((await world.run('second', ANSWER)).json).toMatchObject({ result: 'Hello' });
