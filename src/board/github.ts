@@ -90,12 +90,8 @@ export class GitHubSource implements Source {
       await sleep(20);
     const [issue, path] = [await this.issueOf(run), `/issues/${run.ref}`];
     if (!issue) return;
-    const comments = await commentsOf(
-      this.repo,
-      Number(run.ref),
-      { ...issue, comments: undefined },
-      Number.POSITIVE_INFINITY,
-    );
+    // Whatever count the issue gives, as that may lag.
+    const comments = await commentsOf(this.repo, Number(run.ref), {}, Number.POSITIVE_INFINITY);
     if (!comments.some(({ body }) => textOf(body)?.startsWith(markerOf(run)))) {
       const onStart = (pid: number): void => {
         run.poster = identify(pid);

@@ -10,6 +10,7 @@ import { environmentFor, findGh } from './gh.js';
 
 const MAX_WAIT_MS = 60_000;
 const MAX_TRIES = 3;
+const REDIRECT = 307;
 /** These would colour or add to what it prints. */
 const PLAIN = { GH_FORCE_TTY: undefined, CLICOLOR_FORCE: undefined, GH_DEBUG: undefined, DEBUG: undefined };
 
@@ -32,7 +33,11 @@ interface Call {
 export class Unanswered extends SubagentError {}
 
 /** `path` starts below the repository's. */
-export async function request(repo: Hosted, path: string, call: Call = {}, tries = 1): Promise<Answer> {
+export function request(repo: Hosted, path: string, call: Call = {}): Promise<Answer> {
+  return send(repo, `repos/${repo.name}${path}`, call, 1);
+}
+
+async function send(repo: Hosted, place: string, call: Call, tries: number): Promise<Answer> {
   const { body, method, expected = [], onStart } = call;
   const gh = findGh();
   if (!gh)
@@ -41,7 +46,6 @@ export async function request(repo: Hosted, path: string, call: Call = {}, tries
       'GitHub is reached through gh, which is not on PATH',
       'Install the GitHub CLI, then: gh auth login',
     );
-  const place = `repos/${repo.name}${path}`;
   const command = [
     gh,
     'api',
@@ -55,6 +59,9 @@ export async function request(repo: Hosted, path: string, call: Call = {}, tries
   const [, code, head = '', content = ''] = /^HTTP\S+ (\d+)(.*?)\r?\n\r?\n(.*)/s.exec(stdout) ?? [];
   const header = (name: string): string | undefined => new RegExp(`^${name}: *(.*)`, 'im').exec(head)?.[1];
   const [status, parsed] = [Number(code), bestEffort(() => JSON.parse(content))];
+  // A repository that was renamed. gh follows that only where it has no body to send again.
+  const moved = status === REDIRECT && header('location')?.match(/repositories\/\d+\/\S+/)?.[0];
+  if (moved && tries < MAX_TRIES) return send(repo, moved, call, tries + 1);
   const said = oneLine(textOf(objectOf(parsed).message) ?? stderr, 400);
   const waitMs = status === 403 || status === 429 ? limitWait(header, said) : undefined;
   if ((status < 300 && (parsed || method)) || (expected.includes(status) && waitMs === undefined))
@@ -65,7 +72,7 @@ export async function request(repo: Hosted, path: string, call: Call = {}, tries
     throw new Unanswered('limit_exceeded', `${repo.host} limits the rate of requests: ${said}`, action);
   }
   await sleep(waitMs);
-  return request(repo, path, call, tries + 1);
+  return send(repo, place, call, tries + 1);
 }
 
 /** In the order that GitHub's docs give. A limit that names no time lasts a minute or more. */

@@ -18,10 +18,12 @@ const TIP = 'refs/remotes/origin/HEAD';
 export function fetchTip(remote: Remote): Promise<string> {
   const gitDir = cloneFolder(remote.id);
   return withClaim('remote', remote.id, async () => {
-    const isNew = !existsSync(join(gitDir, TIP)) && !existsSync(join(gitDir, 'packed-refs'));
+    // Its refs prove nothing here: git may keep them in a table, and the clone holds the work of other tasks.
+    const isNew = !existsSync(gitDir);
     makeFolder(dirname(gitDir));
     try {
-      if (isNew) await createBare(gitDir);
+      // Whoever began it may have been killed.
+      if (![TIP, 'packed-refs'].some((name) => existsSync(join(gitDir, name)))) await createBare(gitDir);
       await talkTo(remote, gitDir, FETCH, [`+HEAD:${TIP}`]);
       return (await (await Objects.of(gitDir)).resolve(TIP)) as string;
     } catch (error) {

@@ -8,10 +8,10 @@ export function findGh(): string | undefined {
   return findExecutable('gh', process.env);
 }
 
-/** gh would hand an enterprise token to any host, so that is kept for the one in GH_HOST. */
+/** gh would hand an enterprise token to any host, and older ones a codespace's too. Only GH_HOST may have those. */
 export function environmentFor(host: string | undefined): NodeJS.ProcessEnv {
   const isChosen = host !== undefined && host === process.env.GH_HOST?.toLowerCase();
-  return isChosen ? process.env : without(process.env, ENTERPRISE_TOKENS);
+  return isChosen ? process.env : without(process.env, [...ENTERPRISE_TOKENS, 'CODESPACES']);
 }
 
 /** The token of `gh auth login`, so that it can be kept out of what is pushed. */

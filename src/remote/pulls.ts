@@ -8,7 +8,9 @@ const UNPROCESSABLE = 422;
 /** Its present name and its default branch. Refuses one that could take no pull request from this login. */
 export async function checkPushable(repo: Hosted): Promise<Hosted & { base: string }> {
   const { permissions, archived, default_branch, full_name } = objectOf((await request(repo, '')).body);
-  if (objectOf(permissions).push === false || archived === true) {
+  const { pull, push } = objectOf(permissions);
+  // For an app's token, as in GitHub Actions, all are false whatever it may do.
+  if ((pull === true && push === false) || archived === true) {
     const detail = `${repo.name} ${archived ? 'is archived' : 'takes no push from your login'}`;
     throw new SubagentError('invalid_usage', detail, 'Name a fork of yours in --repo, or leave --pr out');
   }

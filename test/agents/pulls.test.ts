@@ -1,7 +1,7 @@
 // From an issue to a pull request, with the real gh and git.
 
 import { once } from 'node:events';
-import { existsSync, readdirSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:https';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
@@ -272,6 +272,33 @@ test('ten runs at once on a new remote share one clone, and a later one sees new
   expect(world.read('a.txt', workspace)).toBe('new\n');
 });
 
+test('a fetch that fails keeps a clone that has work, also where its refs are no files', async () => {
+  const { world, hub } = await shop();
+  await world.run('t', writes({ 'a.txt': 'new\n' }), '--repo', 'acme/shop');
+  const [clone] = readdirSync(join(world.home, 'repos'));
+  // As with a reftable, which the git of the tests cannot make.
+  for (const path of [join(world.home, 'repos', clone, 'git/refs/remotes'), hub.bare])
+    rmSync(path, { recursive: true });
+  expectRefusal(await world.cli('run', '--repo', 'acme/shop', '--', 'hi'), 'invalid_usage', /cannot be fetched/);
+  expect((await world.json('result', 't', '--diff')).diff).toContain('+new');
+});
+
+test("an app's token, for which GitHub lists no permission at all, opens a pull request", async () => {
+  const { world, hub } = await shop();
+  hub.permissions = { pull: false, push: false };
+  expect((await world.run('t', writes({ 'a.txt': 'new\n' }), ...PR)).json.pr_url).toBe(URL);
+});
+
+test('the board writes to a repository that has been renamed', async () => {
+  const { world, hub } = await shop();
+  world.configure({
+    board: { dev: { source: { github: 'acme/old', label: 'ai' }, next: 'done', prompt: 'hi {item}' } },
+  });
+  hub.issues[1] = { title: 'One', labels: ['ai'] };
+  await world.cli('serve', '--once');
+  expect(hub.issues[1]).toMatchObject({ labels: ['done'], comments: [{ body: expect.stringContaining('completed') }] });
+});
+
 test("--issue and --pr alone are about the checkout's origin", async () => {
   const { world, hub } = await shop();
   hub.issues[1] = { title: 'First', body: null };
@@ -283,7 +310,7 @@ test("--issue and --pr alone are about the checkout's origin", async () => {
   expect(JSON.stringify(world.stateFiles())).not.toContain('user:secret');
 });
 
-test("over HTTPS git gets gh's token, and an enterprise token goes to no host but GH_HOST", async () => {
+test("over HTTPS git gets gh's token, and an enterprise's or a codespace's goes to no host but GH_HOST", async () => {
   const world = new StandInWorld();
   const pem = await world.output(wordsOf('openssl req -x509 -newkey ed25519 -nodes -subj /CN=test -keyout - -out -'));
   const logins = new Set();
@@ -293,7 +320,7 @@ test("over HTTPS git gets gh's token, and an enterprise token goes to no host bu
   });
   await once(server.listen(443, '127.0.0.1'), 'listening');
   onTestFinished(() => server.close());
-  const env = { GH_ENTERPRISE_TOKEN: TOKEN, GIT_SSL_NO_VERIFY: '1' };
+  const env = { GH_ENTERPRISE_TOKEN: TOKEN, CODESPACES: 'true', GITHUB_TOKEN: 'ghu_dummy', GIT_SSL_NO_VERIFY: '1' };
   await world.call(['run', '-r', 'https://127.0.0.1/a/b', '--', 'hi'], { env });
   expect([...logins]).toEqual([]);
   await world.call(['run', '-r', 'a/b', '--', 'hi'], { env: { ...env, GH_HOST: '127.0.0.1' } });
@@ -341,7 +368,7 @@ test('what cannot work is refused with the fix, asks for no password, and leaves
     await refused([repo], 'invalid_usage', /--repo/);
   const { stdout } = await world.cli('run', '--repo', 'https://me:hunter2@example.com/a/b', '--', 'hi');
   expect([stdout.includes('login in its URL'), stdout.includes('hunter2')]).toEqual([true, false]);
-  hub.mayPush = false;
+  hub.permissions = { pull: true, push: false };
   await refused(PR, 'invalid_usage', /takes no push/);
   const reset = Math.round(Date.now() / 1000) + 3600;
   hub.intercept = () => [

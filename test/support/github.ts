@@ -1,4 +1,4 @@
-// A GitHub on loopback, as its REST docs describe it, with git's own server for the repository acme/shop.
+// A GitHub on loopback, as its REST docs describe it, with git's own server for the repository acme/shop, once acme/old.
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
@@ -20,7 +20,7 @@ export async function fakeGitHub(world) {
     issues: {},
     pulls: [],
     requests: [],
-    mayPush: true,
+    permissions: { pull: true, push: true },
     roles: { tester: 'admin' },
     intercept: () => undefined,
   };
@@ -47,10 +47,11 @@ export async function fakeGitHub(world) {
   return hub;
 }
 
-function answer(hub, { pathname, searchParams }, sent, method) {
-  const [, rest] = /^\/repos\/acme\/shop(.*)/.exec(pathname) ?? [];
-  if (rest === '')
-    return [200, { full_name: 'acme/shop', default_branch: 'trunk', permissions: { push: hub.mayPush } }];
+function answer(hub, { href, pathname, searchParams }, sent, method) {
+  const location = href.replace('/repos/acme/old', '/repositories/7');
+  if (location !== href) return [method === 'GET' ? 301 : 307, { message: 'Moved Permanently' }, { location }];
+  const [, rest] = /^\/(?:repos\/acme\/shop|repositories\/7)(.*)/.exec(pathname) ?? [];
+  if (rest === '') return [200, { full_name: 'acme/shop', default_branch: 'trunk', permissions: hub.permissions }];
   const open = hub.pulls.filter(({ state }) => state === 'open');
   if (rest === '/pulls' && !sent) return [200, open.filter(({ head }) => `acme:${head}` === searchParams.get('head'))];
   if (rest === '/pulls') {
