@@ -23,7 +23,6 @@ export function inContainer(
 ): Program {
   const variables = Object.entries(env).filter(([, value]) => value !== undefined);
   const [uid, gid] = userIds();
-  const asCaller = isPodman(engine) && uid !== 0 ? ['--userns=keep-id'] : [];
   const command = [
     ...[
       engine,
@@ -36,8 +35,8 @@ export function inContainer(
     ],
     // The log is ours, and the engine would keep a second copy.
     ...['--log-driver=none', '--cap-drop=ALL', '--security-opt=no-new-privileges', '--security-opt=label=disable'],
-    // Podman's init is a package of its own, which may be missing.
-    ...(isPodman(engine) ? asCaller : ['--init']),
+    // Podman's init is a package of its own, which may be missing. Its `rm --force` would first wait ten seconds.
+    ...(isPodman(engine) ? ['--stop-timeout=0', ...(uid === 0 ? [] : ['--userns=keep-id'])] : ['--init']),
     ...[`--user=${is_rootless ? '0:0' : `${uid}:${gid}`}`, `--memory=${memory}`, `--memory-swap=${memory}`],
     ...(network ? [`--network=${network}`] : []),
     ...mountArgs(mounts),

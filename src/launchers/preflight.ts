@@ -72,6 +72,9 @@ async function checkEngine({
     capture([engine, 'image', 'inspect', '--format={{.Id}}', settings.image]),
     mayBeRootless ? capture([engine, 'info', '--format={{.SecurityOptions}}']) : undefined,
   ]);
+  // Podman may be installed as `docker` too, and needs other flags. Only its ids have no `sha256:`.
+  const podman = !isPodman(engine) && /^[\da-f]{64}$/m.test(image.stdout) && findExecutable('podman', process.env);
+  if (podman) return { ...settings, engine: podman };
   if (image.ok) return { ...settings, engine, is_rootless: info?.stdout.includes('name=rootless') || undefined };
   if (!/no such image|image not known|failed to find image/i.test(image.stderr))
     throw new SubagentError(

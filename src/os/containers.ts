@@ -9,8 +9,8 @@ export async function findContainers(engine: string, marker: string): Promise<st
   return listed?.ok ? (listed.stdout.match(/^[\da-f]{12,}$/gm) ?? []) : undefined;
 }
 
-/** A container outlives its client. */
+/** A container outlives its client. Despite `run --rm`, the unnamed volumes of its image would outlive this. */
 export async function removeContainers(engine: string, marker: string): Promise<void> {
   const ids = await findContainers(engine, marker);
-  if (ids?.length) await capture([engine, 'rm', '--force', ...ids]);
+  if (ids?.length) await capture([engine, 'rm', '--force', '--volumes', ...ids]);
 }

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { chmodSync, existsSync, statSync, writeFileSync } from 'node:fs';
+import { chmodSync, existsSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, expect, onTestFinished, test } from 'vitest';
 import { IMAGE, startDocker } from '../support/engine.mjs';
@@ -152,9 +152,11 @@ test("a home that is a repository stays hidden, and a submodule's .git is read-o
   );
 });
 
-test('a container that could not be removed is told of, and goes with the next cancel', async () => {
+test('a container that could not be removed is told of, and goes with the next cancel, as does its volume', async () => {
   const { world, shell } = inDocker();
-  const { pid } = await shell("trap '' TERM; touch up; while :; do sleep 1; done", '--bg', '--task-id', 't');
+  engine.docker('import', '--change=ENV PATH=/usr/bin', '--change=VOLUME /v', engine.archive, 'volume:1');
+  const script = "trap '' TERM; touch up; while :; do sleep 1; done";
+  const { pid } = await shell(script, '--bg', '--task-id', 't', '--image', 'volume:1');
   await eventually(() => expect(world.read('up')).toBe(''));
   await kill(pid);
   const { json } = await world.call(['cancel', 't'], { env: { DOCKER_HOST: `unix://${world.path('none')}` } });
@@ -163,7 +165,7 @@ test('a container that could not be removed is told of, and goes with the next c
     expect.stringMatching(/^subagent-/),
   ]);
   await world.cli('cancel', 't');
-  expect(containers()).toBe('');
+  expect([containers(), engine.docker('volume', 'ls', '--quiet')]).toEqual(['', '']);
 });
 
 test('it runs as the caller', async () => {
@@ -176,7 +178,7 @@ test('it runs as the caller', async () => {
   expect([json.result, statSync(join(world.cwd, 'a')).uid]).toEqual(['4321', 4321]);
 });
 
-test('Podman serves as well', async () => {
+test('Podman serves as well, also under the name docker', async () => {
   const { world, shell } = inDocker();
   const flags = `--root ${engine.folder}/podman --runroot ${engine.folder}/run --tmpdir ${engine.folder}/tmp --runtime runc --cgroup-manager cgroupfs --events-backend none`;
   writeFileSync(world.path('bin/podman'), `#!/bin/sh\nPATH=$PATH:/usr/sbin exec /usr/bin/podman ${flags} "$@"\n`, {
@@ -195,7 +197,14 @@ test('Podman serves as well', async () => {
     result: '?? b',
     changed_files: ['b'],
   });
-  expect((await shell('sleep 300', '--timeout', '1')).cause).toBe('total');
+  symlinkSync('podman', world.path('bin/docker'));
+  world.configure(CONFIG);
+  const stopped = shell('touch up; sleep 300', '--task-id', 't');
+  await eventually(() => expect(world.read('up')).toBe(''));
+  const format = '--format={{.HostConfig.Init}} {{.Config.StopTimeout}}';
+  expect((await world.output(['podman', 'inspect', '--latest', format])).trim()).toBe('false 0');
+  await world.cli('cancel', 't');
+  expect((await stopped).status).toBe('cancelled');
   expect(await world.output(['podman', 'ps', '--all', '--quiet'])).toBe('');
 });
 
