@@ -133,8 +133,9 @@ test("a project's hooks need trust, and a worker that edits the script neither r
   expect([statuses(json), world.read('calls')]).toEqual([{ a: 'completed', b: 'held' }, 'before\n']);
 });
 
-test('an approval expires, with or without a supervisor', async () => {
+test('an approval expires, with or without a supervisor, and with one its hooks hear of it', async () => {
   const world = new StandInWorld();
+  world.configure({ hooks: [{ on: 'failed', run: 'cat >>events' }] });
   const hold = (id) =>
     world.json('run', '--bg', '--task-id', id, '--approval', '--approval-timeout', '1.5', '--', 'hi');
   expect(await hold('kept')).toMatchObject({ status: 'held', expires_at: expect.stringMatching(/Z$/) });
@@ -156,5 +157,10 @@ test('an approval expires, with or without a supervisor', async () => {
     );
     expectRefusal(await world.cli('approve', id), 'invalid_usage', /Nothing/);
   }
+  await eventually(() =>
+    expect(parseLines(world.read('events', world.home) ?? '')).toMatchObject([
+      { event: 'failed', task_id: 'kept', status: 'cancelled', detail: 'Nobody approved it in time' },
+    ]),
+  );
   expect([world.starts('hi'), (await world.json('resume', 'orphan', '--wait')).held_for]).toEqual([[], 'approval']);
 });
