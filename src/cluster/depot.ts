@@ -13,7 +13,7 @@ const MAX_HAVES = 8;
 const SHA256_CHARS = 64;
 
 /** Gets a pack of what one lacks who has those trees. */
-export type Fetch = (haves: string[]) => Promise<Buffer>;
+type Fetch = (haves: string[]) => Promise<Buffer>;
 
 /** Returns the repository once it has the job's trees. Jobs that lack the same wait for one transfer. */
 export async function depotFor(

@@ -62,15 +62,19 @@ export async function runErrand(link: Link, job: Job, offer: Offer, outbox: Outb
     Object.assign(progress.runs.at(-1) as Run, { ended });
     progress.tree = hasChange ? tree : job.trees.work;
   } catch (error) {
-    const { detail, action } = error instanceof SubagentError ? error : { detail: messageOf(error), action: undefined };
-    const failure: Failure =
-      error instanceof StepFailure
-        ? error.failure
-        : { cause: 'setup', detail, action: action && `${action}; then: {resume}` };
+    const failure = failureFrom(error);
     progress.haves = undefined;
     progress.failure = { ...failure, detail: oneLine(mask(failure.detail, findSecrets(process.env)), 1500) };
   }
   await outbox.flush();
+}
+
+function failureFrom(error: unknown): Failure {
+  if (error instanceof StepFailure) return error.failure;
+  if (!(error instanceof SubagentError)) return { cause: 'setup', detail: messageOf(error) };
+  // Only the worker knows its agents, so an option that one cannot honour is refused here, and not at the start.
+  const cause = error.error === 'unsupported' || error.error === 'invalid_usage' ? 'incompatible' : 'setup';
+  return { cause, detail: error.detail, action: `${error.action}; then: {resume}` };
 }
 
 function failureOf({ state }: Task): Failure {

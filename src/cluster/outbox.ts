@@ -62,12 +62,15 @@ export class Outbox {
     }
     this.isClosed = true;
     for (const resolve of this.waiters) resolve();
-    const logs = this.logs.flatMap((_, run) => STREAMS.map((stream) => this.key('log', run, stream)));
-    await link.redis.unlink(this.key('progress'), this.key('pack'), ...logs).catch(() => {});
+    await link.redis.unlink(this.key('progress'), this.key('pack'), ...this.logKeys).catch(() => {});
   }
 
   private get isOver(): boolean {
     return this.progress.failure !== undefined || this.progress.tree !== undefined;
+  }
+
+  private get logKeys(): string[] {
+    return this.logs.flatMap((_, run) => STREAMS.map((stream) => this.key('log', run, stream)));
   }
 
   private key(kind: string, ...rest: (string | number)[]): string {
@@ -84,10 +87,8 @@ export class Outbox {
       Object.assign(this.progress.runs.at(-1) ?? {}, { ended: undefined });
       this.pack = undefined;
     }
-    const logs = this.logs.splice(0, this.logs.length, ...this.logs.map(() => []));
-    void this.link.redis
-      .unlink(...logs.flatMap((_, run) => STREAMS.map((stream) => this.key('log', run, stream))), this.key('none'))
-      .catch(() => {});
+    this.logs.fill([]);
+    if (this.logs.length > 0) void this.link.redis.unlink(this.logKeys).catch(() => {});
   }
 
   /** The progress goes last, as it vouches for the rest. */

@@ -4,7 +4,7 @@ import type { Failure } from '../model/failure.js';
 import { newKey } from '../model/id.js';
 import type { Link } from './link.js';
 
-export const PIECE_BYTES = 1024 * 1024;
+const PIECE_BYTES = 1024 * 1024;
 
 /** A piece that is sent twice, or after Redis has lost the earlier ones, is not added. */
 const APPEND_AT = `local length = redis.call('STRLEN', KEYS[1])
@@ -14,7 +14,7 @@ redis.call('PEXPIRE', KEYS[1], ARGV[3])
 return length`;
 
 export function isRedisFull(error: unknown): boolean {
-  return /^OOM|OOM command/.test(messageOf(error));
+  return /\bOOM /.test(messageOf(error));
 }
 
 export function redisFull(what: string): Failure {

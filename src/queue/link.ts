@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { isIP } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Redis } from 'ioredis';
 import { messageOf, misuse, SubagentError } from '../model/error.js';
@@ -36,7 +37,10 @@ export class Link {
       );
     this.address = address;
     this.prefix = `${PREFIX}:${queue}`;
+    const host = address.hostname.replace(/^\[|\]$/g, '');
     this.redis = new Redis(address.href, {
+      // Neither ioredis nor Node sends the name, by which a shared server picks its certificate.
+      ...(address.protocol === 'rediss:' && !isIP(host) && { tls: { servername: host } }),
       maxRetriesPerRequest: null,
       retryStrategy: () => RETRY_MS,
       connectTimeout: CONNECT_MS,

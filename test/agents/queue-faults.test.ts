@@ -151,16 +151,16 @@ test('a cancel reaches the worker after its submitter was killed', async () => {
   await eventually(() => expect(isAlive(world.starts('t')[0].pid)).toBe(false));
 });
 
-test('a cancel while Redis is down reaches the worker when that is back', async () => {
+test('a cancel while Redis is down reaches the worker when that is back, and keeps its edits', async () => {
   const { world, redis } = await begun();
   await redis.stop();
   await eventually(async () => expect((await world.json('status', 't')).detail).toMatch('cannot be used'));
-  expect(await world.json('cancel', 't')).toMatchObject({
-    status: 'cancelled',
-    warnings: [expect.stringMatching('once Redis is back')],
-  });
+  const cancelled = world.json('cancel', 't');
+  await eventually(() => expect(Object.keys(world.stateFiles()).join()).toMatch('request-cancel'));
+  expect((await world.json('status', 't')).status).toBe('running');
   await redis.start();
-  await eventually(() => expect(isAlive(world.starts('t')[0].pid)).toBe(false));
+  expect(await cancelled).toMatchObject({ status: 'cancelled', changed_files: ['first'] });
+  expect(isAlive(world.starts('t')[0].pid)).toBe(false);
 });
 
 test('a wait with the wrong password says so, and leaves the outcome for a resume', async () => {
@@ -194,7 +194,9 @@ test('ignore rules and grants hold on a worker as they do here', async () => {
   expect((await world.json('run', ...Q, '--', 't')).changed_files).toEqual(['kept']);
   await world.json('run', ...Q, '--access', 'read', '--tools', 'Read', '--', 'hi');
   expect(world.starts('hi')[0].args.join(' ')).toMatch(/--tools.Read( |$)/);
-  expect((await world.json('run', ...Q, '--access', 'read', '--allowed-tools', 'Bash', '--', 'no')).detail).toMatch(
-    'forbids',
-  );
+  expect(await world.json('run', ...Q, '--access', 'read', '--allowed-tools', 'Bash', '--', 'no')).toMatchObject({
+    error: 'agent_failed',
+    cause: 'incompatible',
+    detail: expect.stringMatching('forbids'),
+  });
 });

@@ -1,6 +1,8 @@
 // What works through a queue as it does without one. Redis is real, and the agents are the stand-in.
+import { once } from 'node:events';
 import { truncateSync } from 'node:fs';
-import { expect, test } from 'vitest';
+import { createServer } from 'node:tls';
+import { expect, onTestFinished, test } from 'vitest';
 import { PASSWORD, redisFor, workerIn } from '../support/cluster.js';
 import { TeamWorld } from '../support/team-world.js';
 import {
@@ -165,7 +167,7 @@ test('a task waits for a worker that fits, and status says so; a worker that dra
 
 test('a team works over a queue, and a conflict is mended there', async () => {
   const world = new TeamWorld({
-    lead: ['@ann a', [{ shell: 'cp a b' }, { answer: 'Done' }], writes({ a: 'both\n' })],
+    lead: ['@ann a', [{ shell: 'cp a b' }, { answer: 'Done' }], [{ answer: 'Not mended' }], writes({ a: 'both\n' })],
     ann: [writes({ a: 'ann\n' })],
   }).repository();
   await redisFor(world);
@@ -173,12 +175,26 @@ test('a team works over a queue, and a conflict is mended there', async () => {
   world.configure('');
   expect((await world.team(...Q)).json).toMatchObject({ result: 'Done', changed_files: ['a', 'b'] });
   world.write('a', 'mine\n');
-  const { action } = await world.json('apply', 'team');
-  expect([(await world.follow(action)).json.applied, world.read('a'), world.read('b')]).toEqual([
+  world.git('config', 'color.ui', 'always');
+  const { json } = await world.follow((await world.json('apply', 'team')).action);
+  expect(json.detail).toBe('Conflict markers are left in a');
+  const { tasks } = await world.json('resume', json.group_id, '--wait');
+  expect([(await world.follow(tasks[0].action)).json.applied, world.read('a'), world.read('b')]).toEqual([
     true,
     'both\n',
     'ann\n',
   ]);
+});
+
+test('over TLS the host is named, by which a shared server finds its certificate', async () => {
+  const names = [];
+  const SNICallback = (name, done) => names.push(name) && done(new Error('enough'));
+  const server = createServer({ SNICallback }).listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  onTestFinished(() => void server.close());
+  const env = { SUBAGENT_REDIS_URL: `rediss://localhost:${server.address().port}` };
+  await new StandInWorld().call(['agents', ...Q], { env });
+  expect(names[0]).toBe('localhost');
 });
 
 test('what cannot work is refused, and leaves no task', async () => {

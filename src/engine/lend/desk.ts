@@ -14,7 +14,9 @@ import { knownTrees, packOf } from '../../workspace/packs.js';
 export const POLL_MS = 1000;
 /** After Redis comes back, its workers need this long to say again who they are and what they have. */
 const REGROUP_MS = 3000;
-const [PACK_KEEP_MS, DISMISS_MS] = [10 * 60_000, 60 * 60_000];
+/** A supervisor waits this long for Redis, to stop a worker. */
+export const OUTAGE_MS = 60 * 60_000;
+const PACK_KEEP_MS = 10 * 60_000;
 
 /** A supervisor's place at one queue. */
 export class Desk {
@@ -111,7 +113,7 @@ export class Desk {
     this.bell.ring();
     this.link.redis.off('reconnecting', this.onChange);
     if (this.dismissals.length > 0) beforeWait();
-    await Promise.race([Promise.all(this.dismissals), sleep(DISMISS_MS, undefined, { ref: false })]);
+    await Promise.race([Promise.all(this.dismissals), sleep(OUTAGE_MS, undefined, { ref: false })]);
     await this.link.close();
   }
 

@@ -21,7 +21,7 @@ import { saveAnswer } from '../../store/tasks.js';
 import { Objects } from '../../workspace/objects.js';
 import { isObjectId } from '../../workspace/packs.js';
 import type { Owned } from '../task-run.js';
-import { type Desk, POLL_MS } from './desk.js';
+import { type Desk, OUTAGE_MS, POLL_MS } from './desk.js';
 import { type Order, orderFor } from './order.js';
 import { attemptOf, type Change, withChange } from './receive.js';
 
@@ -57,10 +57,12 @@ export class LoanRun {
     const over = new AbortController();
     const { cancellation } = this.owned;
     cancellation.addEventListener('abort', this.bell.ring, { signal: over.signal });
-    // While Redis is down, each command waits.
     const outOfPatience = async (): Promise<void> => {
       if (!cancellation.aborted) await once(cancellation, 'abort', over);
-      await sleep(this.desk.link.trouble ? 0 : CANCEL_MS, undefined, over);
+      const isOut = this.task.loan !== undefined && this.offered !== 'not yet';
+      // While Redis is down, each command waits, and `follow` with it.
+      if (isOut || !this.desk.link.trouble)
+        await Promise.race([this.workersTurn(over.signal), sleep(OUTAGE_MS, undefined, over)]);
       await this.giveUp({ phase: 'cancelled' });
       this.isAbandoned = true;
     };
@@ -80,6 +82,15 @@ export class LoanRun {
     } finally {
       over.abort();
     }
+  }
+
+  /** The time that a worker has to answer a cancel. An outage does not count, or its edits would be lost to that. */
+  private async workersTurn(signal: AbortSignal): Promise<void> {
+    const { link } = this.desk;
+    do {
+      await sleep(CANCEL_MS, undefined, { signal });
+      await link.redis.ping().catch(() => {});
+    } while (link.upForMs < CANCEL_MS);
   }
 
   private async follow(): Promise<void> {

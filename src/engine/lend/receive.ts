@@ -1,6 +1,5 @@
 // What a worker has sent, into the task's own records.
-import type { Loan } from '../../model/lending.js';
-import { ELSEWHERE } from '../../model/lending.js';
+import { ELSEWHERE, type Loan } from '../../model/lending.js';
 import { requestFor } from '../../model/step.js';
 import type { Attempt, Running, Task } from '../../model/task.js';
 import { mayWrite } from '../../model/team.js';
@@ -87,7 +86,8 @@ async function commitChange(
 
 async function markedIn(objects: Objects, { unresolved, work }: Workspace): Promise<string[] | undefined> {
   if (!unresolved) return undefined;
-  const grep = ['--literal-pathspecs', 'grep', '-lzE', MARKER.source.replace('\\d', '0-9'), work, '--', ...unresolved];
+  const pattern = MARKER.source.replace('\\d', '0-9');
+  const grep = ['--literal-pathspecs', 'grep', '--no-color', '-lzE', pattern, work, '--', ...unresolved];
   // Git exits with 1 where none has any.
   const marked = entriesIn(await objects.git(grep).catch(() => '')).map((entry) =>
     decode(entry.slice(work.length + 1)),
