@@ -1,5 +1,6 @@
 import { cancelTasks } from '../engine/cancel.js';
 import { messageOf, SubagentError } from '../model/error.js';
+import { isFinished } from '../model/task.js';
 import type { CancelOptions } from '../model/verb-options.js';
 import { loadWithMessages, selectMarked } from './entry.js';
 import { report } from './report.js';
@@ -22,7 +23,9 @@ export async function cancel(ids: string[], options: CancelOptions): Promise<Res
 
 /** A task that still has a loan was cancelled without a word from its worker. Returns a warning if none can be sent. */
 async function tellWorkers({ project, keys }: Selection): Promise<string | undefined> {
-  const tasks = (await loadWithMessages(project, keys)).flatMap(({ seen }) => (seen?.task.loan ? [seen.task] : []));
+  const tasks = (await loadWithMessages(project, keys)).flatMap(({ seen }) =>
+    seen?.task.loan && isFinished(seen.task.state) ? [seen.task] : [],
+  );
   try {
     if (tasks.length > 0) await (await import('./queue.js')).revoke(tasks);
     return undefined;

@@ -64,7 +64,7 @@ export class Notifier implements Watcher {
 
   private eventFor({ key, state, attempts, resumed_after }: Task): HookEvent | undefined {
     if (state.phase === 'completed' || state.phase === 'failed') return state.phase;
-    // Only an approval that has expired gives a reason. Any other cancel is the user's own, and no news.
+    // A cancel with no reason is the user's own, and no news. An approval that has expired has one.
     if (state.phase === 'cancelled') return state.detail ? 'failed' : undefined;
     if (state.phase === 'held') return 'behind' in state && state.behind ? undefined : 'held';
     if (state.phase !== 'running' || state.stop || attempts.length > resumed_after || this.started.has(key))

@@ -15,8 +15,10 @@ export function currentTree(objects: Objects, { root, gitDir }: Checkout): Promi
     // Git finds this repository by itself, and so checks that it is the user's own.
     const git = objects.make(root, { GIT_INDEX_FILE: index });
     const submodules = (await listSubmodules(root, git)).filter((path) => repositoryAt(join(root, decode(path))));
-    const unsaved = await listUnsaved(root, git);
-    const doubted = await distrustIndex(git, root, objects.make.filters);
+    const [unsaved, doubted] = await Promise.all([
+      listUnsaved(root, git),
+      distrustIndex(git, root, objects.make.filters),
+    ]);
     const paths = await withNestedFiles(objects, root, [...unsaved, ...doubted, ...submodules]);
     checkSize(root, paths);
     await stage(git, root, paths);

@@ -7,7 +7,14 @@ const TIMEOUT_MS = 600_000;
 const NEEDED_VARIABLE =
   /^(PATH|PATHEXT|HOME|USERPROFILE|HOMEDRIVE|HOMEPATH|SYSTEMROOT|XDG_CONFIG_HOME|SUDO_UID|DEVELOPER_DIR|EMAIL|TZ|GIT_(CONFIG\w*|EXEC_PATH|(AUTHOR|COMMITTER)_(NAME|EMAIL)))$/i;
 
-const SETTINGS = ['core.fsmonitor=false', 'core.splitIndex=false', 'core.hooksPath=/dev/null', 'core.safecrlf=false'];
+const SETTINGS = [
+  'core.fsmonitor=false',
+  'core.splitIndex=false',
+  'core.hooksPath=/dev/null',
+  'core.safecrlf=false',
+  // It would mark each file that we check out as unchanged, and hide every edit.
+  'core.ignoreStat=false',
+];
 
 /** Input and output are latin1, which keeps the bytes of a file name whatever its encoding. */
 export type Git = (args: string[], input?: string) => Promise<string>;
@@ -34,7 +41,10 @@ export interface GitMaker {
  * `spared` are filters that are known to be programs of their own.
  */
 export async function inertGit(folder: string, spared: string[] = []): Promise<GitMaker> {
-  const keys = (await run(folder, ['config', '--list', '--name-only', '-z'], {})).split('\0');
+  // With `explicit`, git in a git folder would list none of that repository's own filters.
+  const keys = (
+    await run(folder, ['-c', 'safe.bareRepository=all', 'config', '--list', '--name-only', '-z'], {})
+  ).split('\0');
   const names = keys.flatMap((key) => /^filter\..*(?=\.\w+$)/s.exec(decode(key))?.[0] ?? []);
   const filters = [...new Set(names)].filter((name) => !spared.includes(name));
   if (filters.some((name) => /[=\ufffd]/.test(name))) throw new Error('a filter has a name that cannot be turned off');

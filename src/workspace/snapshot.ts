@@ -6,6 +6,7 @@ import { readRecord, serialize } from '../store/format.js';
 import { decode, type Git, inertGit, listOf } from './git.js';
 import { copyIndex, gitPath, listSubmodules, listUnsaved, statOf } from './listing.js';
 import { type Repository, repositoryAt } from './repository.js';
+import { distrustIndex } from './unseen.js';
 
 const MAX_FILE_BYTES = 10_000_000;
 const MAX_COPIED_BYTES = 100_000_000;
@@ -37,7 +38,9 @@ export async function takeSnapshot(repository: Repository, folder: string): Prom
   for (const next of pending) {
     const run = await gitFor(next, folder, indexFile(folder, checkouts.length));
     copyIndex(join(next.gitDir, 'index'), indexFile(folder, checkouts.length));
-    checkouts.push({ ...next, ...(await record(next.root, await listUnsaved(next.root, run), run)) });
+    const [doubted, seen] = await Promise.all([distrustIndex(run, next.root, []), listUnsaved(next.root, run)]);
+    const unsaved = doubted.length > 0 ? await listUnsaved(next.root, run) : seen;
+    checkouts.push({ ...next, ...(await record(next.root, unsaved, run)) });
     pending.push(...(await submodulesOf(next, run)));
   }
   saveSnapshot({ checkouts }, folder);

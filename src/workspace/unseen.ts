@@ -14,7 +14,9 @@ export async function filteredAmong(git: Git, filters: string[], paths: string[]
  * them, so that they are read as the user sees them.
  */
 export async function distrustIndex(git: Git, root: string, filters: string[]): Promise<string[]> {
-  const entries = entriesIn(await git(['ls-files', '-z', '-v', '--stage']));
+  const listed = await git(['ls-files', '-z', '-v', '--stage']);
+  if (filters.length === 0 && !/(^|\0)[hsS]/.test(listed)) return [];
+  const entries = entriesIn(listed);
   const pathOf = (entry: string): string => entry.slice(entry.indexOf('\t') + 1);
   const filtered = new Set(await filteredAmong(git, filters, entries.map(pathOf)));
   // A file outside a sparse checkout is skipped too, but is not on disk.

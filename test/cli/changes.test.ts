@@ -32,6 +32,22 @@ test("changed_files is what the task changed, not what was dirty; the user's ind
   expect([readFileSync(join(world.cwd, '.git', 'index')), world.git('count-objects')]).toEqual([index, objects]);
 });
 
+test.each([['--in-place'], ['--worktree']])('%s sees edits that git is told to overlook', async (place) => {
+  const world = new StandInWorld().repository({ assumed: '1', skipped: '1', local: '1', plain: '1' });
+  world.git('config', 'core.ignoreStat', 'true');
+  world.git('update-index', '--assume-unchanged', 'assumed', 'local');
+  world.git('update-index', '--skip-worktree', 'skipped');
+  world.write('local', 'mine');
+  const edited = ['assumed', 'plain', 'skipped'];
+  expect(
+    await changedBy(
+      world,
+      edited.map((name) => ({ write: [name, '22'] })),
+      place,
+    ),
+  ).toEqual(edited);
+});
+
 test('it holds from a subfolder, when the agent commits, and with no commit yet', async () => {
   const world = new StandInWorld();
   world.git('init', '-q');

@@ -5,7 +5,7 @@ import { oneLine } from '../../model/text.js';
 import { bestEffort, listFolder, readText } from '../../os/files.js';
 import { readTask } from '../../store/tasks.js';
 import { currentTree } from '../../workspace/base.js';
-import { decode, entriesIn } from '../../workspace/git.js';
+import { decode } from '../../workspace/git.js';
 import { foldersAbove } from '../../workspace/listing.js';
 import { type Checkout, type Objects, OWN_IDENTITY } from '../../workspace/objects.js';
 import { filteredAmong } from '../../workspace/unseen.js';
@@ -87,7 +87,8 @@ async function checkBranch({ git, commonDir }: Objects, branch: string, ref: str
     ));
   if (!isValid)
     throw new SubagentError('invalid_usage', `${JSON.stringify(branch)} is no name for a branch`, 'Correct --branch');
-  const listed = entriesIn(decode(await git(['worktree', 'list', '--porcelain', '-z'])));
+  // Without `-z`, on which a git before 2.36 would fail with its usage, and not with the version that is needed.
+  const listed = decode(await git(['worktree', 'list', '--porcelain'])).split('\n');
   if (!listed.includes(`branch ${ref}`) && !isBeingRebased(commonDir, ref)) return;
   const detail = `The branch ${branch} is checked out, and its files would no longer match it`;
   throw new SubagentError('invalid_usage', detail, 'Leave --branch out and commit the result, or name another branch');
