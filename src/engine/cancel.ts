@@ -11,6 +11,8 @@ import { newTakeOver, type TakeOver } from './take-over.js';
 
 /** Stopping takes 7 s at worst. Past this, the supervisor is out of our reach. */
 const PATIENCE_MS = 20_000;
+/** For each task, on a slow disk. */
+const RECORDING_MS = 5;
 
 /** Stops the tasks and all that they started, and returns when that is on record. */
 export async function cancelTasks(named: string[]): Promise<void> {
@@ -35,7 +37,7 @@ export async function cancelTasks(named: string[]): Promise<void> {
     await Promise.all(pressed.map((seen) => press(seen, takeOver)));
   };
   const goal = { isReached: ({ task }: Observation): boolean => isFinished(task.state) };
-  await awaitTasks(keys, goal, { timeoutMs: PATIENCE_MS, onRound });
+  await awaitTasks(keys, goal, { timeoutMs: PATIENCE_MS + RECORDING_MS * unfinished.length, onRound });
   await untilAnswered(
     unfinished.filter(({ key, group }) => key !== group),
     'cancel',

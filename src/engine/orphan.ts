@@ -6,7 +6,7 @@ import { oneLine } from '../model/text.js';
 import { type Change, holdForResume } from '../model/transition.js';
 import { KILLED_STATUS, NEVER_STARTED, readExit } from '../os/exit-file.js';
 import { bestEffort, isDiskFull, readText } from '../os/files.js';
-import { readRequests } from '../store/inbox.js';
+import { hasRequest } from '../store/inbox.js';
 import { currentTenure, readOwner, supervisorLog } from '../store/owners.js';
 import { exitFile, stateHome } from '../store/paths.js';
 import { isAbandoned } from './abandoned.js';
@@ -44,7 +44,7 @@ export async function fateOf(task: Task): Promise<{ change: Change } | { conclus
         'Its supervisor ended while it was with the queue. A `wait` or a `resume` takes what its worker has done',
       ),
     };
-  const isCancelled = readRequests(task.group).has(`request-cancel-${task.key}`);
+  const isCancelled = hasRequest(task.group, `request-cancel-${task.key}`);
   if (state.phase !== 'running')
     return { change: isCancelled ? { type: 'cancel', at: Date.now() } : fateOfUnstarted(task) };
   const trace = traceOf(task, state);

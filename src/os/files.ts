@@ -52,9 +52,9 @@ export function bestEffort<Result>(act: () => Result): Result | undefined {
   }
 }
 
-/** A process's first exception costs more than a hundred of these. */
-function isThere(path: string): boolean {
-  return statSync(path, { throwIfNoEntry: false }) !== undefined;
+/** Unlike `existsSync` it throws where it may not look. A process's first exception costs more than a hundred of these. */
+export function isThere(path: string): boolean {
+  return existsSync(path) || unlessMissing(() => statSync(path, { throwIfNoEntry: false })) !== undefined;
 }
 
 export function readText(path: string): string | undefined {

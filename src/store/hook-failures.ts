@@ -1,5 +1,5 @@
 // Beside the task and not in it, since a hook may end after its supervisor has let the group go.
-import { appendFileSync } from 'node:fs';
+import { appendFileSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { bestEffort, PRIVATE_FILE, readText } from '../os/files.js';
 import { taskFolder } from './paths.js';
@@ -15,9 +15,7 @@ export function noteHookFailure(key: string, line: string): void {
 }
 
 export function hookFailuresOf(key: string): string[] {
-  return (
-    bestEffort(() => readText(fileOf(key)))
-      ?.match(/.+/g)
-      ?.slice(-MAX_SHOWN) ?? []
-  );
+  const file = fileOf(key);
+  const text = existsSync(file) ? bestEffort(() => readText(file)) : undefined;
+  return text?.match(/.+/g)?.slice(-MAX_SHOWN) ?? [];
 }

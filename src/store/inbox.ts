@@ -1,4 +1,4 @@
-import { utimesSync } from 'node:fs';
+import { existsSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { bestEffort, listFolder, removeFile, touch } from '../os/files.js';
 import { groupFolder } from './paths.js';
@@ -13,6 +13,10 @@ export function leaveRequest(group: string, request: InboxRequest): void {
 
 export function readRequests(group: string): Set<InboxRequest> {
   return new Set(listFolder(groupFolder(group)).filter((name): name is InboxRequest => name.startsWith('request-')));
+}
+
+export function hasRequest(group: string, request: InboxRequest): boolean {
+  return existsSync(join(groupFolder(group), request));
 }
 
 export function clearRequest(group: string, request: InboxRequest): void {

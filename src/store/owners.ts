@@ -3,7 +3,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Identity } from '../model/process.js';
-import { bestEffort, createExclusive, listFolder, makeFolder, PRIVATE_FILE, writeAtomic } from '../os/files.js';
+import { bestEffort, createExclusive, isThere, makeFolder, PRIVATE_FILE, writeAtomic } from '../os/files.js';
 import { identify, type Liveness, livenessOf } from '../os/identity.js';
 import { hasPulseStopped, pulse } from '../os/pulse.js';
 import { readRecord, serialize } from './format.js';
@@ -32,9 +32,11 @@ export function supervisorLog({ group, epoch }: Tenure): string {
   return join(groupFolder(group), `supervisor-${epoch}.log`);
 }
 
+/** The numbers have no gaps. The folder is not listed, as it may have a request for each of thousands of tasks. */
 export function currentTenure(group: string): Tenure {
-  const epochs = listFolder(groupFolder(group)).map((name) => Number(/^owner-(\d+)$/.exec(name)?.[1] ?? 0));
-  return { group, epoch: epochs.reduce((a, b) => Math.max(a, b), 0) };
+  let epoch = 0;
+  while (isThere(ownerFile({ group, epoch: epoch + 1 }))) epoch++;
+  return { group, epoch };
 }
 
 /** A power cut may leave the file empty; its owner is then gone too. */

@@ -22,7 +22,8 @@ export function saveIssue(key: string, text: string): void {
 }
 
 export function saveTask(task: Task): void {
-  const flush = isFinished(task.state);
+  // One that never ran has no outcome to lose: after a power cut it is held.
+  const flush = isFinished(task.state) && task.attempts.length > 0;
   writeAtomic(join(taskFolder(task.key), TASK_FILE), serialize(task), { flush });
   if (flush) flushFolder(taskFolder(task.key));
 }

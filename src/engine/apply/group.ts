@@ -7,7 +7,7 @@ import { Bell } from '../../os/bell.js';
 import { monotonicNow } from '../../os/clock.js';
 import { bestEffort } from '../../os/files.js';
 import { readGroup } from '../../store/groups.js';
-import { readRequests } from '../../store/inbox.js';
+import { hasRequest } from '../../store/inbox.js';
 import { readLanding, saveLanding } from '../../store/landings.js';
 import { checkOwner, currentTenure } from '../../store/owners.js';
 import { groupFolder } from '../../store/paths.js';
@@ -23,7 +23,7 @@ export async function applyGroup(group: string, all: Task[], givenEnv: GivenEnv,
   if (!worktree) return saveLanding(group, { applied: true, changed_files: [] });
   const stopping = new AbortController();
   const listen = (): void => {
-    if (signal.aborted || readRequests(group).has('request-stop-apply')) stopping.abort();
+    if (signal.aborted || hasRequest(group, 'request-stop-apply')) stopping.abort();
   };
   listen();
   const timer = setInterval(listen, POLL_MS);
