@@ -3,10 +3,10 @@ import { demandOf, needOf } from '../model/lending.js';
 import { type Group, nextRequest, type Task } from '../model/task.js';
 import { takeTurns } from '../model/team.js';
 import { bestEffort } from '../os/files.js';
+import type { RunContext } from './run-context.js';
 import type { Schedule } from './schedule.js';
 import { blockerOf } from './session.js';
 import { leaveQueues, reclaim, releaseSlots, releaseSlotsOf, requestSlots } from './slots.js';
-import type { RunContext } from './task-run.js';
 
 const RECLAIM_MS = 1000;
 

@@ -20,9 +20,10 @@ import { HeadStarts } from './head-start.js';
 import type { Lender } from './lend/lender.js';
 import { HELD_UNSTARTED } from './orphan.js';
 import { recoverTask } from './recover.js';
+import type { RunContext, Watcher } from './run-context.js';
 import { Schedule } from './schedule.js';
 import { leaveQueues, releaseSlots, spreadDelay } from './slots.js';
-import { type RunContext, TaskRun, type Watcher } from './task-run.js';
+import { TaskRun } from './task-run.js';
 import { findTask, goalsOf } from './team/conversation.js';
 import { post } from './team/post.js';
 

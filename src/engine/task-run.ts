@@ -1,78 +1,29 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../model/error.js';
 import { StepFailure } from '../model/failure.js';
-import { type Demand, demandOf } from '../model/lending.js';
-import { isCommand, requestFor } from '../model/step.js';
-import {
-  type Attempt,
-  currentAttempt,
-  nextRequest,
-  type Running,
-  type Step,
-  type Stop,
-  type Task,
-} from '../model/task.js';
+import { demandOf } from '../model/lending.js';
+import { isCommand } from '../model/step.js';
+import { type Attempt, currentAttempt, nextRequest, type Running, type Step, type Task } from '../model/task.js';
 import { type Change, transition } from '../model/transition.js';
-import { reasonToStop } from '../model/watchdog.js';
 import { Bell } from '../os/bell.js';
 import { startAwakeClock } from '../os/clock.js';
 import { bestEffort } from '../os/files.js';
 import { killTree } from '../os/kill.js';
 import type { Launched } from '../os/launch.js';
 import { asStateError } from '../store/format.js';
-import { currentTenure, type Tenure } from '../store/owners.js';
-import { attemptFolder } from '../store/paths.js';
+import { currentTenure } from '../store/owners.js';
 import { AttemptLog } from './attempt-log.js';
-import type { Brakes } from './brakes.js';
 import { beginChanges } from './changes.js';
 import { commit } from './commit.js';
 import { conclude } from './conclude.js';
 import { finishAttempt } from './finish.js';
-import type { GivenEnv } from './given-env.js';
-import type { HeadStarts } from './head-start.js';
 import { HELD_UNSTARTED, traceOf } from './orphan.js';
+import type { Borrowers, Owned, RunContext } from './run-context.js';
 import { launchAttempt } from './start.js';
 import { versionKeeper } from './versions.js';
+import { keepVigil } from './vigil.js';
 
-const TICK_MS = 1000;
-const ALERT_TICK_MS = 200;
 const RESTART_PAUSE_MS = 1000;
-/** From here on, an exit status stands for a signal. */
-const SIGNALLED = 128;
-
-/** A supervisor's hooks. */
-export interface Watcher {
-  onChange(task: Task): void;
-  /** The change that takes the place of the task's start, if it must not start. */
-  veto(task: Task, cancel: AbortSignal): Promise<Change | undefined>;
-  /** Waits for the calls that are left. If there are any, `beforeWait` is called first. */
-  finish(beforeWait: () => void): Promise<void>;
-}
-
-/** A task, as its run lets another hand change it. */
-export interface Owned {
-  readonly task: Task;
-  readonly cancellation: AbortSignal;
-  apply(change: Change): void;
-}
-
-/** The workers of a group's queues. */
-export interface Borrowers {
-  close(beforeWait: () => void): Promise<void>;
-  hasRoom(demand: Demand, underWay: Task[]): boolean;
-  /** Has a worker make the next attempt, or follows the one that it is making. */
-  attempt(owned: Owned, mayStart: boolean): Promise<void>;
-}
-
-export interface RunContext {
-  borrowers?: Borrowers;
-  watcher?: Watcher;
-  tenure: Tenure;
-  givenEnv: GivenEnv;
-  mayStart: boolean;
-  brakes: Brakes;
-  headStarts: HeadStarts;
-}
 
 /** Takes one task that has a slot through its attempts, until it is finished or held. */
 export class TaskRun implements Owned {
@@ -209,7 +160,10 @@ export class TaskRun implements Owned {
         ? (await import('./isolation.js')).relayLogin(this.task, running.step)
         : undefined;
     this.isWatching = true;
-    const stop = await this.watch(running, log, { clock, ranBefore, hasEnded }).finally(stopRelay);
+    const { bell, cancellation } = this;
+    const onAnswered = (): void => this.context.headStarts.end(this);
+    const vigil = { log, bell, cancellation, clock, ranBefore, hasEnded, onAnswered };
+    const stop = await keepVigil(this.task, running, vigil).finally(stopRelay);
     this.isWatching = false;
     if (stop) {
       const change = { type: 'stop', stop } as const;
@@ -225,49 +179,12 @@ export class TaskRun implements Owned {
     this.task = await finishAttempt(this.task, conclusion, shim !== undefined);
     this.context.brakes.note(this.task.attempts.at(-1) as Attempt);
   }
-
-  /** Reads the log until the agent ends, or until there is a reason to stop it. */
-  private async watch(running: Running, log: AttemptLog, timing: Timing): Promise<Stop | undefined> {
-    const { clock, ranBefore, hasEnded } = timing;
-    const { key, attempts, resumed_after } = this.task;
-    const request = requestFor(this.task, running.step);
-    const earlierMs = attempts.slice(resumed_after).reduce((sum, { duration_ms }) => sum + duration_ms, ranBefore);
-    log.measure();
-    let [size, lastOutputAt] = [log.size, Math.min(0, Math.max(log.modifiedAt, running.started_at) - Date.now())];
-    this.bell.watch([attemptFolder(key, currentAttempt(this.task))]);
-    while (!running.stop && !hasEnded()) {
-      const caughtUp = log.readSome();
-      if (!caughtUp) this.bell.ring();
-      if (log.reading.answered) this.context.headStarts.end(this);
-      const now = clock();
-      if (log.size !== size) [size, lastOutputAt] = [log.size, now];
-      // A cancel that comes after the final event must not throw the answer away.
-      if (this.isCancelled) return { phase: log.reading.final ? 'lingering' : 'cancelled' };
-      const vitals = { now, runningMs: earlierMs + now, lastOutputAt, logBytes: size, caughtUp };
-      const stop = reasonToStop(log.reading, vitals, request);
-      if (stop) return stop;
-      await this.bell.sleep(log.reading.final || log.reading.retries ? ALERT_TICK_MS : TICK_MS);
-    }
-    // The signal that cancels us may have ended the agent first.
-    const isCutShort =
-      this.isCancelled &&
-      !running.stop &&
-      (traceOf(this.task, running, { watched: true })?.exitCode ?? SIGNALLED) >= SIGNALLED;
-    return isCutShort && !log.readAll().reading.final ? { phase: 'cancelled' } : running.stop;
-  }
 }
 
 /** Random, so that the starts that clashed do not clash again. */
 function restartPause({ attempts }: Task): number {
   const outcome = attempts.at(-1)?.outcome;
   return outcome?.phase === 'failed' && outcome.failure.transient ? RESTART_PAUSE_MS * (0.5 + Math.random()) : 0;
-}
-
-interface Timing {
-  clock(): number;
-  /** How long the agent had run when `clock` started. */
-  ranBefore: number;
-  hasEnded(): boolean;
 }
 
 class Superseded extends Error {

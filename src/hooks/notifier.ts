@@ -1,7 +1,7 @@
 import type { Hook, HookEvent } from '../config/hook-shape.js';
 import { loadSetup, type Source } from '../config/load.js';
 import type { GivenEnv } from '../engine/given-env.js';
-import type { Watcher } from '../engine/task-run.js';
+import type { Watcher } from '../engine/run-context.js';
 import { secretForms } from '../model/secrets.js';
 import type { Task } from '../model/task.js';
 import { type Change, holdForResume } from '../model/transition.js';

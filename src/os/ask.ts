@@ -1,3 +1,4 @@
+// For an agent CLI, which on Windows may be a .cmd file that only execa can start.
 import { execa } from 'execa';
 
 const PATIENCE_MS = 30_000;

@@ -32,7 +32,7 @@ export const TASK = z.looseObject({
   },
 } satisfies FieldsOf<TaskReply>);
 
-export const GROUP = z.looseObject({
+const GROUP = z.looseObject({
   ...{
     group_id: text,
     status,

@@ -2,7 +2,7 @@ import { type Demand, demandOf, keyOfDemand } from '../../model/lending.js';
 import type { Task } from '../../model/task.js';
 import { fitting } from '../../queue/roster.js';
 import { saveQueueNotes } from '../../store/queue-notes.js';
-import type { Borrowers, Owned } from '../task-run.js';
+import type { Borrowers, Owned } from '../run-context.js';
 import { Desk } from './desk.js';
 import { LoanRun } from './loan-run.js';
 

@@ -20,7 +20,7 @@ import { attemptFile, attemptFolder } from '../../store/paths.js';
 import { saveAnswer } from '../../store/tasks.js';
 import { Objects } from '../../workspace/objects.js';
 import { isObjectId } from '../../workspace/packs.js';
-import type { Owned } from '../task-run.js';
+import type { Owned } from '../run-context.js';
 import { type Desk, OUTAGE_MS, POLL_MS } from './desk.js';
 import { type Order, orderFor } from './order.js';
 import { attemptOf, type Change, withChange } from './receive.js';
