@@ -1,19 +1,13 @@
 // Large groups, and worktrees beside the same work typed as git commands. Linux only.
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { fileURLToPath } from 'node:url';
-import { parseArgs } from 'node:util';
+import { bundle, makeRepository, median, newRoot, peakMb, settings } from './support.mjs';
 
-const number = (usual) => ({ type: 'string', default: String(usual) });
-const { values } = parseArgs({ options: { tasks: number(1000), files: number(5000), runs: number(5) } });
-const [taskCount, fileCount, runs] = [values.tasks, values.files, values.runs].map(Number);
-const bundle = fileURLToPath(new URL('../dist/subagent-cli.cjs', import.meta.url));
-const root = mkdtempSync(join(tmpdir(), 'subagent-bench-'));
-const median = (numbers) => numbers.toSorted((a, b) => a - b)[numbers.length >> 1];
+const { tasks: taskCount, files: fileCount, runs } = settings({ tasks: 1000, files: 5000, runs: 5 });
+const root = newRoot();
 const EDIT = 'echo changed >>d0/f$n.txt; echo new >new$n.txt';
 const CONFIG = `agents:\n  trivial: { command: [echo, ok] }\n  editor: { command: [sh, -c, "read n; ${EDIT}; echo ok"] }\n`;
 
@@ -24,7 +18,6 @@ function newWorld(items) {
   for (const folder of [cwd, home]) mkdirSync(folder);
   writeFileSync(join(home, 'config.yaml'), CONFIG);
   writeFileSync(list, Array.from({ length: items }, (_, item) => `${item}\n`).join(''));
-  writeFileSync(join(root, '.gitconfig'), '[user]\nname = a\nemail = a@example.com\n[gc]\nauto = 0\n');
   return { list, home, options: { cwd, env: { PATH: '/usr/bin:/bin', HOME: root, SUBAGENT_HOME: home } } };
 }
 
@@ -45,8 +38,7 @@ async function measureGroup(count) {
     try {
       const [group] = readdirSync(join(world.home, 'groups'));
       const { role, identity } = JSON.parse(readFileSync(join(world.home, 'groups', group, 'owner-1'), 'utf8'));
-      const status = readFileSync(`/proc/${identity.pid}/status`, 'utf8');
-      if (role === 'supervisor') peak = Math.max(peak, (Number(/^VmHWM:\s+(\d+)/m.exec(status)[1]) * 1024) / 1e6);
+      if (role === 'supervisor') peak = Math.max(peak, peakMb(identity.pid));
     } catch {
       // The supervisor is not there yet, or no more.
     }
@@ -61,16 +53,7 @@ async function measureGroup(count) {
 
 function newRepository() {
   const world = newWorld(10);
-  for (let file = 0; file < fileCount; file++) {
-    mkdirSync(join(world.options.cwd, `d${file >> 6}`), { recursive: true });
-    writeFileSync(join(world.options.cwd, `d${file >> 6}`, `f${file}.txt`), `line ${file}\n`.repeat(100));
-  }
-  // As in a checkout that was not made this second.
-  execFileSync(
-    'sh',
-    ['-c', 'git init -q && git add . && git commit -qm files && sleep 1 && git status -s && sync'],
-    world.options,
-  );
+  makeRepository(world.options, fileCount, 100);
   return world;
 }
 

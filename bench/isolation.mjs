@@ -1,13 +1,11 @@
 // What each isolation adds to a whole `run` of an instant agent. It starts its own Docker engine, so it needs root.
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { IMAGE, startDocker } from '../test/support/engine.mjs';
+import { bundle, median, newRoot } from './support.mjs';
 
-const bundle = fileURLToPath(new URL('../dist/subagent-cli.cjs', import.meta.url));
-const [engine, root] = [await startDocker(), mkdtempSync(join(tmpdir(), 'subagent-bench-'))];
+const [engine, root] = [await startDocker(), newRoot()];
 const [cwd, state] = ['work', 'state'].map((name) => join(root, name));
 const options = { cwd, env: { PATH: '/usr/bin:/bin', HOME: root, SUBAGENT_HOME: state, ...engine.env }, input: 'hi' };
 const run = (isolation) => [process.execPath, bundle, 'cat', 'run', '--isolation', isolation, '--', 'hi'];
@@ -32,7 +30,7 @@ try {
     }
   }
   for (const [index, name] of Object.keys(commands).entries())
-    console.log(`${name}: ${times[index].sort((a, b) => a - b)[10].toFixed(0)} ms`);
+    console.log(`${name}: ${median(times[index]).toFixed(0)} ms`);
 } finally {
   await engine.stop();
   rmSync(root, { recursive: true, force: true });

@@ -1,15 +1,8 @@
 // run.mjs starts this in its repository, with its environment, and reads the figures.
 import { spawnSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
+import { elapsed, median, peakMb } from './support.mjs';
 
 const runs = Number(process.argv[2]);
-const median = (numbers) => numbers.toSorted((a, b) => a - b)[numbers.length >> 1];
-
-async function elapsed(action) {
-  const start = performance.now();
-  await action();
-  return performance.now() - start;
-}
 
 const started = performance.now();
 const { events, run, status } = await import('../dist/index.js');
@@ -34,5 +27,4 @@ const eventsMs = await elapsed(async () => {
   for await (const _ of events(process.argv[3])) count++;
 });
 const [nodeMs, addedMs, statusMs] = [median(node), median(whole) - median(agent), median(statuses)];
-const peakKb = Number(/^VmHWM:\s+(\d+)/m.exec(readFileSync('/proc/self/status', 'utf8'))[1]);
-console.log(JSON.stringify({ importMs, nodeMs, addedMs, statusMs, eventsMs, count, peakKb }));
+console.log(JSON.stringify({ importMs, nodeMs, addedMs, statusMs, eventsMs, count, peak: peakMb(process.pid) }));

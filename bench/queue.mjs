@@ -1,19 +1,14 @@
 // Workers of a queue, all on this machine, beside the same work done here. It needs redis-server. Linux only.
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { fileURLToPath } from 'node:url';
-import { parseArgs } from 'node:util';
+import { bundle, makeRepository, median, newRoot, peakMb, settings } from './support.mjs';
 
-const number = (usual) => ({ type: 'string', default: String(usual) });
-const { values } = parseArgs({ options: { files: number(50), runs: number(11), wait: number(3) } });
-const bundle = fileURLToPath(new URL('../dist/subagent-cli.cjs', import.meta.url));
-const root = mkdtempSync(join(tmpdir(), 'subagent-bench-'));
+const values = settings({ files: 50, runs: 11, wait: 3 });
+const root = newRoot();
 const [cwd, port] = [join(root, 'work'), '16379'];
-const median = (numbers) => numbers.toSorted((a, b) => a - b)[numbers.length >> 1];
 const CONFIG = `agents:
   quick: { command: [sh, -c, "echo x >new; echo ok"] }
   slow: { command: [sh, -c, "sleep ${values.wait}; echo x >new; echo ok"] }
@@ -56,10 +51,7 @@ const redisStat = (name) =>
 
 try {
   mkdirSync(cwd);
-  for (let file = 0; file < values.files; file++)
-    writeFileSync(join(cwd, `f${file}.txt`), `line ${file}\n`.repeat(100));
-  const commit = 'git -c user.name=a -c user.email=a@example.com commit -qm files';
-  execFileSync('sh', ['-c', `git init -q && git add . && ${commit} && sleep 1 && git status -s`], submitter);
+  makeRepository(submitter, values.files, 100);
   await addWorker();
   await sleep(500);
   console.log(`The first task, which brings the base: ${time('--agent', 'quick', '--queue', 'q').toFixed(0)} ms`);
@@ -88,7 +80,7 @@ try {
   console.log(
     `100 instant tasks: ${(100 / seconds).toFixed(1)} a second; each ${((redisStat('total_commands_processed') - commands) / 100).toFixed(0)} Redis commands and ${(spent * 10).toFixed(1)} ms of its CPU`,
   );
-  const rss = Number(/^VmHWM:\s+(\d+)/m.exec(readFileSync(`/proc/${children[1].pid}/status`, 'utf8'))[1]) / 1000;
+  const rss = peakMb(children[1].pid);
   console.log(`A worker's peak RSS: ${rss.toFixed(0)} MB; Redis has ${redisStat('connected_clients')} clients`);
 } finally {
   for (const child of children.reverse()) child.kill('SIGKILL');

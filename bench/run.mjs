@@ -5,29 +5,20 @@ import {
   appendFileSync,
   existsSync,
   mkdirSync,
-  mkdtempSync,
   readdirSync,
   readFileSync,
   rmSync,
   symlinkSync,
   writeFileSync,
 } from 'node:fs';
-import { cpus, tmpdir } from 'node:os';
+import { cpus } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
-import { parseArgs } from 'node:util';
+import { bundle, elapsed, logOf, makeRepository, median, newRoot, peakMb, settings, standIn } from './support.mjs';
 
-const { values: settings } = parseArgs({
-  options: {
-    runs: { type: 'string', default: '31' },
-    files: { type: 'string', default: '50' },
-    history: { type: 'string', default: '10' },
-  },
-});
-const [runs, fileCount, historyCount] = [settings.runs, settings.files, settings.history].map(Number);
-const bundle = fileURLToPath(new URL('../dist/subagent-cli.cjs', import.meta.url));
-const root = mkdtempSync(join(tmpdir(), 'subagent-bench-'));
+const { runs, files: fileCount, history: historyCount } = settings({ runs: 31, files: 50, history: 10 });
+const root = newRoot();
 const [cwd, bin, home] = ['repository', 'bin', 'state'].map((name) => join(root, name));
 const options = {
   cwd,
@@ -41,20 +32,13 @@ function cli(...args) {
   return stdout;
 }
 
-function elapsed(action) {
-  const start = performance.now();
-  action();
-  return performance.now() - start;
-}
-
-const median = (numbers) => numbers.toSorted((a, b) => a - b)[numbers.length >> 1];
 const rows = [];
 const row = (name, figure, target) => rows.push(`| ${name} | ${figure} | ${target} |`);
 
 async function compare(name, target, measure) {
   const [base, own] = [[], []];
   for (let run = 0; run < runs; run++) {
-    base.push(elapsed(() => spawnSync(process.execPath, ['-e', '0'], options)));
+    base.push(await elapsed(() => spawnSync(process.execPath, ['-e', '0'], options)));
     own.push(await measure());
   }
   const [a, b] = [median(own), median(base)];
@@ -77,20 +61,12 @@ async function finish(...tasks) {
 
 function prepare() {
   for (const folder of [cwd, bin, home]) mkdirSync(folder);
-  symlinkSync(fileURLToPath(new URL('agent.sh', import.meta.url)), join(bin, 'claude'));
+  symlinkSync(standIn, join(bin, 'claude'));
   for (const name of ['codex', 'opencode', 'codebuddy', 'gemini', 'qwen', 'copilot'])
     symlinkSync(join(bin, 'claude'), join(bin, name));
   const profile = '{ extends: claude, model: big, env: { ANTHROPIC_BASE_URL: "http://127.0.0.1:9" } }';
   writeFileSync(join(home, 'config.yaml'), `max_parallel: 8\nagents:\n  other: ${profile}\n`);
-  for (let file = 0; file < fileCount; file++) {
-    mkdirSync(join(cwd, `d${file >> 6}`), { recursive: true });
-    writeFileSync(join(cwd, `d${file >> 6}`, `f${file}.txt`), `${file}\n`);
-  }
-  const git = (...args) =>
-    execFileSync('git', ['-c', 'user.name=a', '-c', 'user.email=a@example.com', '-c', 'gc.auto=0', ...args], options);
-  git('init', '-q');
-  git('add', '.');
-  git('commit', '-qm', 'files');
+  makeRepository(options, fileCount);
   writeFileSync(join(root, 'items'), 'now\n'.repeat(historyCount));
   cli('claude', 'run', '--each-line', join(root, 'items'), '--access', 'read', '--', '{item}');
 }
@@ -107,7 +83,7 @@ async function measureCommands() {
   await compare('`status ID`, running', 1.6, () => elapsed(() => cli('status', running.task_id)));
   await finish(running);
   await compare('`run --bg`, to its return', 2, async () => {
-    const ms = elapsed(() => cli('claude', 'run', '--bg', '--task-id', `bg${gates++}`, '--', 'now'));
+    const ms = await elapsed(() => cli('claude', 'run', '--bg', '--task-id', `bg${gates++}`, '--', 'now'));
     cli('wait');
     await sleep(30);
     return ms;
@@ -154,25 +130,7 @@ async function measureFootprint() {
 async function measureLog() {
   const task = startGated();
   await sleep(500);
-  const call = {
-    type: 'assistant',
-    message: { id: 'm', content: [{ type: 'tool_use', id: 'c', name: 'Read', input: { file_path: '/a' } }] },
-  };
-  const output = {
-    type: 'user',
-    message: { content: [{ type: 'tool_result', tool_use_id: 'c', content: 'const a = "é";\n'.repeat(200) }] },
-  };
-  const delta = {
-    type: 'stream_event',
-    event: { type: 'content_block_delta', index: 0, delta: { type: 'text_delta', text: 'a few words ' } },
-    session_id: task.task_id.repeat(9),
-  };
-  const text = {
-    type: 'assistant',
-    message: { id: 'n', content: [{ type: 'text', text: 'a few words '.repeat(10) }] },
-  };
-  const turn = [...Array(10).fill(delta), text, call, output].map((event) => `${JSON.stringify(event)}\n`).join('');
-  const log = Buffer.from(turn.repeat(200e6 / Buffer.byteLength(turn)));
+  const log = logOf(200e6);
   process.kill(task.pid, 'SIGSTOP');
   appendFileSync(join(home, 'tasks', task.task_id, 'attempt-1', 'stdout'), log);
   task.release();
@@ -180,33 +138,25 @@ async function measureLog() {
   process.kill(task.pid, 'SIGCONT');
   let peak = 0;
   for (let now = 1; now; await sleep(5)) {
-    now = existsSync(`/proc/${task.pid}`) && Number(/^VmHWM:\s+(\d+)/m.exec(proc(task.pid, 'status'))?.[1]);
+    now = existsSync(`/proc/${task.pid}`) && peakMb(task.pid);
     peak = Math.max(peak, now || 0);
   }
   const speed = log.length / 1000 / (performance.now() - start);
   cli('wait', task.task_id);
-  row(
-    'Reading a 200 MB log',
-    `${speed.toFixed(0)} MB/s, in ${((peak * 1024) / 1e6).toFixed(0)} MB (peak RSS)`,
-    '100 MB/s, 150 MB',
-  );
+  row('Reading a 200 MB log', `${speed.toFixed(0)} MB/s, in ${peak.toFixed(0)} MB (peak RSS)`, '100 MB/s, 150 MB');
   return task.task_id;
 }
 
 function measureLibrary(longLog) {
   const script = fileURLToPath(new URL('library.mjs', import.meta.url));
-  const { importMs, nodeMs, addedMs, statusMs, eventsMs, count, peakKb } = JSON.parse(
+  const { importMs, nodeMs, addedMs, statusMs, eventsMs, count, peak } = JSON.parse(
     execFileSync(process.execPath, [script, runs, longLog], options),
   );
   const ratio = (ms) => `${(ms / nodeMs).toFixed(2)}x (${ms.toFixed(2)} ms; node ${nodeMs.toFixed(1)} ms)`;
   row('Library: importing it', ratio(importMs), '');
   row('Library: `status(id)`', ratio(statusMs), '1 ms');
   row("Library: `run`, less the agent's own time", ratio(addedMs), '5x');
-  row(
-    `Library: ${count} \`events\` of that log`,
-    `${(2e5 / eventsMs).toFixed(0)} MB/s, in ${((peakKb * 1024) / 1e6).toFixed(0)} MB`,
-    '',
-  );
+  row(`Library: ${count} \`events\` of that log`, `${(2e5 / eventsMs).toFixed(0)} MB/s, in ${peak.toFixed(0)} MB`, '');
 }
 
 try {

@@ -1,19 +1,15 @@
 // `serve` with a long history: its start, its list, and its stream to many clients. Linux only.
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { get } from 'node:http';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { fileURLToPath } from 'node:url';
-import { parseArgs } from 'node:util';
+import { bundle, elapsed, median, newRoot, peakMb, settings } from './support.mjs';
 
-const { values } = parseArgs({ options: { tasks: { type: 'string', default: '10000' } } });
-const bundle = fileURLToPath(new URL('../dist/subagent-cli.cjs', import.meta.url));
-const root = mkdtempSync(join(tmpdir(), 'subagent-bench-'));
+const { tasks } = settings({ tasks: 10_000 });
+const root = newRoot();
 const options = { cwd: join(root, 'work'), env: { PATH: '/usr/bin:/bin', HOME: root, SUBAGENT_HOME: root } };
-const median = (numbers) => numbers.toSorted((a, b) => a - b)[numbers.length >> 1];
 const cli = (...args) => spawn(process.execPath, [bundle, ...args], options);
 const items = (count) => {
   writeFileSync(join(root, 'items'), Array.from({ length: count }, (_, item) => `${item}\n`).join(''));
@@ -24,13 +20,10 @@ let server;
 try {
   mkdirSync(options.cwd);
   writeFileSync(join(root, 'config.yaml'), 'agents:\n  trivial: { command: [echo, ok] }\n');
-  execFileSync(process.execPath, [bundle, ...items(Number(values.tasks))], options);
-  const bare = median(
-    Array.from(
-      { length: 9 },
-      () => [-performance.now(), execFileSync(process.execPath, ['-e', '0'])][0] + performance.now(),
-    ),
-  );
+  execFileSync(process.execPath, [bundle, ...items(tasks)], options);
+  const bares = [];
+  for (let run = 0; run < 9; run++) bares.push(await elapsed(() => execFileSync(process.execPath, ['-e', '0'])));
+  const bare = median(bares);
   const startedAt = performance.now();
   server = cli('serve', '--port', '0');
   const { url, token } = JSON.parse((await once(server.stdout, 'data'))[0]);
@@ -45,8 +38,7 @@ try {
   const [{ key }] = await call('/api/tasks');
   for (const path of ['tasks', `tasks/${key}`, 'tasks?q=item+77', 'health', 'usage?by=day', 'events', 'events?q=77']) {
     const times = [];
-    for (let run = 0; run < 31; run++)
-      times.push([-performance.now(), await call(`/api/${path}`)][0] + performance.now());
+    for (let run = 0; run < 31; run++) times.push(await elapsed(() => call(`/api/${path}`)));
     show(`GET /api/${path.replace(key, 'ID')}`, median(times));
   }
 
@@ -68,8 +60,8 @@ try {
     `From a task's end to its event: ${median([...lags.values()])} ms, at worst ${Math.max(...lags.values())} ms`,
   );
   await once(cli(...items(3000)), 'exit');
-  const peak = Number(/^VmHWM:\s+(\d+)/m.exec(readFileSync(`/proc/${server.pid}/status`, 'utf8'))[1]) * 1024;
-  console.log(`Peak RSS, after 3,000 more tasks to 100 clients of which one stalls: ${(peak / 1e6).toFixed(0)} MB`);
+  const peak = peakMb(server.pid);
+  console.log(`Peak RSS, after 3,000 more tasks to 100 clients of which one stalls: ${peak.toFixed(0)} MB`);
   for (const client of clients) client.destroy();
 } finally {
   server?.kill();

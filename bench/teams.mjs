@@ -1,19 +1,13 @@
 // What a team adds to its CLIs' own time. A hop is a message and its reply: two turns. Linux only.
-import { execFileSync, spawnSync } from 'node:child_process';
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { spawnSync } from 'node:child_process';
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
-import { parseArgs } from 'node:util';
+import { bundle, makeRepository, median, newRoot, settings } from './support.mjs';
 
-const number = (usual) => ({ type: 'string', default: String(usual) });
-const { values } = parseArgs({ options: { hops: number(30), files: number(50), runs: number(7) } });
-const [hops, files, runs] = [values.hops, values.files, values.runs].map(Number);
-const bundle = fileURLToPath(new URL('../dist/subagent-cli.cjs', import.meta.url));
-const root = mkdtempSync(join(tmpdir(), 'subagent-bench-'));
+const { hops, files, runs } = settings({ hops: 30, files: 50, runs: 7 });
+const root = newRoot();
 const [cwd, agent, left] = ['work', 'claude', 'left'].map((name) => join(root, name));
 const options = { cwd, env: { PATH: `${root}:/usr/bin:/bin`, HOME: root, SUBAGENT_HOME: root } };
-const median = (numbers) => numbers.toSorted((a, b) => a - b)[numbers.length >> 1];
 
 const AGENT = `#!/bin/sh
 answer=Done; read -r left <${left}
@@ -46,9 +40,7 @@ try {
   writeFileSync(agent, AGENT, { mode: 0o755 });
   writeFileSync(join(root, 'config.yaml'), 'agents:\n  member: { extends: claude, env: { IS_MEMBER: "1" } }\n');
   measure('Outside git');
-  for (let file = 0; file < files; file++) writeFileSync(join(cwd, `f${file}.txt`), `line ${file}\n`);
-  const commit = 'git -c user.name=a -c user.email=a@example.com commit -qm files';
-  execFileSync('sh', ['-c', `git init -q && git add . && ${commit} && sleep 1 && git status -s`], options);
+  makeRepository(options, files);
   measure(`Readers in ${files} files`, '--access', 'read');
   measure(`Writers in ${files} files`);
   measure(`Writers in a worktree of ${files} files`, '--worktree');
