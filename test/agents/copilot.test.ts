@@ -111,3 +111,9 @@ test.each([
   const reply = await world.json('copilot', 'run', '--permission-mode', mode, '--', 'Try');
   expect([reply.result, existsSync(join(world.cwd, 'a'))]).toEqual(['Done.', false]);
 });
+
+test('an answer that hit the output limit comes back whole', async () => {
+  const world = new RealWorld('copilot');
+  await world.model([...['One, ', 'two, '].map((text) => ({ ...say(text), finishReason: 'length' })), say('three.')]);
+  expect((await world.json('copilot', 'run', '--', 'Count')).result).toBe('One, two, three.');
+});

@@ -8,7 +8,7 @@ const error = (errorType, errorCode, message = 'Sorry', statusCode = undefined) 
   type: 'session.error',
   data: { errorType, errorCode, message, statusCode },
 });
-const message = (content) => ({ type: 'assistant.message', data: { content } });
+const message = (content, more) => ({ type: 'assistant.message', data: { content, ...more } });
 const after = (hours) => new Date(NOW + hours * 3_600_000).toISOString();
 
 test.each([
@@ -54,6 +54,24 @@ test("a sub-agent's words and errors are not the task's", () => {
   const others = [message('Mine'), error('quota')].map((event) => ({ ...event, agentId: 'a' }));
   const { phase, reading } = replay('copilot', [message('Done.'), ...others, result(0)]);
   expect([phase, reading.final.answer]).toEqual(['completed', 'Done.']);
+});
+
+const streamed = (deltaContent, outcome) => [
+  { type: 'model.call_start' },
+  { type: 'assistant.message_delta', data: { deltaContent } },
+  { type: 'model.call_finished', data: { outcome } },
+];
+const TURN_END = { type: 'assistant.turn_end' };
+
+test.each([
+  ['chunks', [message('One.', { chunkIndex: 0 }), message('Two.', { chunkIndex: 1 })], 'One.\n\nTwo.'],
+  ['an empty last chunk', [message('One.', { chunkIndex: 0 }), message('', { chunkIndex: 1 })], 'One.'],
+  ['commentary', [message('Hm.', { chunkIndex: 0, phase: 'commentary' }), message('Two.', { chunkIndex: 1 })], 'Two.'],
+  ['two responses', [...streamed('One.', 'success'), message('One.'), TURN_END, message('Two.')], 'Two.'],
+  ['a response that was cut off', [...streamed('One, ', 'success'), TURN_END, message('two.')], 'One, two.'],
+  ['a response that broke', [...streamed('On', 'error'), TURN_END, message('One.')], 'One.'],
+])('the answer after %s', (_, events, answer) => {
+  expect(replay('copilot', [...events, result(0)]).reading.final.answer).toBe(answer);
 });
 
 test('adds up the tokens of all models in the report', () => {

@@ -4,6 +4,7 @@ import type { Request } from '../../model/request.js';
 import { sumUsage, type Usage } from '../../model/usage.js';
 import type { Read, StreamReader } from '../adapter.js';
 import { type Json, numberOf, objectOf, parseObject, sessionIdOf, textOf } from '../json.js';
+import { Answer } from './answer.js';
 import { denialEvents, toolEvent } from './calls.js';
 import { callFailureOf, sessionFailureOf, startFailureOf, withRetryAfter } from './errors.js';
 
@@ -15,8 +16,8 @@ export const read: Read = (request, now) => new CopilotReader(request, now);
 
 class CopilotReader implements StreamReader {
   private readonly openCalls = new Map<string, ToolEvent>();
+  private readonly answer = new Answer();
   private hasStarted = false;
-  private answer?: string;
   private lastCall?: Failure;
   private failure?: Failure;
   private said = '';
@@ -36,18 +37,27 @@ class CopilotReader implements StreamReader {
     if (!isOwn) return [];
     switch (event.type) {
       case 'model.call_start':
+        this.answer.dropStreamed();
         return this.callStart(data);
+      case 'model.call_finished':
+        if (data.outcome !== 'success') this.answer.dropStreamed();
+        return [];
       case 'assistant.turn_start':
         return [{ type: 'turn' }];
+      case 'assistant.turn_end':
+        this.answer.endTurn();
+        return [];
       case 'assistant.message_delta':
+        this.answer.stream(textOf(data.deltaContent) ?? '');
         return [{ type: 'delta', text: textOf(data.deltaContent) ?? '' }];
       case 'assistant.reasoning_delta':
       case 'assistant.tool_call_delta':
         return [{ type: 'delta', text: '' }];
       case 'assistant.message':
-        return this.message(textOf(data.content));
+        return this.message(this.answer.take(data));
       case 'session.task_complete':
-        return this.message(this.answer ?? textOf(data.summary));
+        this.answer.text ??= textOf(data.summary);
+        return this.message(this.answer.text);
       case 'model.call_failure':
         return (data.source ?? 'top_level') === 'top_level' ? this.callFailure(data) : [];
       case 'session.error':
@@ -81,7 +91,6 @@ class CopilotReader implements StreamReader {
   }
 
   private message(text: string | undefined): AgentEvent[] {
-    this.answer = text;
     this.failure = undefined;
     this.lastCall = undefined;
     return text ? [{ type: 'text', text }] : [];
@@ -90,7 +99,7 @@ class CopilotReader implements StreamReader {
   private toolUse(call: ToolEvent, isOwn: boolean): AgentEvent[] {
     if (this.openCalls.size < MAX_OPEN_CALLS) this.openCalls.set(call.id, call);
     // What was said before a call is commentary, unless the call only ends the task.
-    if (isOwn && call.name !== 'task_complete') this.answer = undefined;
+    if (isOwn && call.name !== 'task_complete') this.answer.text = undefined;
     return [call];
   }
 
@@ -128,7 +137,7 @@ class CopilotReader implements StreamReader {
     const failure = this.failure ?? (numberOf(exitCode) ? (this.lastCall ?? unexplained) : undefined);
     return [
       { type: 'started', session_id: sessionIdOf(sessionId) },
-      failure ? { type: 'final', failure } : { type: 'final', answer: this.answer },
+      failure ? { type: 'final', failure } : { type: 'final', answer: this.answer.text },
     ];
   }
 }
