@@ -36,3 +36,12 @@ export function chainParts(command: string): string[] {
   const parts = command.match(/(?:'[^']*'|"(?:\\.|[^"\\])*"|\\.|[<>]&|[^;&|\n])+/gs) ?? [];
   return parts.length > 1 ? parts.map((part) => part.trim()).filter(Boolean) : [];
 }
+
+/**
+ * Matches these short flags, also run together with others, and these long ones, in which `*` stands for any text.
+ * Some parsers also take a long flag in camel case, or with a key after a dot.
+ */
+export function flagPattern(letters: string, names: string): RegExp {
+  const long = names.replaceAll('-', '-?').replaceAll('*', '[\\w-]*').replace(/\s+/g, '|');
+  return new RegExp(`^(-[a-z]*[${letters}]|--(${long})([=.]|$))`, 'i');
+}

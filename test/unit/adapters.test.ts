@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { TELLING_RULES } from '../../src/adapters/classify.js';
+import { adapterOf } from '../../src/adapters/registry.js';
 import { recordings } from '../support/recordings.js';
 import { replay } from '../support/replay.js';
 
@@ -60,4 +61,29 @@ test('no text from the model or a tool changes a verdict', () => {
     }),
     SEEDED,
   );
+});
+
+test.each([
+  [
+    'claude',
+    '-w -pw --worktree=a --agents --debug-file=a --bg --cloud --chrome --allowedTools --managed-settings --plugin-url',
+    '--bare --betas --agent --max-budget-usd --disallowedTools --no-chrome --debug',
+  ],
+  [
+    'codex',
+    '-sread-only -oa --worktree --cloud --remote=a notify=[] -cmcp_servers.a.command=b --config=hooks.Stop=[] projects={}',
+    '-c -p --ephemeral sandbox_workspace_write.network_access=true mcp_servers.a.enabled=false model_verbosity=low',
+  ],
+  ['opencode', '--auto --dangerouslySkipPermissions --agent=a --dir --pure', '-c --thinking --variant=max'],
+  ['codebuddy', '-y --permission-mode-before-plan --sandbox-id=a --teleport --allowedTools', '--debug --autocompact'],
+  ['gemini', '-y -dy --approvalMode=yolo --admin-policy --include-directories=/ --recordResponses=a', '-d -e'],
+  ['qwen', '-y --no-safe-mode --safeMode=false --openai-logging --telemetry-outfile=a', '--max-wall-time --auth-type'],
+  [
+    'copilot',
+    '-C --allow-all --agent=a --cloud --remote-export --enable-memory --enable-all-github-mcp-tools --share-gist',
+    '-s --context --no-remote --deny-tool=shell --disable-mcp-server=a --max-ai-credits',
+  ],
+])('the arguments that widen access on %s', async (cli, widening, harmless) => {
+  const { wideningArgs } = await adapterOf({ cli });
+  expect(`${widening} ${harmless}`.split(' ').filter((arg) => wideningArgs.test(arg))).toEqual(widening.split(' '));
 });

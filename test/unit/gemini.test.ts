@@ -1,5 +1,4 @@
 import { expect, test } from 'vitest';
-import { adapter } from '../../src/adapters/gemini/index.js';
 import { NOW, replay } from '../support/replay.js';
 
 const init = { type: 'init', session_id: 's' };
@@ -62,8 +61,3 @@ test('failed connections do not undo an answer', () => {
   const stderr = [1, 2].map((n) => `Attempt ${n} failed. Retrying with backoff... TypeError: fetch failed`);
   expect(replay('gemini', [init, answer, { type: 'result', status: 'success' }], { stderr }).phase).toBe('completed');
 });
-
-test.each(['-y', '-dy', '--yolo', '--approvalMode=yolo', '--admin-policy', '--include-directories=/'])(
-  '%s widens access',
-  (arg) => expect(arg).toMatch(adapter.wideningArgs),
-);

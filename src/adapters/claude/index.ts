@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { Adapter, Surroundings } from '../adapter.js';
-import { isImage, splitRules } from '../arguments.js';
+import { flagPattern, isImage, splitRules } from '../arguments.js';
 import { isHarmless } from '../messages/tools.js';
 import { modeSwitch } from '../own-switch.js';
 import { invokeClaude, PERMISSION_MODES } from './command.js';
@@ -26,8 +26,12 @@ export const adapter: Adapter = {
   endpointVariables: ['ANTHROPIC_BASE_URL'],
   credentialSource,
   models: { aliases: ['fable', 'opus', 'sonnet', 'haiku'] },
-  wideningArgs:
-    /^--((allow-)?dangerously-skip-permissions|permission-(mode|prompt-tool)|allowed-?tools|tools|add-dir|(managed-)?settings|setting-sources|mcp-config|plugin-(dir|url))(=|$)/i,
+  wideningArgs: flagPattern(
+    'w',
+    `dangerously-* allow-dangerously-* permission-mode permission-prompt-tool allowed-tools tools add-dir agents
+    settings managed-settings* setting-sources mcp-config plugin-* chrome worktree debug-file file
+    bg background cloud environment teleport remote-control desktop`,
+  ),
   unsupported: { sandbox: 'Use --access or --permission-mode' },
   capsTurns: true,
   ownSwitch: (options) => modeSwitch(options, 'permission_mode', PERMISSION_MODES),

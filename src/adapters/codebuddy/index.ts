@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { Adapter, Surroundings } from '../adapter.js';
-import { isImage, splitRules } from '../arguments.js';
+import { flagPattern, isImage, splitRules } from '../arguments.js';
 import { objectOf } from '../json.js';
 import { parseSettings } from '../messages/settings.js';
 import { isHarmless } from '../messages/tools.js';
@@ -23,8 +23,12 @@ export const adapter: Adapter = {
   endpointVariables: ['CODEBUDDY_BASE_URL'],
   credentialSource,
   models: { aliases: ['default-model', 'fast-model', 'balanced-model', 'primary-model', 'deep-model'] },
-  wideningArgs:
-    /^(-[a-z]*[yw]|--(dangerously-[\w-]+|(subagent-)?permission-mode[\w-]*|allowed-?tools|tools|tool-mode|add-dir|agents|settings|setting-sources|mcp-config|plugin-dir|channels|worktree|serve|remote-control|acp|bg|background|exec|swarm|sandbox)(=|$))/i,
+  wideningArgs: flagPattern(
+    'yw',
+    `dangerously-* permission-mode* subagent-permission-mode allowed-tools tools tool-mode add-dir agents
+    settings setting-sources mcp-config plugin-dir channels worktree
+    serve remote-control acp bg background exec swarm sandbox* teleport`,
+  ),
   unsupported: { sandbox: 'Use --access or --permission-mode' },
   capsTurns: true,
   ownSwitch: (options) => modeSwitch(options, 'permission_mode', PERMISSION_MODES),

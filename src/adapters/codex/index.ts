@@ -9,6 +9,13 @@ import { modeSwitch } from '../own-switch.js';
 import { refuseStoredKey } from '../stored-key.js';
 import { invokeCodex, SANDBOX_MODES } from './command.js';
 
+const WIDENING_FLAGS =
+  /-[sCo]|--(sandbox|cd|add-dir|worktree|output-last-message|cloud|remote|yolo|full-auto|approve-for-me|trust|dangerously-[\w-]+)(=|$)/;
+
+/** Of `-c`. Hooks, MCP servers and the notifier run outside the sandbox. */
+const WIDENING_KEYS =
+  /(sandbox_mode|sandbox_workspace_write(?!\.network_access)|approval_policy|(default_)?permissions|projects|hooks|notify|mcp_servers(?!\.[\w-]+\.enabled=false$))\s*[.=]/;
+
 export const adapter: Adapter = {
   executable: 'codex',
   testedVersion: '0.177.4',
@@ -19,8 +26,7 @@ export const adapter: Adapter = {
   endpointVariables: ['OPENAI_BASE_URL'],
   credentialSource,
   models: { aliases: [], list: { args: ['debug', 'models'], parse: parseModels } },
-  wideningArgs:
-    /^(-[sC]|--(sandbox|cd|add-dir|yolo|full-auto|approve-for-me|trust|dangerously-[\w-]+)(=|$)|(-c=?|--config=)?\s*(sandbox_mode|sandbox_workspace_write(?!\.network_access)|approval_policy|default_permissions|projects)\b)/,
+  wideningArgs: new RegExp(`^(${WIDENING_FLAGS.source}|(-c=?|--config=)?\\s*${WIDENING_KEYS.source})`),
   unsupported: {
     fallback_model: 'Use --fallback with another agent or profile',
     own_agent: 'Use --persona',

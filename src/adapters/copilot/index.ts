@@ -1,5 +1,5 @@
 import type { Adapter, Surroundings } from '../adapter.js';
-import { isImage, splitRules } from '../arguments.js';
+import { flagPattern, isImage, splitRules } from '../arguments.js';
 import { modeSwitch } from '../own-switch.js';
 import { invokeCopilot, MODES, PROVIDER_KEYS } from './command.js';
 import { refuseAgentWithServers } from './own-agents.js';
@@ -16,8 +16,12 @@ export const adapter: Adapter = {
   endpointVariables: ['COPILOT_PROVIDER_BASE_URL'],
   credentialSource,
   models: { aliases: ['auto'] },
-  wideningArgs:
-    /^(-[a-z]*C|--(allow-[\w-]+|yolo|trust-folder|add-dir|config-dir|worktree|available-tools|assisted-approval|plugin-dir|additional-mcp-config|mcp-github-auth|(enable|add)-[\w-]*mcp[\w-]*|extension-sdk-path|share(-gist)?|log-dir|usage-output-file|remote|connect|acp)(=|$))/,
+  wideningArgs: flagPattern(
+    'Cw',
+    `allow-* yolo trust-folder add-dir config-dir worktree available-tools assisted-approval agent bash-env
+    plugin-dir additional-mcp-config mcp-github-auth enable-*mcp* add-*mcp* enable-memory extension-sdk-path
+    share* log-dir usage-output-file remote* connect cloud acp ahp* environment-host server headless`,
+  ),
   unsupported: {
     fallback_model: 'Use --fallback with another agent or profile',
     system_prompt: 'Use --append-system-prompt or --persona',

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { SubagentError } from '../../model/error.js';
 import type { Request } from '../../model/request.js';
 import type { Adapter, Surroundings } from '../adapter.js';
-import { isImage, splitRules } from '../arguments.js';
+import { flagPattern, isImage, splitRules } from '../arguments.js';
 import { objectOf } from '../json.js';
 import { modeSwitch } from '../own-switch.js';
 import { distrustsProject } from '../project-trust.js';
@@ -23,9 +23,11 @@ export const adapter: Adapter = {
   endpointVariables: ['GOOGLE_GEMINI_BASE_URL', 'GOOGLE_VERTEX_BASE_URL', 'CODE_ASSIST_ENDPOINT'],
   credentialSource,
   models: { aliases: ['auto', 'pro', 'flash', 'flash-lite'] },
-  // Its parser also takes flags in camel case, and short ones run together.
-  wideningArgs:
-    /^(-[a-z]*[ysw]|--(yolo|sandbox|worktree|approval-?mode|(admin-?)?policy|allowed-?(tools|mcp-?server-?names)|include-?directories|(experimental-?)?acp)([=.]|$))/i,
+  wideningArgs: flagPattern(
+    'ysw',
+    `yolo sandbox worktree approval-mode policy admin-policy allowed-tools allowed-mcp-server-names
+    include-directories acp experimental-acp record-responses`,
+  ),
   unsupported: {
     fallback_model: 'Use --fallback with another agent or profile',
     effort: "Choose a model with --model, or set a thinking budget under modelConfigs in Gemini's settings",

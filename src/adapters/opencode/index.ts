@@ -1,5 +1,5 @@
 import type { Adapter } from '../adapter.js';
-import { isImage, splitRules } from '../arguments.js';
+import { flagPattern, isImage, splitRules } from '../arguments.js';
 import { modeSwitch } from '../own-switch.js';
 import { invokeOpencode } from './command.js';
 import { checkStoredKeys, credentialSource, credentials } from './credentials.js';
@@ -17,7 +17,7 @@ export const adapter: Adapter = {
   endpointVariables: ['ANTHROPIC_BASE_URL', 'OPENAI_BASE_URL'],
   credentialSource,
   models: { aliases: [], list: { args: ['models'], parse: (output) => output.match(/^[\w.-]+\/\S+/gm) ?? [] } },
-  wideningArgs: /^--(auto|yolo|dangerously-?skip-?permissions|pure|agent|attach|dir|command)([=.]|$)/i,
+  wideningArgs: flagPattern('', 'auto yolo dangerously-skip-permissions pure agent attach dir command'),
   unsupported: {
     fallback_model: 'Use --fallback with another agent or profile',
     session_id: 'Leave it out: the reply has the session_id that the CLI chose',

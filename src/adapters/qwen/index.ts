@@ -3,7 +3,7 @@ import type { Access } from '../../model/access.js';
 import { SubagentError } from '../../model/error.js';
 import type { Request } from '../../model/request.js';
 import type { Adapter, Surroundings } from '../adapter.js';
-import { isImage, splitRules } from '../arguments.js';
+import { flagPattern, isImage, splitRules } from '../arguments.js';
 import { asText, objectOf, textOf } from '../json.js';
 import { isHarmless } from '../messages/tools.js';
 import { modeSwitch } from '../own-switch.js';
@@ -43,8 +43,12 @@ export const adapter: Adapter = {
   endpointVariables: ['OPENAI_BASE_URL'],
   credentialSource,
   models: { aliases: [] },
-  wideningArgs:
-    /^(-[a-z]*[yes]|--(no-?)?(yolo|approval-?mode|allowed-?tools|core-?tools|include-?directories|add-?dir|mcp-?config|extensions|safe-?mode|bare|worktree|sandbox[\w-]*|(experimental-?)?(acp|lsp)|input-?(format|file))(=|$))/i,
+  wideningArgs: flagPattern(
+    'yes',
+    `yolo approval-mode allowed-tools core-tools include-directories add-dir mcp-config extensions safe-mode bare
+    worktree sandbox* acp experimental-acp experimental-lsp input-format input-file
+    openai-logging* telemetry-outfile json-file no-safe-mode no-sandbox no-approval-mode no-exclude-tools`,
+  ),
   unsupported: { sandbox: 'Use --access or --permission-mode', own_agent: 'Use --persona' },
   capsTurns: true,
   ownSwitch: (options) => modeSwitch(options, 'permission_mode', APPROVAL_MODES),
