@@ -64,9 +64,9 @@ const streamed = (deltaContent, outcome) => [
 const TURN_END = { type: 'assistant.turn_end' };
 
 test.each([
-  ['chunks', [message('One.', { chunkIndex: 0 }), message('Two.', { chunkIndex: 1 })], 'One.\n\nTwo.'],
-  ['an empty last chunk', [message('One.', { chunkIndex: 0 }), message('', { chunkIndex: 1 })], 'One.'],
-  ['commentary', [message('Hm.', { chunkIndex: 0, phase: 'commentary' }), message('Two.', { chunkIndex: 1 })], 'Two.'],
+  ['a response in two messages', [message('One.'), message('Two.')], 'One.\n\nTwo.'],
+  ['an empty last message', [message('One.'), message('')], 'One.'],
+  ['commentary', [message('Hm.', { phase: 'commentary' }), message('Two.')], 'Two.'],
   ['two responses', [...streamed('One.', 'success'), message('One.'), TURN_END, message('Two.')], 'Two.'],
   ['a response that was cut off', [...streamed('One, ', 'success'), TURN_END, message('two.')], 'One, two.'],
   ['a response that broke', [...streamed('On', 'error'), TURN_END, message('One.')], 'One.'],

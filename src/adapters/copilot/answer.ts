@@ -1,10 +1,11 @@
 import { paragraphs } from '../arguments.js';
-import { type Json, numberOf, textOf } from '../json.js';
+import { type Json, textOf } from '../json.js';
 
 /** Puts together an answer that comes in parts: the CLI's last message may be only the end of it. */
 export class Answer {
   text?: string;
-  private isCommentary = false;
+  /** The phase of this turn's latest text, if it has any. */
+  private said?: 'commentary' | 'answer';
   /** What has been streamed, and is in no message yet. */
   private streamed = '';
   /** A response that hits the output limit gets no message, and the CLI asks for the rest in another turn. */
@@ -19,16 +20,16 @@ export class Answer {
   }
 
   endTurn(): void {
-    [this.cutOff, this.streamed] = [this.cutOff + this.streamed, ''];
+    [this.cutOff, this.streamed, this.said] = [this.cutOff + this.streamed, '', undefined];
   }
 
   /** Takes an `assistant.message`, and gives the text that is new in it. */
-  take({ content, chunkIndex, phase }: Json): string | undefined {
+  take({ content, phase }: Json): string | undefined {
     const part = textOf(this.cutOff + (textOf(content) ?? ''));
-    // A response is split wherever the model stops to reason, so its last chunk may even be empty.
-    const goesOn = numberOf(chunkIndex) && !(part && this.isCommentary);
+    // A response is split wherever the model stops to reason, so its last message may even be empty.
+    const goesOn = part ? this.said === 'answer' : this.said !== undefined;
     this.text = goesOn ? paragraphs(this.text, part) : part;
-    if (part) this.isCommentary = phase === 'commentary';
+    if (part) this.said = phase === 'commentary' ? phase : 'answer';
     [this.cutOff, this.streamed] = ['', ''];
     return part;
   }
