@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import type { Request } from '../model/request.js';
 import type { Adapter, Surroundings } from './adapter.js';
-import { configFolder } from './claude/settings.js';
+import { accountFile, configFolder } from './claude/settings.js';
 import { LOGIN_FILE as CODEBUDDY_LOGIN } from './codebuddy/login.js';
 import { objectOf, parseObject, textOf } from './json.js';
 import type { BuiltIn } from './registry.js';
@@ -72,7 +72,9 @@ const LOGINS: Record<BuiltIn, { folders: Folder[]; variables: RegExp }> = {
     variables: /^QWEN_|^OPENAI_MODEL$/,
   },
   copilot: {
-    folders: [{ name: '.copilot', moved: ['COPILOT_HOME'], settings: ['config.json', 'settings.json'] }],
+    folders: [
+      { name: '.copilot', moved: ['COPILOT_HOME'], settings: ['config.json', 'settings.json', 'providers.json'] },
+    ],
     variables: /^COPILOT_(?!CACHE_HOME)/,
   },
 };
@@ -114,9 +116,9 @@ export function githubFiles(user: Surroundings): LoginFile[] {
 /** Claude Code keeps keys in files that hold much else, so those are handed over as variables. */
 export function storedVariables(request: Request, adapter: Adapter, user: Surroundings): Record<string, string> {
   if (request.custom || request.cli !== 'claude' || request.is_redirected) return {};
-  const { env, home, read } = user;
+  const { env, read } = user;
   const settings = parseObject(read(join(configFolder(user), 'settings.json')) ?? '');
-  const account = parseObject(read(join(env.CLAUDE_CONFIG_DIR ?? home, '.claude.json')) ?? '');
+  const account = parseObject(read(accountFile(user)) ?? '');
   const own = adapter.credentials(request.options, user);
   const key = own.some((name) => env[name]) ? undefined : account.primaryApiKey;
   const stored = Object.entries({ ANTHROPIC_API_KEY: key, ...objectOf(settings.env) });
@@ -134,9 +136,10 @@ export function usesVariable(request: Request, adapter: Adapter, user: Surroundi
     ([, name]) => name,
   );
   const needed = [...adapter.credentials(request.options, user), ...adapter.endpointVariables, ...named];
+  const isOnAws = ['BEDROCK', 'MANTLE', 'ANTHROPIC_AWS'].some((cloud) => user.env[`CLAUDE_CODE_USE_${cloud}`]);
   return (name) =>
     needed.includes(name) ||
-    (request.cli === 'claude' && Boolean(user.env.CLAUDE_CODE_USE_BEDROCK) && name.startsWith('AWS_')) ||
+    (request.cli === 'claude' && isOnAws && name.startsWith('AWS_')) ||
     /^DISABLE_(TELEMETRY|AUTOUPDATER)$/.test(name) ||
     loginOf(request)?.variables.test(name) === true;
 }

@@ -1,6 +1,8 @@
+import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { TELLING_RULES } from '../../src/adapters/classify.js';
+import { inheritedEnvironment } from '../../src/adapters/environment.js';
 import { adapterOf } from '../../src/adapters/registry.js';
 import { recordings } from '../support/recordings.js';
 import { replay } from '../support/replay.js';
@@ -86,4 +88,76 @@ test.each([
 ])('the arguments that widen access on %s', async (cli, widening, harmless) => {
   const { wideningArgs } = await adapterOf({ cli });
   expect(`${widening} ${harmless}`.split(' ').filter((arg) => wideningArgs.test(arg))).toEqual(widening.split(' '));
+});
+
+/** A machine with these variables, and these files in the user's home. */
+function machine(env, files = {}) {
+  const texts = new Map(Object.entries(files).map(([name, json]) => [join('/home', name), JSON.stringify(json)]));
+  const [read, exists] = [(path) => texts.get(path), (path) => texts.has(path)];
+  return { env, home: '/home', temp: '/tmp', runtime: ['node'], projectFolders: [], read, exists, list: () => [] };
+}
+
+const invoke = (adapter, surroundings, request) =>
+  adapter.invoke({
+    request: { access: 'edit', cwd: '/work', options: {}, ...request },
+    attachments: [],
+    scratch: '/scratch',
+    surroundings,
+  });
+
+// These pass below full, and are hidden from a profile that has another server.
+test.each([
+  ['claude', ['CLAUDE_CODE_USE_MANTLE', 'CLAUDE_CODE_USE_ANTHROPIC_AWS', 'CLAUDE_CODE_CLIENT_KEY']],
+  ['codebuddy', ['CODEBUDDY_CUSTOM_HEADERS', 'OPENAI_CUSTOM_HEADERS']],
+  ['gemini', ['GEMINI_CLI_CUSTOM_HEADERS']],
+  ['copilot', ['COPILOT_PROVIDER_API_KEY_COMMAND', 'COPILOT_PROVIDER_HEADERS', 'COPILOT_PROVIDERS_CONFIG']],
+])('the credentials of %s include %j', async (cli, names) => {
+  expect((await adapterOf({ cli })).credentials({}, machine({}))).toEqual(expect.arrayContaining(names));
+});
+
+test.each([
+  ['codebuddy', 'CODEBUDDY_CUSTOM_HEADERS', 'CODEBUDDY_API_KEY'],
+  ['gemini', 'GEMINI_CLI_CUSTOM_HEADERS', 'GEMINI_API_KEY'],
+])('a profile of %s that has only headers gets a dummy key', async (cli, headers, key) => {
+  const adapter = await adapterOf({ cli });
+  const keyOf = (env, is_redirected) =>
+    invoke(adapter, machine({ [headers]: 'A: b', ...env }), { is_redirected }).env[key];
+  expect([keyOf({}, true), keyOf({ [key]: 'own' }, true), keyOf({})]).toEqual(['none', undefined, undefined]);
+});
+
+const CONSOLE_LOGIN = { '.claude.json': { primaryApiKey: 'k', oauthAccount: {} } };
+const SUBSCRIPTION = { '.claude/.credentials.json': { claudeAiOauth: {} } };
+const PROVIDERS = { '.copilot/providers.json': { providers: [{ name: 'own', apiKey: 'k' }] } };
+
+test.each([
+  ['claude', {}, CONSOLE_LOGIN, 'a key in its config'],
+  ['claude', {}, { ...CONSOLE_LOGIN, ...SUBSCRIPTION }, 'login'],
+  ['claude', {}, { '.claude/.credentials.json': { mcpOAuth: {} } }, undefined],
+  ['codex', { CODEX_ACCESS_TOKEN: 't' }, {}, 'CODEX_ACCESS_TOKEN'],
+])('%s with %j and %j pays by %s', async (cli, env, files, source) => {
+  expect((await adapterOf({ cli })).credentialSource(machine(env, files))).toBe(source);
+});
+
+test.each([
+  ['claude', CONSOLE_LOGIN, { ...CONSOLE_LOGIN, ...SUBSCRIPTION }],
+  ['copilot', PROVIDERS, { '.copilot/providers.json': { providers: [{ name: 'local' }] } }],
+])('--no-api-key is refused where %s would use a key from %j', async (cli, metered, free) => {
+  const { check } = await adapterOf({ cli });
+  const request = { access: 'edit', options: { no_api_key: true } };
+  expect(() => check(request, machine({}, metered))).toThrow(/in spite of --no-api-key/);
+  expect(() => check(request, machine({}, free))).not.toThrow();
+});
+
+test("in a home of its own, copilot keeps the user's providers, unless a variable names one", async () => {
+  const adapter = await adapterOf({ cli: 'copilot' });
+  const fileFor = (env) => invoke(adapter, machine(env, PROVIDERS)).env.COPILOT_PROVIDERS_CONFIG;
+  expect([fileFor({}), fileFor({ COPILOT_PROVIDER_BASE_URL: 'url' })]).toEqual([
+    join('/home', '.copilot', 'providers.json'),
+    undefined,
+  ]);
+});
+
+test("even at full, a worker cannot message its Qwen host's session", () => {
+  const env = { QWEN_CODE_MESSAGING_SOCKET: 's', QWEN_CODE_MESSAGING_TOKEN: 't', QWEN_HOME: 'h' };
+  expect(inheritedEnvironment(env, [], 'full')).toEqual({ QWEN_HOME: 'h' });
 });

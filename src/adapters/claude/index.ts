@@ -3,12 +3,17 @@ import type { Adapter, Surroundings } from '../adapter.js';
 import { flagPattern, isImage, splitRules } from '../arguments.js';
 import { isHarmless } from '../messages/tools.js';
 import { modeSwitch } from '../own-switch.js';
+import { refuseStoredKey } from '../stored-key.js';
 import { invokeClaude, PERMISSION_MODES } from './command.js';
+import { accountFile, configFolder } from './settings.js';
 import { TOOLS } from './tools.js';
 
 /** In the order in which the CLI prefers them. */
 const METERED_KEYS = ['ANTHROPIC_AUTH_TOKEN', 'ANTHROPIC_API_KEY'];
-const CLOUD_SWITCHES = ['CLAUDE_CODE_USE_BEDROCK', 'CLAUDE_CODE_USE_VERTEX', 'CLAUDE_CODE_USE_FOUNDRY'];
+const CLOUD_SWITCHES = ['BEDROCK', 'MANTLE', 'VERTEX', 'FOUNDRY', 'ANTHROPIC_AWS', 'ANTHROPIC_GOOGLE_CLOUD'].map(
+  (cloud) => `CLAUDE_CODE_USE_${cloud}`,
+);
+const STORED_KEY = 'a key in its config';
 
 export const adapter: Adapter = {
   executable: 'claude',
@@ -18,7 +23,7 @@ export const adapter: Adapter = {
   credentials: () => [
     ...METERED_KEYS,
     ...CLOUD_SWITCHES,
-    'ANTHROPIC_CUSTOM_HEADERS',
+    ...['ANTHROPIC_CUSTOM_HEADERS', 'ANTHROPIC_IDENTITY_TOKEN', 'CLAUDE_CODE_CLIENT_KEY'],
     ...['ANTHROPIC_AWS_API_KEY', 'ANTHROPIC_FOUNDRY_API_KEY', 'ANTHROPIC_FOUNDRY_AUTH_TOKEN'],
     ...['AWS_BEARER_TOKEN_BEDROCK', 'CLAUDE_CODE_OAUTH_TOKEN', 'CLAUDE_CODE_OAUTH_REFRESH_TOKEN'],
   ],
@@ -38,16 +43,27 @@ export const adapter: Adapter = {
   writingGrant: ({ allowed_tools = [], tools = [] }) =>
     splitRules([...allowed_tools, ...tools]).find((rule) => !isHarmless(rule, TOOLS)),
   attaches: isImage,
+  check(request, surroundings) {
+    if (!request.options.no_api_key || request.is_redirected) return;
+    const hasOther = [...CLOUD_SWITCHES, 'CLAUDE_CODE_OAUTH_TOKEN'].some((name) => surroundings.env[name]);
+    if (!hasOther && storedLogin(surroundings) === STORED_KEY) refuseStoredKey(request, accountFile(surroundings));
+  },
   invoke: invokeClaude,
   // Without the space, "/clear the cache" would run /clear and report success.
   promptPrefix: (start) => (start.startsWith('/') ? ' ' : ''),
 };
 
-function credentialSource({ env, home, exists, read }: Surroundings): string | undefined {
-  const variable = [...CLOUD_SWITCHES, ...METERED_KEYS, 'CLAUDE_CODE_OAUTH_TOKEN'].find((name) => env[name]);
+function credentialSource(surroundings: Surroundings): string | undefined {
+  const variables = [...CLOUD_SWITCHES, ...METERED_KEYS, 'CLAUDE_CODE_OAUTH_TOKEN'];
+  return variables.find((name) => surroundings.env[name]) ?? storedLogin(surroundings);
+}
+
+function storedLogin(surroundings: Surroundings): string | undefined {
+  const { read } = surroundings;
+  if (read(join(configFolder(surroundings), '.credentials.json'))?.includes('"claudeAiOauth"')) return 'login';
+  const account = read(accountFile(surroundings)) ?? '';
+  // A login to the Console leaves a metered key.
+  if (/"primaryApiKey":\s*"[^"]/.test(account)) return STORED_KEY;
   // On macOS the login is in the keychain, and only the account is in a file.
-  const isLoggedIn =
-    exists(join(env.CLAUDE_CONFIG_DIR ?? join(home, '.claude'), '.credentials.json')) ||
-    read(join(env.CLAUDE_CONFIG_DIR ?? home, '.claude.json'))?.includes('"oauthAccount"');
-  return variable ?? (isLoggedIn ? 'login' : undefined);
+  return account.includes('"oauthAccount"') ? 'login' : undefined;
 }

@@ -12,6 +12,10 @@ export function configFolder({ env, home }: Surroundings): string {
   return env.CLAUDE_CONFIG_DIR ?? join(home, '.claude');
 }
 
+export function accountFile({ env, home }: Surroundings): string {
+  return join(env.CLAUDE_CONFIG_DIR ?? home, '.claude.json');
+}
+
 /** What the user's and the project's settings files say about permissions. */
 export function readOwnSettings(surroundings: Surroundings): OwnSettings {
   const { projectFolders, read } = surroundings;

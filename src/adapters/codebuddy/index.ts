@@ -6,11 +6,10 @@ import { parseSettings } from '../messages/settings.js';
 import { isHarmless } from '../messages/tools.js';
 import { modeSwitch } from '../own-switch.js';
 import { fileWithKey, refuseStoredKey } from '../stored-key.js';
-import { invokeCodebuddy, PERMISSION_MODES } from './command.js';
+import { CREDENTIALS, HEADERS, invokeCodebuddy, PERMISSION_MODES } from './command.js';
 import { LOGIN_FILE } from './login.js';
 import { TOOLS } from './tools.js';
 
-const CREDENTIALS = ['CODEBUDDY_AUTH_TOKEN', 'CODEBUDDY_API_KEY'];
 const DATA_FOLDERS = ['.local/share', 'Library/Application Support', 'AppData/Local'];
 
 export const adapter: Adapter = {
@@ -18,7 +17,7 @@ export const adapter: Adapter = {
   testedVersion: '2.192.0',
   install: 'npm install -g @tencent-ai/codebuddy-code',
   login: 'Run `codebuddy` and type /login, or set a valid CODEBUDDY_API_KEY',
-  credentials: (_, surroundings) => [...CREDENTIALS, ...keysOfOwnModels(surroundings)],
+  credentials: (_, surroundings) => [...CREDENTIALS, ...HEADERS, ...keysOfOwnModels(surroundings)],
   meteredKeys: ['CODEBUDDY_API_KEY'],
   endpointVariables: ['CODEBUDDY_BASE_URL'],
   credentialSource,

@@ -53,7 +53,8 @@ function credentialSource({ env, home, exists, read }: Surroundings): string | u
     config,
   )?.[1];
   if (ownKey) return env[ownKey] ? ownKey : undefined;
-  return env.CODEX_API_KEY ? 'CODEX_API_KEY' : exists(join(folder, 'auth.json')) ? 'login' : undefined;
+  const variable = ['CODEX_API_KEY', 'CODEX_ACCESS_TOKEN'].find((name) => env[name]);
+  return variable ?? (exists(join(folder, 'auth.json')) ? 'login' : undefined);
 }
 
 function check(request: Request, { env, home, read }: Surroundings): void {

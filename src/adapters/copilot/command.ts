@@ -14,7 +14,13 @@ export const MODES = new Map<string, Access[]>([
   ['autopilot', ['edit', 'full']],
 ]);
 
-export const PROVIDER_KEYS = ['COPILOT_PROVIDER_BEARER_TOKEN', 'COPILOT_PROVIDER_API_KEY'];
+/** In the order in which the CLI prefers them. */
+export const PROVIDER_KEYS = [
+  'COPILOT_PROVIDER_BEARER_TOKEN',
+  'COPILOT_PROVIDER_API_KEY_COMMAND',
+  'COPILOT_PROVIDER_API_KEY',
+];
+export const CREDENTIALS = [...GITHUB_TOKENS, ...PROVIDER_KEYS, 'COPILOT_PROVIDER_HEADERS'];
 
 /** Each of these would approve calls, or run the programs that a repository names. */
 const APPROVING_VARIABLES = [
@@ -76,7 +82,7 @@ function confined(start: Start): Invocation {
     args: [
       // GitHub's MCP server acts with the user's token, which commands must not get either.
       '--disable-builtin-mcps',
-      `--secret-env-vars=${[...GITHUB_TOKENS, ...PROVIDER_KEYS].join(',')}`,
+      `--secret-env-vars=${CREDENTIALS.join(',')}`,
       ...each('--allow-tool', [...new Set(grants.map((rule) => (rule === 'web_fetch' ? 'url' : rule)))]),
       ...args,
     ],

@@ -1,9 +1,10 @@
 import type { Adapter, Surroundings } from '../adapter.js';
 import { flagPattern, isImage, splitRules } from '../arguments.js';
 import { modeSwitch } from '../own-switch.js';
-import { invokeCopilot, MODES, PROVIDER_KEYS } from './command.js';
+import { fileWithKey, refuseStoredKey } from '../stored-key.js';
+import { CREDENTIALS, invokeCopilot, MODES, PROVIDER_KEYS } from './command.js';
 import { refuseAgentWithServers } from './own-agents.js';
-import { GITHUB_TOKENS, readOwnFile } from './own-home.js';
+import { GITHUB_TOKENS, providersFile, readOwnFile } from './own-home.js';
 import { isHarmless } from './tools.js';
 
 export const adapter: Adapter = {
@@ -11,7 +12,7 @@ export const adapter: Adapter = {
   testedVersion: '1.0.102',
   install: 'npm install -g @github/copilot',
   login: 'Run `copilot login`, or set a valid COPILOT_GITHUB_TOKEN (for another provider, COPILOT_PROVIDER_API_KEY)',
-  credentials: () => [...GITHUB_TOKENS, ...PROVIDER_KEYS],
+  credentials: () => [...CREDENTIALS, 'COPILOT_PROVIDERS_CONFIG'],
   meteredKeys: PROVIDER_KEYS,
   endpointVariables: ['COPILOT_PROVIDER_BASE_URL'],
   credentialSource,
@@ -34,7 +35,11 @@ export const adapter: Adapter = {
   writingGrant: ({ allowed_tools = [], tools = [] }) =>
     splitRules([...allowed_tools, ...tools]).find((rule) => !isHarmless(rule)),
   attaches: isImage,
-  check: refuseAgentWithServers,
+  check(request, surroundings) {
+    refuseAgentWithServers(request, surroundings);
+    if (!request.options.no_api_key || request.is_redirected) return;
+    refuseStoredKey(request, fileWithKey([providersFile(surroundings)], surroundings));
+  },
   invoke: invokeCopilot,
   promptPrefix: () => '',
 };

@@ -20,6 +20,11 @@ export function usersHome({ env, home }: Surroundings): string {
   return env.COPILOT_HOME || join(home, '.copilot');
 }
 
+/** Names the user's own model providers, with their keys. */
+export function providersFile(surroundings: Surroundings): string {
+  return surroundings.env.COPILOT_PROVIDERS_CONFIG || join(usersHome(surroundings), 'providers.json');
+}
+
 /** Its files may hold comments. */
 export function readOwnFile(name: string, surroundings: Surroundings): Json {
   const text = surroundings.read(join(usersHome(surroundings), name)) ?? '';
@@ -28,7 +33,7 @@ export function readOwnFile(name: string, surroundings: Surroundings): Json {
 
 /**
  * The user's home for the CLI holds saved approvals, and the trusted folders whose hooks and MCP servers run.
- * No flag turns those off, so it gets a home with only the login, the sessions and harmless settings.
+ * No flag turns those off, so it gets a home with only the login, the providers, the sessions and harmless settings.
  */
 export function privateHome({ scratch, surroundings }: Start): Required<Pick<Invocation, 'env' | 'files' | 'links'>> {
   const { env, exists, read } = surroundings;
@@ -37,12 +42,16 @@ export function privateHome({ scratch, surroundings }: Start): Required<Pick<Inv
   const settings = { ...config, ...readOwnFile('settings.json', surroundings) };
   const folders = ['session-state', ...HARMLESS_FOLDERS.filter((name) => exists(join(own, name)))];
   const instructions = read(join(own, 'copilot-instructions.md'));
+  const providers = providersFile(surroundings);
+  // Once named, the file would outrank this variable.
+  const usesProviders = !env.COPILOT_PROVIDER_BASE_URL && exists(providers);
   // These two may be secret, so they go in no file.
   const token = GITHUB_TOKENS.some((name) => env[name]) ? undefined : storedToken(config);
   const proxy = env.HTTPS_PROXY || env.https_proxy ? undefined : textOf(settings.proxyUrl);
   return {
     env: {
       COPILOT_HOME: join(scratch, PRIVATE_HOME),
+      ...(usesProviders ? { COPILOT_PROVIDERS_CONFIG: providers } : {}),
       ...(token ? { COPILOT_GITHUB_TOKEN: token } : {}),
       ...(proxy ? { HTTPS_PROXY: proxy } : {}),
     },

@@ -4,6 +4,7 @@ import { SubagentError } from '../../model/error.js';
 import type { Invocation, Start } from '../adapter.js';
 import { flag, paragraphs } from '../arguments.js';
 import { isUnrestricted } from '../project-trust.js';
+import { dummyKeys } from '../stored-key.js';
 import { projectsVariables } from './own-rules.js';
 import { policyFiles } from './policy.js';
 
@@ -13,6 +14,9 @@ export const APPROVAL_MODES = new Map<string, Access[]>([
   ['auto_edit', ['edit']],
   ['yolo', ['full']],
 ]);
+
+export const METERED_KEYS = ['GEMINI_API_KEY', 'GOOGLE_API_KEY'];
+export const HEADERS = ['GEMINI_CLI_CUSTOM_HEADERS'];
 
 const MODE_OF_ACCESS: Record<Access, string> = { read: 'default', edit: 'auto_edit', full: 'yolo' };
 
@@ -45,6 +49,7 @@ export function invokeGemini(start: Start): Invocation {
   ];
   const env = {
     ...trustVariables(start),
+    ...dummyKeys(start, HEADERS, METERED_KEYS),
     ...{ TMPDIR: temp, TMP: temp, TEMP: temp },
     // With an expired login it would open a browser, and take the prompt for the answer to its question.
     NO_BROWSER: 'true',

@@ -34,9 +34,8 @@ export function invokeQwen(start: Start): Invocation {
       ...arg,
     ],
     env: {
-      // It retries for minutes without a word. Only the log of the vendor's SDK shows that.
+      // It retries for minutes without a word. Only the log of OpenAI's SDK shows that.
       OPENAI_LOG: 'info',
-      ANTHROPIC_LOG: 'info',
       ...(isUnrestricted(request) && !effort ? {} : variablesForSettings(join(scratch, SETTINGS_FILE), surroundings)),
       ...(system_prompt && { QWEN_SYSTEM_MD: join(scratch, SYSTEM_PROMPT_FILE) }),
       ...access.env,
