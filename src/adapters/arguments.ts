@@ -1,3 +1,5 @@
+import type { AgentOptions } from '../model/options.js';
+
 /** The flag and its value, or nothing if there is no value. */
 export function flag(name: string, value: string | number | undefined): string[] {
   return value === undefined ? [] : [name, String(value)];
@@ -5,6 +7,11 @@ export function flag(name: string, value: string | number | undefined): string[]
 
 export function paragraphs(...texts: (string | undefined)[]): string | undefined {
   return texts.filter(Boolean).join('\n\n') || undefined;
+}
+
+/** Without the space, "/clear the cache" would run /clear and report success. */
+export function spaceBeforeSlash(start: string): string {
+  return start.startsWith('/') ? ' ' : '';
 }
 
 export function isImage(path: string): boolean {
@@ -25,6 +32,11 @@ export function splitRules(lists: string[] = []): string[] {
     rules.push(rule);
   }
   return rules.filter(Boolean);
+}
+
+/** All that `--allowed-tools` and `--tools` name. */
+export function namedTools({ allowed_tools = [], tools = [] }: AgentOptions): string[] {
+  return splitRules([...allowed_tools, ...tools]);
 }
 
 export function toolOf(rule: string): string {

@@ -12,6 +12,15 @@ export function parseObject(line: string): Json {
   }
 }
 
+export function withoutComments(json = ''): string {
+  return json.replace(/("(?:[^"\\]|\\.)*")|\/\/.*|\/\*[\s\S]*?\*\//g, '$1');
+}
+
+/** Most of the CLIs allow comments in their settings. */
+export function parseSettings(text: string | undefined): Json {
+  return parseObject(withoutComments(text));
+}
+
 export function objectOf(value: unknown): Json {
   return typeof value === 'object' && value !== null ? (value as Json) : {};
 }

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import type { Access } from '../../model/access.js';
 import type { Invocation, Start } from '../adapter.js';
 import { chainParts, flag, paragraphs, splitRules, toolOf } from '../arguments.js';
-import { sessionArgs } from '../messages/session.js';
+import { modelArgs, sessionArgs } from '../messages/flags.js';
 import { wantsBypass } from '../own-switch.js';
 import { pointToInstructions } from '../project-notes.js';
 import { distrustsProject } from '../project-trust.js';
@@ -36,16 +36,7 @@ const FITS_AN_ARGUMENT = /^[^\n]{1,2000}$/;
 
 export function invokeClaude(start: Start): Invocation {
   const { request, session, instructions, attachments, scratch, surroundings } = start;
-  const {
-    model,
-    fallback_model,
-    effort,
-    max_turns,
-    own_agent,
-    system_prompt,
-    add_dir = [],
-    arg = [],
-  } = request.options;
+  const { system_prompt, add_dir = [], arg = [] } = request.options;
   const notes = ['CLAUDE.md', '.claude/CLAUDE.md', 'AGENTS.md'];
   const appended = paragraphs(
     instructions,
@@ -61,11 +52,7 @@ export function invokeClaude(start: Start): Invocation {
     ...['-p', '--output-format', 'stream-json', '--verbose', '--include-partial-messages'],
     ...accessArgs(start),
     ...add_dir.flatMap((folder) => ['--add-dir', folder]),
-    ...flag('--model', model),
-    ...flag('--fallback-model', fallback_model),
-    ...flag('--effort', effort),
-    ...flag('--agent', own_agent),
-    ...flag('--max-turns', max_turns),
+    ...modelArgs(request.options),
     ...textFlag('system-prompt', system_prompt),
     ...textFlag('append-system-prompt', appended),
     // A session otherwise keeps the system prompt of its first turn.

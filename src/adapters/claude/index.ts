@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { Adapter, Surroundings } from '../adapter.js';
-import { flagPattern, isImage, splitRules } from '../arguments.js';
+import { flagPattern, isImage, namedTools, spaceBeforeSlash } from '../arguments.js';
 import { isHarmless } from '../messages/tools.js';
 import { modeSwitch } from '../own-switch.js';
 import { refuseStoredKey } from '../stored-key.js';
@@ -40,8 +40,7 @@ export const adapter: Adapter = {
   unsupported: { sandbox: 'Use --access or --permission-mode' },
   capsTurns: true,
   ownSwitch: (options) => modeSwitch(options, 'permission_mode', PERMISSION_MODES),
-  writingGrant: ({ allowed_tools = [], tools = [] }) =>
-    splitRules([...allowed_tools, ...tools]).find((rule) => !isHarmless(rule, TOOLS)),
+  writingGrant: (options) => namedTools(options).find((rule) => !isHarmless(rule, TOOLS)),
   attaches: isImage,
   check(request, surroundings) {
     if (!request.options.no_api_key || request.is_redirected) return;
@@ -49,8 +48,7 @@ export const adapter: Adapter = {
     if (!hasOther && storedLogin(surroundings) === STORED_KEY) refuseStoredKey(request, accountFile(surroundings));
   },
   invoke: invokeClaude,
-  // Without the space, "/clear the cache" would run /clear and report success.
-  promptPrefix: (start) => (start.startsWith('/') ? ' ' : ''),
+  promptPrefix: spaceBeforeSlash,
 };
 
 function credentialSource(surroundings: Surroundings): string | undefined {

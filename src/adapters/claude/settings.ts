@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import type { Surroundings } from '../adapter.js';
 import { objectOf, parseObject, textsOf } from '../json.js';
+import { refusalsIn } from '../messages/settings.js';
 
 export interface OwnSettings {
   /** Rules that deny a call, or ask about it when nobody is there to answer. */
@@ -25,9 +26,9 @@ export function readOwnSettings(surroundings: Surroundings): OwnSettings {
       ['settings.json', 'settings.local.json'].map((name) => join(folder, '.claude', name)),
     ),
   ];
-  const all = files.map((file) => objectOf(parseObject(read(file) ?? '').permissions));
+  const all = files.map((file) => parseObject(read(file) ?? ''));
   return {
-    refusals: [...new Set(all.flatMap(({ deny, ask }) => [...textsOf(deny), ...textsOf(ask)]))],
-    hasExtraFolders: all.some(({ additionalDirectories }) => textsOf(additionalDirectories).length > 0),
+    refusals: [...new Set(all.flatMap(refusalsIn))],
+    hasExtraFolders: all.some(({ permissions }) => textsOf(objectOf(permissions).additionalDirectories).length > 0),
   };
 }

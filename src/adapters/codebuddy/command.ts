@@ -2,10 +2,11 @@ import { join, relative, resolve } from 'node:path';
 import type { Access } from '../../model/access.js';
 import type { Invocation, Start, Surroundings } from '../adapter.js';
 import { flag, paragraphs, splitRules, toolOf } from '../arguments.js';
+import { parseSettings } from '../json.js';
+import { modelArgs, sessionArgs } from '../messages/flags.js';
 import { grantsOf, guardHook, programGrants, writableFolders } from '../messages/guard.js';
 import { appendInstructions } from '../messages/instructions.js';
-import { sessionArgs } from '../messages/session.js';
-import { parseSettings, refusalsIn } from '../messages/settings.js';
+import { refusalsIn } from '../messages/settings.js';
 import { pointToInstructions } from '../project-notes.js';
 import { isUnrestricted } from '../project-trust.js';
 import { dummyKeys } from '../stored-key.js';
@@ -34,16 +35,7 @@ const NO_AGENT_HOOKS = { allowUntrustedFrontmatterHooks: false };
 
 export function invokeCodebuddy(start: Start): Invocation {
   const { request, session, instructions, attachments, scratch, surroundings } = start;
-  const {
-    model,
-    fallback_model,
-    effort,
-    max_turns,
-    own_agent,
-    system_prompt,
-    add_dir = [],
-    arg = [],
-  } = request.options;
+  const { system_prompt, add_dir = [], arg = [] } = request.options;
   const access = request.access === 'full' ? unconfined(start) : confined(start);
   const notes = isUnrestricted(request) ? undefined : pointToInstructions(NOTES, surroundings);
   const appended = appendInstructions(paragraphs(instructions, notes), request.cwd);
@@ -51,11 +43,7 @@ export function invokeCodebuddy(start: Start): Invocation {
     args: [
       ...access.args,
       ...(add_dir.length > 0 ? ['--add-dir', ...add_dir] : []),
-      ...flag('--model', model),
-      ...flag('--fallback-model', fallback_model),
-      ...flag('--effort', effort),
-      ...flag('--agent', own_agent),
-      ...flag('--max-turns', max_turns),
+      ...modelArgs(request.options),
       ...flag('--system-prompt-file', system_prompt && join(scratch, SYSTEM_PROMPT_FILE)),
       ...appended.args,
       ...sessionArgs(session),

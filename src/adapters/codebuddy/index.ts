@@ -1,8 +1,7 @@
 import { join } from 'node:path';
 import type { Adapter, Surroundings } from '../adapter.js';
-import { flagPattern, isImage, splitRules } from '../arguments.js';
-import { objectOf } from '../json.js';
-import { parseSettings } from '../messages/settings.js';
+import { flagPattern, isImage, namedTools } from '../arguments.js';
+import { objectOf, parseSettings } from '../json.js';
 import { isHarmless } from '../messages/tools.js';
 import { modeSwitch } from '../own-switch.js';
 import { fileWithKey, refuseStoredKey } from '../stored-key.js';
@@ -31,31 +30,29 @@ export const adapter: Adapter = {
   unsupported: { sandbox: 'Use --access or --permission-mode' },
   capsTurns: true,
   ownSwitch: (options) => modeSwitch(options, 'permission_mode', PERMISSION_MODES),
-  writingGrant: ({ allowed_tools = [], tools = [] }) =>
-    splitRules([...allowed_tools, ...tools]).find((rule) => !isHarmless(rule, TOOLS)),
+  writingGrant: (options) => namedTools(options).find((rule) => !isHarmless(rule, TOOLS)),
   attaches: isImage,
   invoke: invokeCodebuddy,
   check(request, surroundings) {
     // Its settings outrank the environment.
-    const file = join(surroundings.env.CODEBUDDY_CONFIG_DIR ?? join(surroundings.home, '.codebuddy'), 'settings.json');
     if (request.is_redirected || request.options.no_api_key)
-      refuseStoredKey(request, fileWithKey([file], surroundings));
+      refuseStoredKey(request, fileWithKey([ownFile('settings.json', surroundings)], surroundings));
   },
   // "/name" would run the repository's command of that name, and its shell lines, unchecked. A space is trimmed.
   promptPrefix: (start) => (/^\s*(\/|$)/.test(start) ? 'Task:\n' : ''),
 };
 
-function readOwnFile(name: string, { env, home, read }: Surroundings): string | undefined {
-  return read(join(env.CODEBUDDY_CONFIG_DIR ?? join(home, '.codebuddy'), name));
+function ownFile(name: string, { env, home }: Surroundings): string {
+  return join(env.CODEBUDDY_CONFIG_DIR ?? join(home, '.codebuddy'), name);
 }
 
 /** The user's own models name the variables that hold their keys. */
 function keysOfOwnModels(surroundings: Surroundings): string[] {
-  return readOwnFile('models.json', surroundings)?.match(/(?<=\$\{)\w+/g) ?? [];
+  return surroundings.read(ownFile('models.json', surroundings))?.match(/(?<=\$\{)\w+/g) ?? [];
 }
 
 function credentialSource(surroundings: Surroundings): string | undefined {
-  const settings = parseSettings(readOwnFile('settings.json', surroundings));
+  const settings = parseSettings(surroundings.read(ownFile('settings.json', surroundings)));
   const variable = CREDENTIALS.find((name) => surroundings.env[name] || objectOf(settings.env)[name]);
   const isLoggedIn = DATA_FOLDERS.some((folder) => surroundings.exists(join(surroundings.home, folder, LOGIN_FILE)));
   return variable ?? (settings.apiKeyHelper ? 'apiKeyHelper' : isLoggedIn ? 'login' : undefined);

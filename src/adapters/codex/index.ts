@@ -45,23 +45,27 @@ export const adapter: Adapter = {
   promptPrefix: () => '',
 };
 
-function credentialSource({ env, home, exists, read }: Surroundings): string | undefined {
-  const folder = env.CODEX_HOME ?? join(home, '.codex');
-  const config = read(join(folder, 'config.toml')) ?? '';
+function ownFile(name: string, { env, home }: Surroundings): string {
+  return join(env.CODEX_HOME ?? join(home, '.codex'), name);
+}
+
+function credentialSource(surroundings: Surroundings): string | undefined {
+  const { env, exists, read } = surroundings;
+  const config = read(ownFile('config.toml', surroundings)) ?? '';
   const provider = /^model_provider *= *["']([\w-]+)/m.exec(config)?.[1];
   const ownKey = new RegExp(`^\\[model_providers\\.${provider}\\](?:(?!^\\[).)*?^env_key *= *["'](\\w+)`, 'ms').exec(
     config,
   )?.[1];
   if (ownKey) return env[ownKey] ? ownKey : undefined;
   const variable = ['CODEX_API_KEY', 'CODEX_ACCESS_TOKEN'].find((name) => env[name]);
-  return variable ?? (exists(join(folder, 'auth.json')) ? 'login' : undefined);
+  return variable ?? (exists(ownFile('auth.json', surroundings)) ? 'login' : undefined);
 }
 
-function check(request: Request, { env, home, read }: Surroundings): void {
+function check(request: Request, surroundings: Surroundings): void {
   refuseSessionName(request);
   if (!request.options.no_api_key || request.is_redirected) return;
-  const file = join(env.CODEX_HOME ?? join(home, '.codex'), 'auth.json');
-  const { OPENAI_API_KEY, tokens } = parseObject(read(file) ?? '');
+  const file = ownFile('auth.json', surroundings);
+  const { OPENAI_API_KEY, tokens } = parseObject(surroundings.read(file) ?? '');
   refuseStoredKey(request, OPENAI_API_KEY && !tokens ? file : undefined);
 }
 

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { Access } from '../../model/access.js';
 import { type Invocation, REPORT_FILE, type Start, type Surroundings } from '../adapter.js';
-import { flag, splitRules, toolOf } from '../arguments.js';
+import { flag, namedTools, splitRules, toolOf } from '../arguments.js';
 import { isUnrestricted } from '../project-trust.js';
 import { commandGate } from './command-gate.js';
 import { agentWithPrograms } from './own-agents.js';
@@ -116,7 +116,7 @@ function editing(start: Start, grants: string[]): Limits {
     ...each('--deny-tool', ['write(.git)', ...guarded.map((folder) => `write(${join(folder, '**')})`)]),
     ...(runsCommands ? [] : ['--deny-tool=shell']),
     // A sub-agent would start the MCP servers that its definition names, and the model can write a definition.
-    ...([...grants, ...splitRules(tools)].includes('task') ? [] : ['--excluded-tools=task']),
+    ...(namedTools(options).includes('task') ? [] : ['--excluded-tools=task']),
     ...each('--available-tools', splitRules(tools)),
     ...usersServers(surroundings),
   ];

@@ -1,5 +1,5 @@
 import type { Adapter, Surroundings } from '../adapter.js';
-import { flagPattern, isImage, splitRules } from '../arguments.js';
+import { flagPattern, isImage, namedTools } from '../arguments.js';
 import { modeSwitch } from '../own-switch.js';
 import { fileWithKey, refuseStoredKey } from '../stored-key.js';
 import { CREDENTIALS, invokeCopilot, MODES, PROVIDER_KEYS } from './command.js';
@@ -32,8 +32,7 @@ export const adapter: Adapter = {
   capsTurns: false,
   needsSessionId: true,
   ownSwitch: (options) => modeSwitch(options, 'permission_mode', MODES),
-  writingGrant: ({ allowed_tools = [], tools = [] }) =>
-    splitRules([...allowed_tools, ...tools]).find((rule) => !isHarmless(rule)),
+  writingGrant: (options) => namedTools(options).find((rule) => !isHarmless(rule)),
   attaches: isImage,
   check(request, surroundings) {
     refuseAgentWithServers(request, surroundings);

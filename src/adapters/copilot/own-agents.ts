@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { SubagentError } from '../../model/error.js';
 import type { Request } from '../../model/request.js';
 import type { Surroundings } from '../adapter.js';
-import { splitRules } from '../arguments.js';
+import { namedTools } from '../arguments.js';
 import { isUnrestricted } from '../project-trust.js';
 
 const AGENT_FOLDERS = ['.github/agents', '.claude/agents', '.agents/agents'];
@@ -17,7 +17,7 @@ const NAMES_PROGRAMS = /mcp[-_]?servers|^\s*["']?hooks["']?\s*:|\\([xuU][\da-fA-
  */
 export function refuseAgentWithServers(request: Request, surroundings: Surroundings): void {
   const { access, options, remote } = request;
-  const delegates = splitRules([...(options.allowed_tools ?? []), ...(options.tools ?? [])]).includes('task');
+  const delegates = namedTools(options).includes('task');
   const usesAgents = options.own_agent !== undefined || (remote && delegates);
   const definition = usesAgents && !isUnrestricted(request) && agentWithPrograms(request, surroundings);
   if (!definition) return;

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { Invocation, Start, Surroundings } from '../adapter.js';
-import { type Json, objectOf, parseObject, textOf } from '../json.js';
+import { type Json, objectOf, parseSettings, textOf } from '../json.js';
 
 /** In the order in which the CLI prefers them. */
 export const GITHUB_TOKENS = ['COPILOT_GITHUB_TOKEN', 'GH_TOKEN', 'GITHUB_TOKEN'];
@@ -25,10 +25,8 @@ export function providersFile(surroundings: Surroundings): string {
   return surroundings.env.COPILOT_PROVIDERS_CONFIG || join(usersHome(surroundings), 'providers.json');
 }
 
-/** Its files may hold comments. */
 export function readOwnFile(name: string, surroundings: Surroundings): Json {
-  const text = surroundings.read(join(usersHome(surroundings), name)) ?? '';
-  return parseObject(text.replace(/("(?:[^"\\]|\\.)*")|\/\/.*|\/\*[\s\S]*?\*\//g, '$1'));
+  return parseSettings(surroundings.read(join(usersHome(surroundings), name)));
 }
 
 /**

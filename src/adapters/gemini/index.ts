@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { SubagentError } from '../../model/error.js';
 import type { Request } from '../../model/request.js';
 import type { Adapter, Surroundings } from '../adapter.js';
-import { flagPattern, isImage, splitRules } from '../arguments.js';
+import { flagPattern, isImage, namedTools, spaceBeforeSlash } from '../arguments.js';
 import { objectOf } from '../json.js';
 import { modeSwitch } from '../own-switch.js';
 import { distrustsProject } from '../project-trust.js';
@@ -35,8 +35,7 @@ export const adapter: Adapter = {
   },
   capsTurns: false,
   ownSwitch: (options) => modeSwitch(options, 'permission_mode', APPROVAL_MODES),
-  writingGrant: ({ allowed_tools = [], tools = [] }) =>
-    splitRules([...allowed_tools, ...tools]).find((rule) => !isHarmless(rule)),
+  writingGrant: (options) => namedTools(options).find((rule) => !isHarmless(rule)),
   attaches: (path) => isImage(path) || /\.pdf$/i.test(path),
   check(request, surroundings) {
     request.options.add_dir?.forEach(refuseComma);
@@ -48,8 +47,7 @@ export const adapter: Adapter = {
       refuseStoredKey(request, `the login that ${file} selects`);
   },
   invoke: invokeGemini,
-  // Without it, "/clear the cache" would be taken for a command.
-  promptPrefix: (start) => (start.startsWith('/') ? ' ' : ''),
+  promptPrefix: spaceBeforeSlash,
 };
 
 /** Its sandbox would trust the repository, and to turn it off in silence would leave `full` with no bounds. */

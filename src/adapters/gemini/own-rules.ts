@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { Surroundings } from '../adapter.js';
-import { type Json, objectOf, parseObject, textsOf } from '../json.js';
+import { type Json, objectOf, parseSettings, textsOf } from '../json.js';
 
 const REFUSES = /^\s*decision\s*=\s*["'](deny|ask_user)["'].*$/m;
 
@@ -8,10 +8,8 @@ export function ownFolder({ env, home }: Surroundings): string {
   return join(env.GEMINI_CLI_HOME || home, '.gemini');
 }
 
-/** Settings files may hold comments. */
 export function readSettings(folder: string, { read }: Surroundings): Json {
-  const text = read(join(folder, 'settings.json')) ?? '';
-  return parseObject(text.replace(/("(?:[^"\\]|\\.)*")|\/\/.*|\/\*[\s\S]*?\*\//g, '$1'));
+  return parseSettings(read(join(folder, 'settings.json')));
 }
 
 /** `--policy` takes the place of the user's policy files, so the rules in them that refuse are given again. */

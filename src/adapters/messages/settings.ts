@@ -1,9 +1,4 @@
-import { type Json, objectOf, parseObject, textsOf } from '../json.js';
-
-/** These CLIs allow comments in their settings. */
-export function parseSettings(text = ''): Json {
-  return parseObject(text.replace(/("(?:[^"\\]|\\.)*")|\/\/.*|\/\*[\s\S]*?\*\//g, '$1'));
-}
+import { type Json, objectOf, textsOf } from '../json.js';
 
 /** Rules that deny a call, or ask about it when nobody is there to answer. */
 export function refusalsIn(settings: Json): string[] {

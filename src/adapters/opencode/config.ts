@@ -1,15 +1,14 @@
 import { join } from 'node:path';
 import type { Surroundings } from '../adapter.js';
-import { type Json, objectOf, textOf } from '../json.js';
+import { type Json, objectOf, textOf, withoutComments } from '../json.js';
 
 export const CONFIG_NAMES = ['opencode.json', 'opencode.jsonc'];
-const STRING_OR_COMMENT = /("(?:[^"\\]|\\.)*")|\/\/[^\n]*|\/\*[\s\S]*?\*\//g;
 const STRING_OR_LAST_COMMA = /("(?:[^"\\]|\\.)*")|,(?=\s*[}\]])/g;
 
 /** OpenCode's config is JSON with comments and trailing commas. */
 export function parseConfig(text: string | undefined): Json | undefined {
   try {
-    const json = (text ?? '').replace(STRING_OR_COMMENT, '$1').replace(STRING_OR_LAST_COMMA, '$1');
+    const json = withoutComments(text).replace(STRING_OR_LAST_COMMA, '$1');
     return objectOf(JSON.parse(json.trim() || '{}'));
   } catch {
     return undefined;

@@ -1,5 +1,5 @@
 import type { Adapter } from '../adapter.js';
-import { flagPattern, isImage, splitRules } from '../arguments.js';
+import { flagPattern, isImage, namedTools } from '../arguments.js';
 import { modeSwitch } from '../own-switch.js';
 import { invokeOpencode } from './command.js';
 import { checkStoredKeys, credentialSource, credentials } from './credentials.js';
@@ -27,8 +27,7 @@ export const adapter: Adapter = {
   // Its own cap makes the model sum up, which would pass for success.
   capsTurns: false,
   ownSwitch: (options) => modeSwitch(options, 'permission_mode', new Map()),
-  writingGrant: ({ allowed_tools = [], tools = [] }) =>
-    splitRules([...allowed_tools, ...tools]).find((rule) => !isHarmless(rule)),
+  writingGrant: (options) => namedTools(options).find((rule) => !isHarmless(rule)),
   attaches: isImage,
   check(request, surroundings) {
     refuseWhatCannotHold(request, surroundings);

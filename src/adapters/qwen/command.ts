@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import type { Invocation, Start } from '../adapter.js';
 import { flag, paragraphs } from '../arguments.js';
+import { sessionArgs } from '../messages/flags.js';
 import { appendInstructions } from '../messages/instructions.js';
-import { sessionArgs } from '../messages/session.js';
 import { pointToInstructions } from '../project-notes.js';
 import { isUnrestricted } from '../project-trust.js';
 import { confined, unconfined } from './access.js';

@@ -3,7 +3,7 @@ import type { Access } from '../../model/access.js';
 import { SubagentError } from '../../model/error.js';
 import type { Request } from '../../model/request.js';
 import type { Adapter, Surroundings } from '../adapter.js';
-import { flagPattern, isImage, splitRules } from '../arguments.js';
+import { flagPattern, isImage, namedTools, spaceBeforeSlash } from '../arguments.js';
 import { asText, objectOf, textOf } from '../json.js';
 import { isHarmless } from '../messages/tools.js';
 import { modeSwitch } from '../own-switch.js';
@@ -52,13 +52,11 @@ export const adapter: Adapter = {
   unsupported: { sandbox: 'Use --access or --permission-mode', own_agent: 'Use --persona' },
   capsTurns: true,
   ownSwitch: (options) => modeSwitch(options, 'permission_mode', APPROVAL_MODES),
-  writingGrant: ({ allowed_tools = [], tools = [] }) =>
-    splitRules([...allowed_tools, ...tools]).find((rule) => !isHarmless(withOwnName(rule), TOOLS)),
+  writingGrant: (options) => namedTools(options).find((rule) => !isHarmless(withOwnName(rule), TOOLS)),
   attaches: isImage,
   check,
   invoke: invokeQwen,
-  // Without the space, "/clear the cache" would run /clear and report success.
-  promptPrefix: (start) => (start.startsWith('/') ? ' ' : ''),
+  promptPrefix: spaceBeforeSlash,
 };
 
 function keysInUse(surroundings: Surroundings): string[] {

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { Surroundings } from '../adapter.js';
-import { type Json, numberOf, objectOf, textsOf } from '../json.js';
-import { parseSettings, refusalsIn } from '../messages/settings.js';
+import { type Json, numberOf, objectOf, parseSettings, textsOf } from '../json.js';
+import { refusalsIn } from '../messages/settings.js';
 
 export const SETTINGS_VERSION = 4;
 
