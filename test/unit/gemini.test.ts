@@ -61,3 +61,13 @@ test('failed connections do not undo an answer', () => {
   const stderr = [1, 2].map((n) => `Attempt ${n} failed. Retrying with backoff... TypeError: fetch failed`);
   expect(replay('gemini', [init, answer, { type: 'result', status: 'success' }], { stderr }).phase).toBe('completed');
 });
+
+test('a run that it stopped for a loop has failed, unless the model went on to answer', () => {
+  const loop = { type: 'error', severity: 'warning', message: 'Loop detected, stopping execution' };
+  const failureAfter = (...events) =>
+    replay('gemini', [init, ...events, { type: 'result', status: 'success' }], { exitCode: 0 }).failure;
+  expect([failureAfter(answer, loop), failureAfter(loop, answer)]).toEqual([
+    { cause: 'exit', detail: loop.message },
+    undefined,
+  ]);
+});

@@ -12,6 +12,8 @@ const ROUTINE_STDERR =
   /^(at |\[STARTUP]|Warning: (Basic terminal|256-color|True color)|Ripgrep is not available|YOLO mode is enabled|Loaded cached credentials|Error executing tool )/;
 const API_ERROR = /^Error when talking to Gemini API .*?\.json (\w+): (?:.*?"code": ?([45]\d\d)\b)?/;
 const BROWSER_LOGIN = /^[^{]{0,20}(Opening|Attempting to open) authentication page/;
+/** It only warns of this, and then reports success with whatever the model said last. */
+const STOPPED_LOOP = /^Loop detected/;
 const AUTH_EXIT = 41;
 const EXPIRED_LOGIN: Failure = { cause: 'auth', detail: 'The login is missing or has expired' };
 const MAX_OPEN_CALLS = 1000;
@@ -127,7 +129,7 @@ class GeminiReader implements StreamReader {
 
   private error({ severity, message }: Json): AgentEvent[] {
     const text = oneLine(textOf(message) ?? 'The CLI reported an error', 600);
-    if (severity === 'warning') return [{ type: 'warning', message: text }];
+    if (severity === 'warning' && !STOPPED_LOOP.test(text)) return [{ type: 'warning', message: text }];
     this.complaint = text;
     return [];
   }
@@ -142,7 +144,7 @@ class GeminiReader implements StreamReader {
     };
     const events: AgentEvent[] = [...this.endMessage(), { type: 'usage', usage: sumUsage([figures]) }];
     const hasHitCap = /^Maximum session turns/.test(this.complaint ?? '');
-    if (event.status === 'success' && !hasHitCap) {
+    if (event.status === 'success' && !hasHitCap && !STOPPED_LOOP.test(this.complaint ?? '')) {
       this.resultError = undefined;
       return [...events, { type: 'final', answer }];
     }
