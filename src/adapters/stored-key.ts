@@ -1,6 +1,6 @@
 import { SubagentError } from '../model/error.js';
 import type { Request } from '../model/request.js';
-import type { Start, Surroundings } from './adapter.js';
+import type { Surroundings } from './adapter.js';
 
 /** In JSON or in a `.env` file. A reference to a variable is no key, as we control the variables. */
 const WRITTEN_OUT_KEY =
@@ -19,15 +19,4 @@ export function refuseStoredKey({ agent, is_redirected }: Request, place: string
     `There is a key in ${place}, and the CLI would ${harm}`,
     'Move that key to an environment variable or a profile',
   );
-}
-
-/** A profile's headers count as its credential, so it has no dummy key, and the CLI would turn to its stored login. */
-export function dummyKeys(
-  { request, surroundings: { env } }: Start,
-  headers: string[],
-  keys: string[],
-): Record<string, string> {
-  const isSet = (name: string): boolean => Boolean(env[name]);
-  const hasOnlyHeaders = request.is_redirected && headers.some(isSet) && !keys.some(isSet);
-  return hasOnlyHeaders ? Object.fromEntries(keys.map((name) => [name, 'none'])) : {};
 }

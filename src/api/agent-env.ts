@@ -9,6 +9,8 @@ import { expand } from '../model/variables.js';
 
 /** A CLI with no key would send its stored login instead. */
 const NO_KEY = 'none';
+/** These go to the server with the login, not in its place. */
+const BESIDE_A_KEY = /_(HEADERS|CLIENT_KEY)$/;
 const ENDPOINT_ENDING = /_(BASE_URL|API_BASE|ENDPOINT)$/;
 
 export interface AgentEnv {
@@ -65,7 +67,7 @@ function redirects({ env = {}, command = [], arg = [] }: Profile, adapter: Adapt
 }
 
 function dummyKey({ meteredKeys }: Adapter, values: Record<string, string>, keys: string[]): Record<string, string> {
-  if (keys.some((name) => values[name])) return {};
+  if (keys.some((name) => values[name] && !BESIDE_A_KEY.test(name))) return {};
   // The last word is the narrowest: GOOGLE_GEMINI_BASE_URL goes with GEMINI_API_KEY.
   const vendors = Object.keys(values)
     .filter((name) => ENDPOINT_ENDING.test(name))

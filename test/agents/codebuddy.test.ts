@@ -19,6 +19,12 @@ test('offers only the chosen tools', async () => {
   expect(offered(model.requests[0])).toEqual(['Read', 'WebFetch']);
 });
 
+test('an answer that hit the output limit comes back whole', async () => {
+  const world = new RealWorld('codebuddy');
+  await world.model([...['One, ', 'two, '].map((text) => ({ ...say(text), finishReason: 'length' })), say('three.')]);
+  expect((await world.json('codebuddy', 'run', '--', 'Count')).result).toBe('One, two, three.');
+});
+
 test('turns to the fallback model', async () => {
   const world = new RealWorld('codebuddy');
   const model = await world.model([...Array(2).fill(httpError(529, 'Overloaded', 'overloaded_error')), say('Done.')]);

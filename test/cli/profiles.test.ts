@@ -58,6 +58,23 @@ test('a server with no key gets a dummy in place of the stored login, and no cos
   expect(world.starts('hi')[0].env.ANTHROPIC_AUTH_TOKEN).toBe('none');
 });
 
+test.each([
+  ['claude', 'ANTHROPIC_BASE_URL', 'ANTHROPIC_CUSTOM_HEADERS', 'ANTHROPIC_AUTH_TOKEN'],
+  ['codebuddy', 'CODEBUDDY_BASE_URL', 'CODEBUDDY_CUSTOM_HEADERS', 'CODEBUDDY_API_KEY'],
+  ['gemini', 'GOOGLE_GEMINI_BASE_URL', 'GEMINI_CLI_CUSTOM_HEADERS', 'GEMINI_API_KEY'],
+])('so does one for %s that has headers of its own', async (cli, url, headers, key) => {
+  const world = new StandInWorld();
+  const profile = {
+    extends: cli,
+    command: [process.execPath, '-e', `fs.writeFileSync('key', process.env.${key})`, '--'],
+  };
+  world.configure(
+    JSON.stringify({ agents: { own: { ...profile, env: { [url]: 'http://127.0.0.1:4011', [headers]: 'A: b' } } } }),
+  );
+  await world.cli('own', 'run', '--', 'hi');
+  expect(world.read('key')).toBe('none');
+});
+
 test('an unset variable is named, and fails only its profile', async () => {
   const world = new StandInWorld();
   world.configure(DEEPSEEK);

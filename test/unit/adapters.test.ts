@@ -115,16 +115,6 @@ test.each([
   expect((await adapterOf({ cli })).credentials({}, machine({}))).toEqual(expect.arrayContaining(names));
 });
 
-test.each([
-  ['codebuddy', 'CODEBUDDY_CUSTOM_HEADERS', 'CODEBUDDY_API_KEY'],
-  ['gemini', 'GEMINI_CLI_CUSTOM_HEADERS', 'GEMINI_API_KEY'],
-])('a profile of %s that has only headers gets a dummy key', async (cli, headers, key) => {
-  const adapter = await adapterOf({ cli });
-  const keyOf = (env, is_redirected) =>
-    invoke(adapter, machine({ [headers]: 'A: b', ...env }), { is_redirected }).env[key];
-  expect([keyOf({}, true), keyOf({ [key]: 'own' }, true), keyOf({})]).toEqual(['none', undefined, undefined]);
-});
-
 const CONSOLE_LOGIN = { '.claude.json': { primaryApiKey: 'k', oauthAccount: {} } };
 const SUBSCRIPTION = { '.claude/.credentials.json': { claudeAiOauth: {} } };
 const PROVIDERS = { '.copilot/providers.json': { providers: [{ name: 'own', apiKey: 'k' }] } };

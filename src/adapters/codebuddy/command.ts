@@ -9,7 +9,6 @@ import { appendInstructions } from '../messages/instructions.js';
 import { refusalsIn } from '../messages/settings.js';
 import { pointToInstructions } from '../project-notes.js';
 import { isUnrestricted } from '../project-trust.js';
-import { dummyKeys } from '../stored-key.js';
 import { TOOLS } from './tools.js';
 
 export const PERMISSION_MODES = new Map<string, Access[]>([
@@ -20,9 +19,6 @@ export const PERMISSION_MODES = new Map<string, Access[]>([
   ['auto', ['full']],
   ['bypassPermissions', ['full']],
 ]);
-
-export const CREDENTIALS = ['CODEBUDDY_AUTH_TOKEN', 'CODEBUDDY_API_KEY'];
-export const HEADERS = ['CODEBUDDY_CUSTOM_HEADERS', 'OPENAI_CUSTOM_HEADERS'];
 
 /** Under `read` too, since three calls to a tool that is missing end the run, while a denial does not. */
 const USUAL_TOOLS = [...TOOLS.reading, 'Write', 'Edit', 'NotebookEdit', 'Bash'];
@@ -50,7 +46,7 @@ export function invokeCodebuddy(start: Start): Invocation {
       ...['-p', '--output-format', 'stream-json', '--include-partial-messages'],
       ...arg,
     ],
-    env: { CODEBUDDY_CODE_DISABLE_BACKGROUND_TASKS: '1', ...dummyKeys(start, HEADERS, CREDENTIALS), ...access.env },
+    env: { CODEBUDDY_CODE_DISABLE_BACKGROUND_TASKS: '1', ...access.env },
     files: { ...access.files, ...(system_prompt && { [SYSTEM_PROMPT_FILE]: system_prompt }) },
     beforePrompt: appended.beforePrompt,
     afterPrompt:

@@ -5,10 +5,12 @@ import { objectOf, parseSettings } from '../json.js';
 import { isHarmless } from '../messages/tools.js';
 import { modeSwitch } from '../own-switch.js';
 import { fileWithKey, refuseStoredKey } from '../stored-key.js';
-import { CREDENTIALS, HEADERS, invokeCodebuddy, PERMISSION_MODES } from './command.js';
+import { invokeCodebuddy, PERMISSION_MODES } from './command.js';
 import { LOGIN_FILE } from './login.js';
 import { TOOLS } from './tools.js';
 
+const CREDENTIALS = ['CODEBUDDY_AUTH_TOKEN', 'CODEBUDDY_API_KEY'];
+const HEADERS = ['CODEBUDDY_CUSTOM_HEADERS', 'OPENAI_CUSTOM_HEADERS'];
 const DATA_FOLDERS = ['.local/share', 'Library/Application Support', 'AppData/Local'];
 
 export const adapter: Adapter = {

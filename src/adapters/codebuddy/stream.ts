@@ -17,6 +17,12 @@ class CodebuddyReader extends MessagesReader {
   protected readonly tools = TOOLS;
   protected readonly cacheCounting = 'within';
 
+  /** It calls a text that was cut off complete, and starts anew to ask for the rest. */
+  protected override started(event: Json): AgentEvent {
+    this.expectRest();
+    return super.started(event);
+  }
+
   protected ownEvent({ type, error }: Json): AgentEvent[] {
     const text = type === 'error' ? (textOf(error) ?? textOf(objectOf(error).message)) : undefined;
     return text ? [{ type: 'error', failure: failureOf(text, this.now()) }] : [];

@@ -4,7 +4,6 @@ import { SubagentError } from '../../model/error.js';
 import type { Invocation, Start } from '../adapter.js';
 import { flag, paragraphs } from '../arguments.js';
 import { isUnrestricted } from '../project-trust.js';
-import { dummyKeys } from '../stored-key.js';
 import { projectsVariables } from './own-rules.js';
 import { policyFiles } from './policy.js';
 
@@ -16,7 +15,6 @@ export const APPROVAL_MODES = new Map<string, Access[]>([
 ]);
 
 export const METERED_KEYS = ['GEMINI_API_KEY', 'GOOGLE_API_KEY'];
-export const HEADERS = ['GEMINI_CLI_CUSTOM_HEADERS'];
 
 const MODE_OF_ACCESS: Record<Access, string> = { read: 'default', edit: 'auto_edit', full: 'yolo' };
 
@@ -49,7 +47,6 @@ export function invokeGemini(start: Start): Invocation {
   ];
   const env = {
     ...trustVariables(start),
-    ...dummyKeys(start, HEADERS, METERED_KEYS),
     ...{ TMPDIR: temp, TMP: temp, TEMP: temp },
     // With an expired login it would open a browser, and take the prompt for the answer to its question.
     NO_BROWSER: 'true',

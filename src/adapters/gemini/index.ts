@@ -7,7 +7,7 @@ import { objectOf } from '../json.js';
 import { modeSwitch } from '../own-switch.js';
 import { distrustsProject } from '../project-trust.js';
 import { refuseStoredKey } from '../stored-key.js';
-import { APPROVAL_MODES, HEADERS, invokeGemini, METERED_KEYS, refuseComma } from './command.js';
+import { APPROVAL_MODES, invokeGemini, METERED_KEYS, refuseComma } from './command.js';
 import { ownFolder, readSettings } from './own-rules.js';
 import { isHarmless } from './tools.js';
 
@@ -16,7 +16,7 @@ export const adapter: Adapter = {
   testedVersion: '0.72.0',
   install: 'npm install -g @google/gemini-cli',
   login: 'Run `gemini` in a terminal and sign in (/auth), or set a valid GEMINI_API_KEY',
-  credentials: () => [...METERED_KEYS, 'GOOGLE_CLOUD_ACCESS_TOKEN', ...HEADERS],
+  credentials: () => [...METERED_KEYS, 'GOOGLE_CLOUD_ACCESS_TOKEN', 'GEMINI_CLI_CUSTOM_HEADERS'],
   meteredKeys: METERED_KEYS,
   endpointVariables: ['GOOGLE_GEMINI_BASE_URL', 'GOOGLE_VERTEX_BASE_URL', 'CODE_ASSIST_ENDPOINT'],
   credentialSource,

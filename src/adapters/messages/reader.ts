@@ -60,9 +60,7 @@ export abstract class MessagesReader implements StreamReader {
   }
 
   protected streamEvent({ type, delta }: Json): AgentEvent[] {
-    if (type === 'message_delta' && objectOf(delta).stop_reason === 'max_tokens') {
-      [this.cutOff, this.lastText] = [this.cutOff + this.lastText, ''];
-    }
+    if (type === 'message_delta' && objectOf(delta).stop_reason === 'max_tokens') this.expectRest();
     if (type !== 'message_start' && type !== 'content_block_delta') return [];
     return [{ type: 'delta', text: textOf(objectOf(delta).text) ?? '' }];
   }
@@ -72,7 +70,12 @@ export abstract class MessagesReader implements StreamReader {
     return this.deny(toolEvent(tool_use_id, tool_name, tool_input, this.tools));
   }
 
-  private started(event: Json): AgentEvent {
+  /** The last text hit the output limit. */
+  protected expectRest(): void {
+    [this.cutOff, this.lastText] = [this.cutOff + this.lastText, ''];
+  }
+
+  protected started(event: Json): AgentEvent {
     const session_id = sessionIdOf(event.session_id);
     this.hasSession = session_id !== undefined;
     const version = textOf(event.claude_code_version) ?? textOf(event.qwen_code_version);
