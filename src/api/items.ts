@@ -5,6 +5,9 @@ import { tooManyTasks } from '../plans/brief.js';
 import { ignoredAmong } from '../workspace/ignored.js';
 import { readTextFile } from './text-file.js';
 
+/** From the first character that shows: a line of Ctrl-Z or a zero-width space looks blank, and is. */
+const ITEM = /[^\s\p{Cc}\p{Cf}][^\r\n]*/gu;
+
 /** What `{item}` stands for in each task; `undefined` without `--each` or `--each-line`. */
 export async function itemsOf({ each, each_line }: RunOptions, cwd: string): Promise<string[] | undefined> {
   if (each && each_line)
@@ -14,7 +17,7 @@ export async function itemsOf({ each, each_line }: RunOptions, cwd: string): Pro
 
 async function linesOf(file: string): Promise<string[]> {
   const lines: string[] = [];
-  for (const [line] of (await readTextFile('--each-line', file, MAX_PLAN_BYTES)).matchAll(/\S[^\r\n]*/g)) {
+  for (const [line] of (await readTextFile('--each-line', file, MAX_PLAN_BYTES)).matchAll(ITEM)) {
     if (Buffer.byteLength(line) > MAX_ITEM_BYTES)
       throw new SubagentError(
         'limit_exceeded',

@@ -6,9 +6,7 @@ export async function readPromptFrom(typed: string | undefined, file: string | u
     throw new SubagentError('invalid_usage', 'There is both a prompt and a --prompt-file', 'Give only one of them');
   }
   const prompt =
-    file === undefined
-      ? (typed ?? '')
-      : asTyped(await (await import('./text-file.js')).readTextFile('--prompt-file', file));
+    file === undefined ? (typed ?? '') : await (await import('./text-file.js')).readTextFile('--prompt-file', file);
   if (Buffer.byteLength(prompt) > MAX_PROMPT_BYTES) throw (await import('./text-file.js')).tooLarge('The prompt is');
   if (/\S/.test(prompt)) return prompt;
   const detail = file === undefined ? 'There is no prompt' : `The prompt in ${file} is empty`;
@@ -17,9 +15,4 @@ export async function readPromptFrom(typed: string | undefined, file: string | u
     detail,
     'Put the prompt after `--`, or give --prompt-file FILE (- for stdin)',
   );
-}
-
-/** CRLF on every line is how the file was saved. On some lines only, it is part of what the prompt quotes. */
-function asTyped(text: string): string {
-  return /(?<!\r)\n/.test(text) ? text : text.replaceAll('\r\n', '\n');
 }

@@ -3,7 +3,7 @@ import { appendFileSync, existsSync, lstatSync, readFileSync, realpathSync, writ
 import { extname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { readTextFile } from '../api/text-file.js';
-import { splitFrontMatter } from '../config/front-matter.js';
+import { MISPLACED, misplacedKeyLine, splitFrontMatter } from '../config/front-matter.js';
 import { misuse } from '../model/error.js';
 import { MAX_PROMPT_BYTES } from '../model/limits.js';
 import { isText } from '../model/text.js';
@@ -80,6 +80,8 @@ export class FolderSource implements Source {
     if (!parts && /^\s*---\s+[\w-]+:/.test(whole))
       throw misuse(`${ref} has front matter with no end`, 'Close it with ---');
     const { frontMatter, body } = parts ?? { body: whole };
+    const misplaced = frontMatter === undefined && misplacedKeyLine(body);
+    if (misplaced) throw misuse(`${ref}, line ${misplaced}: ${MISPLACED}`, 'Correct it');
     if (!/\S/.test(body)) throw misuse(`${ref} has no text`, 'Write the task in it');
     return { text: body.trim(), wishes: frontMatter };
   }

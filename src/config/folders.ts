@@ -11,8 +11,8 @@ export function projectConfigFolder(root: string): string {
   return join(root, '.subagent');
 }
 
-/** The personas beside a config, with their names in lower case. */
+/** The personas beside a config, with their names in lower case, and accents composed as a keyboard types them. */
 export function personaFiles(folder: string): [name: string, path: string][] {
   const files = (bestEffort(() => listFolder(join(folder, 'agents'))) ?? []).filter((file) => /\.md$/i.test(file));
-  return files.sort().map((file) => [file.slice(0, -3).toLowerCase(), join(folder, 'agents', file)]);
+  return files.sort().map((file) => [file.slice(0, -3).toLowerCase().normalize(), join(folder, 'agents', file)]);
 }

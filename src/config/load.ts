@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { SubagentError } from '../model/error.js';
+import { bestEffort, listFolder } from '../os/files.js';
 import { homePath, stateHome } from '../store/paths.js';
 import { loadParsed } from './cache.js';
 import { projectConfigFolder } from './folders.js';
@@ -26,7 +27,21 @@ export interface Setup {
 
 export async function loadSource(folder: string, base: string): Promise<Source> {
   const file = join(folder, 'config.yaml');
-  return { folder, base, file, config: (await loadParsed('parseConfig', file, base)) ?? { agents: {}, lines: {} } };
+  const config = await loadParsed('parseConfig', file, base);
+  if (!config) refuseMisnamed(folder, file);
+  return { folder, base, file, config: config ?? { agents: {}, lines: {} } };
+}
+
+/** Its limits and vetoes would be passed over without a word. Notepad adds the `.txt`, and Explorer hides it. */
+function refuseMisnamed(folder: string, file: string): void {
+  const isMisnamed = (name: string): boolean => name !== 'config.yaml' && /^config\.ya?ml(\.txt)?$/i.test(name);
+  const name = bestEffort(() => listFolder(folder))?.find(isMisnamed);
+  if (name)
+    throw new SubagentError(
+      'invalid_config',
+      `${join(folder, name)} is not read under that name`,
+      `Rename it to ${file}`,
+    );
 }
 
 /** `root` is the project's: its checkout, else the folder where the command is typed. */

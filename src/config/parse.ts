@@ -1,12 +1,12 @@
 import { statSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
 import type * as z from 'zod/mini';
-import { SubagentError } from '../model/error.js';
+import type { SubagentError } from '../model/error.js';
 import { defined } from '../model/merge.js';
-import { isText } from '../model/text.js';
 import { bestEffort } from '../os/files.js';
+import { decode } from './decode.js';
 import { absoluteIn } from './folders.js';
-import { splitFrontMatter } from './front-matter.js';
+import { MISPLACED, misplacedKeyLine, splitFrontMatter } from './front-matter.js';
 import { invalidAt } from './place.js';
 import { type Config, configSchema, KNOWN_KEYS, type Persona, type Profile, personaSchema } from './schema.js';
 import { checkShape } from './shape.js';
@@ -31,7 +31,7 @@ class ConfigFile extends Yaml {
 
 /** `base` is the folder that relative paths start from. */
 export function parseConfig(path: string, bytes: Buffer, base: string): Config {
-  const yaml = new ConfigFile(path, decode(path, bytes));
+  const yaml = new ConfigFile(path, decode(bytes, path, 'invalid_config'));
   const { agents, hooks, board, worktree, docker, ...rest } = yaml.check(configSchema);
   const config: Config = {
     ...rest,
@@ -67,10 +67,12 @@ export function parseConfig(path: string, bytes: Buffer, base: string): Config {
 }
 
 export function parsePersona(path: string, bytes: Buffer, base: string): Persona {
-  const text = decode(path, bytes);
+  const text = decode(bytes, path, 'invalid_config');
   if (text.trim() === '') throw invalidAt(path, 1, 'the file is empty');
   const parts = splitFrontMatter(text);
   if (!parts) throw invalidAt(path, 1, 'the front matter has no closing ---');
+  const misplaced = parts.frontMatter === undefined && misplacedKeyLine(parts.body);
+  if (misplaced) throw invalidAt(path, misplaced, MISPLACED);
   const yaml = new ConfigFile(path, parts.frontMatter ?? '');
   const { name: _, agent, ...profile } = yaml.check(personaSchema);
   return { ...settle(yaml, [], { extends: agent, ...profile }, base), instructions: parts.body.trim() };
@@ -79,16 +81,11 @@ export function parsePersona(path: string, bytes: Buffer, base: string): Persona
 /** What a file that is not trusted would decide. It is never an error, since such a file has no say. */
 export function parseClaims(path: string, bytes: Buffer): { agents: string[]; hasDefault: boolean } {
   try {
-    const { agents, default_agent } = new ConfigFile(path, bytes.toString()).value() as Config;
+    const { agents, default_agent } = new ConfigFile(path, decode(bytes, path, 'invalid_config')).value() as Config;
     return { agents: Object.keys(agents ?? {}).map((name) => name.toLowerCase()), hasDefault: Boolean(default_agent) };
   } catch {
     return { agents: [], hasDefault: false };
   }
-}
-
-function decode(path: string, bytes: Buffer): string {
-  if (isText(bytes)) return new TextDecoder().decode(bytes);
-  throw new SubagentError('invalid_config', `${path} is not UTF-8 text`, 'Save it as UTF-8');
 }
 
 /** Checks what the schema cannot, and makes paths absolute. */

@@ -69,7 +69,7 @@ export function invalidIn({ file, line, name }: Layer, problem: string, action?:
 
 /** The project's, else the user's, else one that we ship. */
 export async function findPersona(setup: Setup, typed: string): Promise<(Layer & { profile: Persona }) | undefined> {
-  const name = typed.trim().toLowerCase();
+  const name = typed.trim().toLowerCase().normalize();
   const fileIn = (folder: string): string | undefined => personaFiles(folder).find(([found]) => found === name)?.[1];
   if (setup.untrusted && fileIn(setup.untrusted.folder)) refuseUntrusted(setup.untrusted.folder, `The persona ${name}`);
   for (const { folder, base } of setup.sources.toReversed()) {

@@ -46,11 +46,16 @@ export function checkShape<Value>(
 ): Value {
   const parsed = schema.safeParse(value);
   if (parsed.success) return parsed.data;
-  const [issue] = parsed.error.issues as [z.core.$ZodIssue];
+  const plain = (word: string): string => word.toLowerCase().replace(/[^a-z]/g, '');
+  const meantBy = (key = ''): string | undefined =>
+    knownKeys.find((known) => known !== key && plain(known) === plain(key));
+  const { issues } = parsed.error;
+  // `Tasks` is why `tasks` is missing.
+  const misspelt = issues.find((found) => found.code === 'unrecognized_keys' && meantBy(found.keys[0]));
+  const issue = misspelt ?? (issues[0] as z.core.$ZodIssue);
   if (issue.code === 'invalid_key') throw invalid(issue.path, 'is not a valid name');
   if (issue.code !== 'unrecognized_keys') throw invalid(issue.path, issue.message);
   const [key = ''] = issue.keys;
-  const plain = (word: string): string => word.toLowerCase().replace(/[^a-z]/g, '');
-  const meant = knownKeys.find((known) => known !== key && plain(known) === plain(key));
+  const meant = meantBy(key);
   throw invalid([...issue.path, key], `is not a key here${meant ? `; did you mean ${meant}?` : ''}`);
 }

@@ -1,5 +1,19 @@
-import { type Document, isMap, isPair, isScalar, isSeq, LineCounter, type Node, parseDocument, visit } from 'yaml';
-import { messageOf } from '../model/error.js';
+import {
+  type Document,
+  isMap,
+  isNode,
+  isPair,
+  isScalar,
+  isSeq,
+  LineCounter,
+  type Node,
+  type Scalar,
+  visit,
+} from 'yaml';
+import { messageOf, SubagentError } from '../model/error.js';
+import { MAX_ALIASED_BYTES } from '../model/limits.js';
+import { documentOf, type Refuse } from './yaml-document.js';
+import { causeOf, slipIn } from './yaml-slips.js';
 
 const TEXT_KEYS = [
   'env',
@@ -17,10 +31,12 @@ const TEXT_KEYS = [
   'headers',
 ];
 
-/** Whether a text with these nodes above it is a plan's prompt, with its key or bare in the list of tasks. */
-function isPrompt(above: readonly unknown[]): boolean {
-  const pair = above.findLast(isPair);
-  return !pair || ['prompt', 'tasks'].includes(String(pair.key));
+/** 007, 1.10 and True stay as typed in a variable or on a command line. */
+function keepAsTyped(scalar: Scalar, above: readonly unknown[]): void {
+  const isUnder = (keys: string[]): boolean => above.some((node) => isPair(node) && keys.includes(String(node.key)));
+  const isRespelt = typeof scalar.value === 'boolean' && scalar.source !== String(scalar.value);
+  if (typeof scalar.value === 'number' ? isUnder(TEXT_KEYS) : isRespelt && isUnder(['env']))
+    scalar.value = scalar.source;
 }
 
 /** A YAML document that knows on which line each key stands. */
@@ -32,34 +48,48 @@ export class Yaml {
     text: string,
     private readonly invalidAt: (line: number, problem: string) => Error,
   ) {
-    const options = { lineCounter: this.lines, prettyErrors: false, merge: true, logLevel: 'error' } as const;
     const source = text.replace(/\r(?!\n)/g, '\n');
-    const document = parseDocument(source, options);
-    this.document = document;
-    const [error] = document.errors;
-    const problem = error?.code === 'MULTIPLE_DOCS' ? 'a second document starts here; make them one' : error?.message;
-    if (error) throw invalidAt(this.lines.linePos(error.pos[0]).line, problem as string);
-    const anchors = new Set<string | undefined>();
-    visit(document, {
-      Collection: (_, { anchor }) => void anchors.add(anchor),
-      // As typed: 007 and 1.10 are not numbers in a variable or on a command line.
-      Scalar: (_, scalar, above) => {
-        anchors.add(scalar.anchor);
-        if (
-          scalar.type === 'PLAIN' &&
-          /^[ \t]+#\w/.test(source.slice(scalar.range?.[1], (scalar.range?.[1] ?? 0) + 4)) &&
-          isPrompt(above)
-        )
-          throw invalidAt(
-            this.lines.linePos(scalar.range?.[0] ?? 0).line,
-            'YAML would drop the # and what follows; quote the prompt',
-          );
-        const isText = (): boolean => above.some((node) => isPair(node) && TEXT_KEYS.includes(String(node.key)));
-        if (typeof scalar.value === 'number' && isText()) scalar.value = scalar.source;
+    const fence = /^\s*(?=```)/.exec(source)?.[0];
+    if (fence !== undefined)
+      throw invalidAt(fence.split('\n').length, 'it is inside a Markdown fence; remove the ``` lines');
+    this.document = documentOf(source, this.lines, this.tooLarge);
+    const [error] = this.document.errors;
+    if (error) {
+      const { line } = this.lines.linePos(error.pos[0]);
+      const around = source.slice(this.lines.lineStarts[line - 2], this.lines.lineStarts[line]);
+      throw invalidAt(line, causeOf(error, around));
+    }
+    this.checkNodes(source);
+  }
+
+  private readonly refuse: Refuse = (offset, problem) => {
+    throw this.invalidAt(this.lines.linePos(offset).line, problem);
+  };
+
+  private readonly tooLarge: Refuse = (offset, problem) => {
+    const { message } = this.invalidAt(this.lines.linePos(offset).line, problem);
+    throw new SubagentError('limit_exceeded', message, 'Split it into several files');
+  };
+
+  private checkNodes(source: string): void {
+    /** By anchor: how long its node is, with the aliases in it written out. */
+    const sizes = new Map<string, number>();
+    const measure = ({ anchor, range }: Node): void => void (anchor && range && sizes.set(anchor, range[1] - range[0]));
+    let aliased = 0;
+    visit(this.document, {
+      Collection: (_, collection) => measure(collection),
+      Scalar: (key, scalar, above) => {
+        measure(scalar);
+        const slip = slipIn(scalar, key === 'key', above, source);
+        if (slip) this.refuse(scalar.range?.[0] ?? 0, slip);
+        keepAsTyped(scalar, above);
       },
-      Alias: (_, { source: name, range }) => {
-        if (!anchors.has(name))
-          throw invalidAt(this.lines.linePos(range?.[0] ?? 0).line, `the alias *${name} has no anchor`);
+      Alias: (_, { source: name, range }, above) => {
+        const offset = range?.[0] ?? 0;
+        const size = sizes.get(name) ?? this.refuse(offset, `the alias *${name} has no anchor`);
+        for (const { anchor } of above.filter(isNode)) if (anchor) sizes.set(anchor, (sizes.get(anchor) ?? 0) + size);
+        aliased += size;
+        if (aliased > MAX_ALIASED_BYTES) this.tooLarge(offset, 'the aliases stand for more than 100 MB');
       },
     });
   }

@@ -5,6 +5,7 @@ const SELF = { $ref: '#' };
 const TYPE = { enum: ['array', 'boolean', 'integer', 'null', 'number', 'object', 'string'] };
 const MANY: Schema = { type: 'array', items: SELF };
 const NAMED: Schema = { type: 'object', additionalProperties: SELF };
+const BOUNDS = ['imum', 'Length', 'Items', 'Properties'].flatMap((what) => [`min${what}`, `max${what}`]);
 
 /** The validator takes any object for a schema, so the usual slips are looked for here. */
 const SHAPE_OF_SCHEMAS: Schema = {
@@ -17,6 +18,12 @@ const SHAPE_OF_SCHEMAS: Schema = {
     items: { anyOf: [SELF, MANY] },
     additionalProperties: SELF,
     not: SELF,
+    uniqueItems: { type: 'boolean' },
+    ...Object.fromEntries(BOUNDS.map((key) => [key, { type: 'number' }])),
+    // They are switches in draft 4.
+    ...Object.fromEntries(
+      ['exclusiveMinimum', 'exclusiveMaximum'].map((key) => [key, { type: ['number', 'boolean'] }]),
+    ),
     ...Object.fromEntries(['properties', '$defs', 'definitions'].map((key) => [key, NAMED])),
     ...Object.fromEntries(['allOf', 'anyOf', 'oneOf', 'prefixItems'].map((key) => [key, MANY])),
   },

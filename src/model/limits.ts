@@ -2,6 +2,11 @@ const MB = 1024 * 1024;
 
 export const MAX_PROMPT_BYTES = 10 * MB;
 export const MAX_PLAN_BYTES = 20 * MB;
+/** Lines and tokens together: room for 10,000 tasks of 20 keys each. */
+export const MAX_YAML_PIECES = 2_000_000;
+export const MAX_YAML_DEPTH = 100;
+/** What the aliases of one file stand for. */
+export const MAX_ALIASED_BYTES = 100 * MB;
 export const MAX_GROUP_TASKS = 10_000;
 export const MAX_DEPENDENCIES = 200_000;
 /** Each goes into one variable, which Linux allows 128 kB. */

@@ -22,6 +22,8 @@ export function parsePlan(file: string | undefined, content: string, typed: RunO
       : new SubagentError('invalid_plan', problem, 'Correct the plan');
   const { value, lineOf } = readSource(content, invalidAt);
   const isList = Array.isArray(value);
+  const listed = isList ? value : (value as { tasks?: unknown } | null)?.tasks;
+  if (Array.isArray(listed) && listed.length > MAX_GROUP_TASKS) throw tooManyTasks();
   const {
     tasks,
     defaults,
@@ -30,7 +32,6 @@ export function parsePlan(file: string | undefined, content: string, typed: RunO
   } = checkShape(planSchema, isList ? { tasks: value } : (value ?? {}), KNOWN_KEYS, (keys, problem) =>
     invalidAt(lineOf(keys), `${keys.join('.') || 'the plan'} ${problem}`),
   );
-  if (tasks.length > MAX_GROUP_TASKS) throw tooManyTasks();
   const { prompt: usualPrompt, ...options } = [defined(defaults ?? {}), typed].reduce<typeof top>(
     mergeOptions,
     defined(top),
@@ -49,6 +50,8 @@ export function parsePlan(file: string | undefined, content: string, typed: RunO
     };
     const invalid = (key: PropertyKey | undefined, problem: string): SubagentError =>
       invalidAt(lineFor(key), `${label}: ${problem}`);
+    if (typeof entry === 'string' && /^(id|prompt|prompt_file)(:[^ \n]|\uff1a)/.test(entry))
+      throw invalid(undefined, 'a key needs a plain colon and a plain space after it');
     const {
       id,
       task_id,

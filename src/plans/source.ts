@@ -12,40 +12,59 @@ export interface Source {
 
 type Invalid = (line: number, problem: string) => Error;
 
+const STRING = /"[^"\\]*(?:\\.[^"\\]*)*"(\s*:)?/g;
+const TWICE = 'an object has the same key twice';
+
 export function readSource(text: string, invalid: Invalid): Source {
-  const fence = /^\s*(?=```)/.exec(text)?.[0];
-  if (fence !== undefined)
-    throw invalid(fence.split('\n').length, 'the plan is inside a Markdown fence; remove the ``` lines');
-  const firstLine = bestEffort(() => JSON.parse(/^\s*(\{.*)/.exec(text)?.[1] ?? ''));
-  if (firstLine && !('tasks' in firstLine)) return readJsonLines(text, invalid);
   // JSON is YAML too, but a hundred times slower read that way, so that is left for finding an error's line.
   const json = bestEffort(() => JSON.parse(text));
-  if (json) return { value: json, lineOf: (keys) => bestEffort(() => new Yaml(text, invalid).lineOf(keys)) ?? 1 };
-  if (/^\s*\{(?!.*tasks).*[\r\n]+\{/.test(text)) return readJsonLines(text, invalid);
-  if (hasTooManyItems(text)) throw tooManyTasks();
+  const [, firstLine = '', next] = /^\s*(\{[^\r\n]*)\s*(\S?)/.exec(text) ?? [];
+  const first = next ? bestEffort(() => JSON.parse(firstLine)) : firstLine && json;
+  const isLines = first ? !('tasks' in first) : next === '{' && !json && !firstLine.includes('tasks');
+  if (isLines) return readJsonLines(text, invalid);
+  if (json) return fromJson(text, json, invalid);
   const yaml = new Yaml(text, invalid);
   return { value: yaml.value(), lineOf: (keys) => yaml.lineOf(keys) };
 }
 
+function fromJson(text: string, value: unknown, invalid: Invalid): Source {
+  const outline = (): Yaml =>
+    new Yaml(
+      text.replace(STRING, (whole, colon) => (colon ? whole : '""')),
+      invalid,
+    );
+  if (repeatsKey(text, value)) {
+    // It names the line.
+    outline();
+    throw invalid(1, TWICE);
+  }
+  return { value, lineOf: (keys) => bestEffort(() => outline().lineOf(keys)) ?? 1 };
+}
+
 function readJsonLines(text: string, invalid: Invalid): Source {
-  const [value, lines]: [unknown[], number[]] = [[], []];
-  for (const [index, line] of text.split(/\r\n?|\n/).entries()) {
-    if (line.trim() === '') continue;
-    if (lines.push(index + 1) > MAX_GROUP_TASKS) throw tooManyTasks();
+  const [value, offsets]: [unknown[], number[]] = [[], []];
+  const lineAt = (offset = 0): number => countOf(text.slice(0, offset).matchAll(/\r\n?|\n/g)) + 1;
+  for (const { 0: line, index } of text.matchAll(/\S[^\r\n]*/g)) {
+    if (offsets.push(index) > MAX_GROUP_TASKS) throw tooManyTasks();
     try {
       value.push(JSON.parse(line));
     } catch (error) {
-      throw invalid(index + 1, `this line is not JSON: ${messageOf(error)}`);
+      throw invalid(lineAt(index), `this line is not JSON: ${messageOf(error)}`);
     }
+    if (repeatsKey(line, value.at(-1))) throw invalid(lineAt(index), TWICE);
   }
-  return { value, lineOf: ([index]) => lines[Number(index)] ?? 1 };
+  return { value, lineOf: ([index]) => lineAt(offsets[Number(index)]) };
 }
 
-/** Parsing 20 MB of YAML takes half a minute, so the items of its list of tasks are counted first. */
-function hasTooManyItems(text: string): boolean {
-  // Within brackets they can only be estimated, so that leaves room for prompts that quote the word.
-  if ((text.match(/[{,]\s*["']?prompt["']?:/g)?.length ?? 0) > 2 * MAX_GROUP_TASKS) return true;
-  const list = text.slice(Math.max(0, text.search(/^tasks:/m)));
-  const indent = /^( *)-\s/m.exec(list)?.[1];
-  return indent !== undefined && (list.match(new RegExp(`^${indent}-\\s`, 'gm'))?.length ?? 0) > MAX_GROUP_TASKS;
+/** `JSON.parse` keeps the last of two, so a first `verify` or `after` would be lost. */
+function repeatsKey(text: string, value: unknown): boolean {
+  const keysIn = (json: string): number => countOf(json.matchAll(STRING), ([, colon]) => colon);
+  return bestEffort(() => keysIn(text) > keysIn(JSON.stringify(value))) === true;
+}
+
+/** With no list of them, as there may be millions. */
+function countOf<Item>(items: Iterable<Item>, counts: (item: Item) => unknown = Boolean): number {
+  let count = 0;
+  for (const item of items) if (counts(item)) count++;
+  return count;
 }

@@ -4,6 +4,7 @@ import { type Context, Hono } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { secureHeaders } from 'hono/secure-headers';
 import { refusalOf } from '../api/refusal.js';
+import { decode } from '../config/decode.js';
 import { checkShape } from '../config/shape.js';
 import { type ErrorCode, messageOf, misuse, SubagentError } from '../model/error.js';
 import { MAX_PLAN_BYTES } from '../model/limits.js';
@@ -124,7 +125,7 @@ function queryOf({ query = {} }: Route, context: Context): Record<string, unknow
 
 async function bodyOf({ body }: Route, context: Context): Promise<unknown> {
   if (!body) return undefined;
-  const text = await context.req.text();
+  const text = decode(Buffer.from(await context.req.arrayBuffer()), 'The body', 'invalid_usage');
   let given: unknown;
   try {
     given = JSON.parse(text.trim() || '{}');
