@@ -5,10 +5,11 @@ import { messageOf, SubagentError } from '../model/error.js';
 import { isWithin } from '../model/path.js';
 import { type ItemRef, readLedger } from '../store/ledgers.js';
 import { withClaim } from '../store/locks.js';
-import { Clerk, type OnRest } from './clerk.js';
+import { Clerk } from './clerk.js';
 import { type Entry, entriesOf } from './entries.js';
 import { FolderSource } from './folder.js';
 import { GitHubSource } from './github.js';
+import { type OnRest, Runs } from './runs.js';
 
 export const TICK_MS = 100;
 const AFTER_ERROR_MS = 15_000;
@@ -46,8 +47,8 @@ export class Board {
   /** Says whether the entry is at rest. */
   turn(entry: Entry, all: Entry[], round: Round, onRest?: OnRest): Promise<boolean> {
     return withClaim('board', entry.source.id, async () => {
-      const clerk = new Clerk(entry, onRest);
-      const { ledger } = clerk;
+      const runs = new Runs(entry, onRest);
+      const [clerk, { ledger }] = [new Clerk(entry, runs), runs];
       try {
         const isDue =
           round === 'by hand' || (round === 'if due' && (this.nextRound(entry, ledger) ?? Number.NaN) <= Date.now());
@@ -64,7 +65,7 @@ export class Board {
         ledger.error = refusalOf(error).toJSON();
         throw error;
       } finally {
-        clerk.save();
+        runs.save();
       }
     });
   }

@@ -1,3 +1,4 @@
+import { iso } from '../model/time.js';
 import { fileStamp } from '../os/files.js';
 import { type ItemRef, type Ledger, ledgerFile, readLedger } from '../store/ledgers.js';
 import type { Entry } from './entries.js';
@@ -16,8 +17,6 @@ export interface Card {
 }
 
 export type Columns = Record<Column, { count: number; cards: Card[] }>;
-
-const iso = (at: number | undefined): string | undefined => (at === undefined ? undefined : new Date(at).toISOString());
 
 /** A folder shows what it holds now, and another source what the ledger knows of it. */
 export function columnsOf({ source }: Entry, ledger: Ledger = readLedger(source.id)): Columns {

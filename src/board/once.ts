@@ -5,9 +5,9 @@ import { loadSetup, refuseUntrusted, warningsOf } from '../config/load.js';
 import { misuse } from '../model/error.js';
 import { briefly } from '../model/text.js';
 import { type Board, TICK_MS } from './board.js';
-import type { OnRest } from './clerk.js';
 import type { Entry } from './entries.js';
 import { isSuccess, troubleOf } from './outcome.js';
+import type { OnRest } from './runs.js';
 
 const MAX_LISTED = 50;
 const WORST_FIRST: Status[] = ['running', 'held', 'failed', 'cancelled', 'skipped'];

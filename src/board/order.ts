@@ -11,6 +11,7 @@ import { mergeOptions, without } from '../model/merge.js';
 import type { RunOptions } from '../model/options.js';
 import { fillPrompt } from '../model/template.js';
 import { cut } from '../model/text.js';
+import { iso } from '../model/time.js';
 import { expand } from '../model/variables.js';
 import type { PastRun } from '../store/ledgers.js';
 import type { Entry } from './entries.js';
@@ -97,7 +98,7 @@ export async function orderFor(entry: Entry, item: Item, wished: RunOptions, pas
 function memoryOf(past: PastRun[]): string | undefined {
   const lines = past.map(({ at, title, status, summary }) =>
     JSON.stringify({
-      at: new Date(at).toISOString(),
+      at: iso(at),
       item: title,
       status,
       said: cut(summary, Math.floor(MEMORY_CHARS / past.length)),

@@ -7,6 +7,7 @@ import { selectIds } from '../../api/select.js';
 import { promptOf } from '../../engine/prompt.js';
 import { matching, onOff, text, wholeNumber } from '../../model/option.js';
 import { cut } from '../../model/text.js';
+import { iso } from '../../model/time.js';
 import { LOGS_OPTIONS, RESULT_OPTIONS } from '../../model/verb-options.js';
 import { bestEffort } from '../../os/files.js';
 import { type Route, route } from '../route.js';
@@ -133,7 +134,7 @@ export const TASK_ROUTES: Route[] = [
         .slice(offset, offset + limit)
         .map(({ happening, row: { key, name, agent, project } }) => ({
           ...happening,
-          at: new Date(happening.at).toISOString(),
+          at: iso(happening.at),
           key,
           task_id: name ?? key,
           agent,
