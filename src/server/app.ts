@@ -20,6 +20,7 @@ import { MACHINE_ROUTES } from './routes/machine.js';
 import { PERSONA_ROUTES } from './routes/personas.js';
 import { TASK_ROUTES } from './routes/tasks.js';
 import { objectWith } from './schemas.js';
+import { Conflict } from './versions.js';
 
 /** The bundler puts in the built dashboard as JSON: by path, each file's type and text. */
 declare const DASHBOARD_FILES: string;
@@ -87,6 +88,7 @@ export function newApp(services: Services, { token, hostNames, isOnNetwork }: Do
     context.json({ error: 'not_found', detail: 'There is no such endpoint', action: 'See /api/openapi.json' }, 404),
   );
   app.onError((thrown, context) => {
+    if (thrown instanceof Conflict) return context.json(thrown.refusal, 409);
     const refusal = refusalOf(thrown);
     if (!context.env.outgoing.headersSent) return context.json(refusal.toJSON(), HTTP_STATUS[refusal.error] ?? 400);
     context.env.outgoing.destroy();

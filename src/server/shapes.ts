@@ -10,13 +10,24 @@ export interface Refusal {
   action: string;
 }
 
-/** What approving a task allows. */
-export interface Grant {
+/** What one agent may do. */
+export interface Powers {
   access: Access | 'unenforced';
   /** Commands, tools, folders and arguments beyond that access. */
   allowed?: string[];
   model?: string;
   isolation?: string;
+}
+
+/** Another agent that may run for a task. */
+export interface Helper extends Powers {
+  role: 'fallback' | 'reviewer' | 'member';
+  agent: string;
+}
+
+/** What approving a task allows. */
+export interface Grant extends Powers {
+  others?: Helper[];
   setup?: string;
   verify?: string;
   applies?: true;
@@ -100,6 +111,8 @@ export interface EntryReply {
   scope: Scope;
   /** As it stands in the config. PUT takes the same. */
   entry: Record<string, unknown>;
+  /** PUT needs it to replace the entry. */
+  version: string;
   last_round_at?: string;
   next_round_at?: string;
   trouble?: Refusal;
@@ -112,6 +125,8 @@ export interface PersonaFile {
   description?: string;
   /** Front matter and instructions. */
   text: string;
+  /** PUT needs it to replace the file. A built-in has none. */
+  version?: string;
 }
 
 /** What an agent would be given. */

@@ -4,15 +4,16 @@ import { withActivity, withFewFiles } from '../api/fill.js';
 import { type Share, sharesOf } from '../api/usage.js';
 import { defined } from '../model/merge.js';
 import { Masker, secretForms } from '../model/secrets.js';
-import { commandOf } from '../model/step.js';
 import { type Attempt, isFinished, type Task } from '../model/task.js';
 import { fillPrompt } from '../model/template.js';
 import { briefly, oneLine } from '../model/text.js';
+import { iso } from '../model/time.js';
 import { bestEffort, readRange } from '../os/files.js';
 import { promptFile } from '../store/paths.js';
 import { signaturesOf } from '../store/signatures.js';
 import { readWorkspace } from '../store/workspaces.js';
-import type { Grant, Happening, Row, Run } from './shapes.js';
+import { grantOf } from './grant.js';
+import type { Happening, Row, Run } from './shapes.js';
 
 const [TITLE_CHARS, LISTED_FILES] = [160, 5];
 
@@ -29,7 +30,6 @@ export interface Summary {
 
 export type GroupNames = (group: string) => string | undefined;
 
-const iso = (at: number): string => new Date(at).toISOString();
 let secrets: string[] | undefined;
 
 /** For a user's own words, which are stored as they were typed. */
@@ -81,35 +81,8 @@ export function placeOf(
     sender: task.team?.from?.task,
     has_worktree: hasWorktree || undefined,
     is_applied: hasWorktree ? isApplied(task.worktree?.key) : undefined,
-    grant: reply.held_for === 'approval' ? grantOf(task, reply) : undefined,
+    grant: reply.held_for === 'approval' ? grantOf(task, (text) => maskedFor(task, text)) : undefined,
   };
-}
-
-function grantOf(task: Task, reply: Entry['reply']): Grant | undefined {
-  const { state, request, applies } = task;
-  if ('behind' in state && state.behind) return undefined;
-  const {
-    model,
-    isolation,
-    verify,
-    pr,
-    allow_command = [],
-    allowed_tools = [],
-    add_dir = [],
-    arg = [],
-  } = request.options;
-  const setup = commandOf(task, 'setup');
-  const allowed = [...allow_command, ...allowed_tools, ...add_dir, ...arg].map((text) => maskedFor(task, text));
-  return defined<Grant>({
-    access: reply.access === 'unenforced' ? 'unenforced' : request.access,
-    allowed: allowed.length > 0 ? allowed : undefined,
-    model,
-    isolation: isolation === 'none' ? undefined : isolation,
-    setup: setup && maskedFor(task, setup),
-    verify: verify && maskedFor(task, verify),
-    applies,
-    opens_pr: pr || undefined,
-  });
 }
 
 function isApplied(workspace: string | undefined): true | undefined {

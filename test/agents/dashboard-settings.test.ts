@@ -71,6 +71,10 @@ test('an entry is edited, paused and deleted, and the config keeps its comments 
   await press(main, 'Edit');
   await shows(dialog, 'Kept as in the config: max_turns, fallback');
   await fill(dialog, { Model: 'large' });
+  world.configure(BOARD.replace('7', '8'));
+  await press(dialog, 'Save');
+  await shows(dialog.getByRole('alert'), 'has changed on disk meanwhile');
+  world.configure(BOARD);
   await press(dialog, 'Save');
   await becomes(world, edited);
   await press(main, 'Pause');
@@ -128,6 +132,11 @@ test('a persona is rendered as it is typed, and is made, saved and deleted', asy
   await press(main, 'Save');
   await shows(main, /^Saved$/m);
   expect(saved()).toBe('Be briefer');
+  await fill(main, { [TEXT]: 'Be mine' });
+  world.write('../state/agents/brief.md', 'From an editor');
+  await press(main, 'Save');
+  await shows(main, 'has changed on disk meanwhile');
+  expect(saved()).toBe('From an editor');
   await press(main, 'Delete');
   await press(dialog, 'Delete');
   await lists(main.locator('nav b'), ['reviewer', 'tester', 'architect']);

@@ -118,13 +118,13 @@ test('held work is approved or rejected, and a follow-up goes to its session', a
 test('what an approval grants is shown in the list and on the page, as text and with secrets masked', async () => {
   const world = newWorld().repository();
   const env = { DEPLOY_TOKEN: 'a-long-secret-value' };
-  const options = ['--access', 'full', '--model', 'large', '--isolation', 'home', '--apply'];
+  const options = ['--access', 'full', '--model', 'large', '--isolation', 'home', '--apply', '--review', 'claude'];
   const commands = ['--setup', `login ${env.DEPLOY_TOKEN}`, '--verify', `echo '${HOSTILE}'`];
   await world.cli('run', '--bg', '--approval', ...options, ...commands, '--', 'Ship it');
   const { main, region } = await dashboard(world, 'tasks', { env });
   await shows(
     main.locator('.row'),
-    'Full access · applies its changes · model large · home isolation · setup: login',
+    'Full access · reviewer claude: Read access · applies its changes · model large · home isolation · setup: login',
     HOSTILE,
   );
   expect(await main.innerText()).not.toContain(env.DEPLOY_TOKEN);
@@ -133,6 +133,7 @@ test('what an approval grants is shown in the list and on the page, as text and 
     region('What you approve'),
     'Full access',
     /Model\s+large/,
+    /Other agents\s+reviewer claude: Read access/,
     /Isolation\s+home/,
     /Setup\s+login/,
     HOSTILE,

@@ -37,9 +37,9 @@ test.each([
   const { json, api } = await serving(world);
   const text = () => world.read('../dotfiles/config.yaml').replace('\ufeff', '');
   const edited = (...pairs) => pairs.reduce((all, [from, to]) => all.replace(from, to), saved.replace('\ufeff', ''));
-  const [{ entry }] = await json('/api/board');
+  const [{ entry, version }] = await json('/api/board');
   expect(entry).toEqual({ source: { folder: 'tasks' }, every: '1h', model: 'small' });
-  await json('PUT /api/board/dev', { ...entry, model: 'large' });
+  const now = await json(`PUT /api/board/dev?version=${version}`, { ...entry, model: 'large' });
   expect(text()).toBe(edited(['small', 'large']));
   expect((await json('POST /api/board/dev/pause')).next_round_at).toBeUndefined();
   await json('POST /api/board/dev/unpause');
@@ -52,9 +52,11 @@ test.each([
   const after = edited(['small', 'large'], ['[ failed ]', '[ started ]']);
   expect([text(), lstatSync(`${world.home}/config.yaml`).isSymbolicLink()]).toEqual([after, true]);
   for (const [line, body, detail] of [
-    ['PUT /api/board/dev', { ...entry, evry: '1m' }, /^board.dev.evry is not a key/],
+    [`PUT /api/board/dev?version=${now.version}`, { ...entry, evry: '1m' }, /^board.dev.evry is not a key/],
     ['PUT /api/board/two', entry, /dev has the same source/],
     ['PUT /api/board/x', { prompt: 'a', cron: '61 * * * *' }, /board.x/],
+    ['PUT /api/board/x', { prompt: 'a', agent: ['quick', 'nobody'] }, /no agent named "nobody"/],
+    ['PUT /api/board/x', { prompt: 'a', fallback: 'codex,nobody' }, /no agent named "nobody"/],
     ['PUT /api/board/__proto__', { prompt: 'a' }, /valid name/],
     ['PUT /api/hooks', [{ on: 'done', run: 'x' }], /on takes one or more/],
     ['PUT /api/hooks', [{ on: 'held', url: 'http://a.test', headers: { A: '[masked]' } }], /none to keep/],
@@ -92,11 +94,13 @@ test('a persona is edited and rendered, and its key is neither shown nor lost', 
   const world = new StandInWorld();
   world.write('../state/agents/Keyed.md', '---\nenv: { MY_API_KEY: sk-0123456789abcdef }\n---\nOld\n');
   const { json, api } = await serving(world);
-  const { text } = await json('/api/personas/keyed');
+  const { text, version } = await json('/api/personas/keyed');
   expect(text).not.toContain('sk-01');
-  await json('PUT /api/personas/keyed', { text: text.replace('Old', 'New') });
+  const now = await json(`PUT /api/personas/keyed?version=${version}`, { text: text.replace('Old', 'New') });
   expect(world.read('../state/agents/Keyed.md')).toBe('---\nenv: { MY_API_KEY: sk-0123456789abcdef }\n---\nNew\n');
-  expect((await api('PUT /api/personas/keyed', { text: '---\nacess: read\n---\nx' })).json.detail).toMatch(/line 2/);
+  expect(
+    (await api(`PUT /api/personas/keyed?version=${now.version}`, { text: '---\nacess: read\n---\nx' })).json.detail,
+  ).toMatch(/line 2/);
   const draft = '---\nallow_command: npm test\nmodel: small\n---\nBe brief';
   const rendered = await json('POST /api/render', { text: draft, prompt: 'hi' });
   await json('PUT /api/personas/brief', { text: draft });
@@ -110,6 +114,44 @@ test('a persona is edited and rendered, and its key is neither shown nor lost', 
   expect(Object.values(world.stateFiles()).concat(world.starts('hi')[0].args).join()).toContain(rendered.instructions);
   await json('DELETE /api/personas/brief');
   expect((await json('/api/personas')).map(({ name }) => name)).toEqual(['reviewer', 'tester', 'architect', 'keyed']);
+});
+
+test('a save never undoes an edit made on disk meanwhile', async () => {
+  const world = new StandInWorld();
+  const write = (word) => [
+    world.configure(`board:\n  a: { prompt: ${word} }\n`),
+    world.write('../state/agents/a.md', word),
+  ];
+  write('old');
+  const { json, api } = await serving(world);
+  const [[entry], persona] = [await json('/api/board'), await json('/api/personas/a')];
+  write('edited');
+  for (const [line, body, detail] of [
+    [`PUT /api/board/a?version=${entry.version}`, { prompt: 'mine' }, /entry a has changed/],
+    [`PUT /api/board/b?version=${entry.version}`, { prompt: 'mine' }, /entry b has been removed/],
+    ['PUT /api/board/a', { prompt: 'mine' }, /already there/],
+    [`PUT /api/personas/a?version=${persona.version}`, { text: 'mine' }, /persona a has changed/],
+    ['PUT /api/personas/a', { text: 'mine' }, /already there/],
+  ])
+    expect(await api(line, body)).toMatchObject({ status: 409, json: { detail: expect.stringMatching(detail) } });
+  expect(world.read('../state/config.yaml') + world.read('../state/agents/a.md')).not.toContain('mine');
+  const keyed = '---\nacess: read\nenv: { MY_API_KEY: "sk-0123456789abcdef" }\n---\ncafé';
+  world.write('../state/agents/faulty.md', keyed);
+  world.write('../state/agents/latin.md', Buffer.from(keyed, 'latin1'));
+  expect(JSON.stringify(await json('/api/personas'))).not.toContain('sk-01');
+  expect((await api('PUT /api/personas/latin', { text: 'x' })).json.detail).toMatch('not UTF-8');
+});
+
+test('a grant names every agent that may run', async () => {
+  const world = new StandInWorld().repository();
+  world.configure({ agents: { tool: { command: ['cat'] } } });
+  await world.cli('run', '--bg', '--approval', '--fallback', 'tool', '--review', 'codex', '--team', 'qwen', '--', 'hi');
+  const [{ grant }] = await (await serving(world)).json('/api/tasks');
+  expect(grant.others).toEqual([
+    { role: 'fallback', agent: 'tool', access: 'unenforced' },
+    { role: 'reviewer', agent: 'codex', access: 'read' },
+    { role: 'member', agent: 'qwen', access: 'edit' },
+  ]);
 });
 
 test('a service keeps odd paths whole, and leaves the tasks running when it stops', () => {

@@ -55,8 +55,8 @@ test('entries that share an anchor are edited one by one, and keep their keys', 
     'board:\n  a: &base { prompt: x, paused: true, env: { MY_API_KEY: sk-0123456789abcdef } }\n  b: { <<: *base }\n',
   );
   const { a } = saved().board;
-  const { entry } = await json('POST /api/board/b/unpause');
-  await json('PUT /api/board/b', { ...entry, prompt: 'y' });
+  const { entry, version } = await json('POST /api/board/b/unpause');
+  await json(`PUT /api/board/b?version=${version}`, { ...entry, prompt: 'y' });
   expect(saved().board).toEqual({ a, b: { prompt: 'y', env: a.env } });
 });
 

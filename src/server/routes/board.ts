@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { choose } from '../../api/choose.js';
 import { columnsOf } from '../../board/columns.js';
 import type { Entry } from '../../board/entries.js';
 import { ENTRY_NAME, entrySchema } from '../../config/board-shape.js';
@@ -6,15 +7,15 @@ import { loadSetup, type Setup, type Source } from '../../config/load.js';
 import { entryWithSecrets } from '../../config/masks.js';
 import { withoutSecrets } from '../../config/secrets.js';
 import { misuse, SubagentError } from '../../model/error.js';
+import { iso } from '../../model/time.js';
 import { readLedger } from '../../store/ledgers.js';
 import { changeConfig, SCOPE, scopeOf, setInConfig, typedIn } from '../config-files.js';
 import { type Call, type Route, route, type Services } from '../route.js';
 import { asTyped, objectWith } from '../schemas.js';
 import type { EntryReply, Scope } from '../shapes.js';
+import { checkVersion, VERSION, versionOf } from '../versions.js';
 
-const ENTRY = objectWith('name', 'scope', 'entry', 'columns');
-
-const iso = (at: number | undefined): string | undefined => (at === undefined ? undefined : new Date(at).toISOString());
+const ENTRY = objectWith('name', 'scope', 'entry', 'version', 'columns');
 
 function sourceOf({ sources }: Setup, name: string): Source | undefined {
   return sources.findLast(({ config }) => Object.hasOwn(config.board ?? {}, name));
@@ -26,10 +27,12 @@ async function list({ root, board }: Services): Promise<EntryReply[]> {
   return (await board.entries()).map((entry) => {
     const [source, ledger] = [sourceOf(setup, entry.name) as Source, readLedger(entry.source.id)];
     const next = board.nextRound(entry, ledger);
+    const shown = withoutSecrets(typed.get(source)?.[entry.name] ?? {});
     return {
       name: entry.name,
       scope: scopeOf(setup, source),
-      entry: withoutSecrets(typed.get(source)?.[entry.name] ?? {}),
+      entry: shown,
+      version: versionOf(shown),
       last_round_at: iso(ledger.round_at),
       next_round_at: iso(next && Math.max(next, Date.now())),
       trouble: ledger.error,
@@ -67,6 +70,15 @@ function checkIdle({ name, source }: Entry): void {
     throw misuse(`${name} has items in progress`, 'Pause it, and wait for its tasks or cancel them');
 }
 
+/** Else each round would fail on it. What is wrong with the entry's shape is said when it is saved. */
+async function checkAgents(root: string, given: unknown): Promise<void> {
+  const { agent, review, fallback = [], team = [], persona, queue } = entrySchema.safeParse(given).data ?? {};
+  const setup = await loadSetup(root);
+  for (const name of agent?.split(',') ?? []) await choose(setup, name, { persona, queue });
+  for (const name of [review ?? [], fallback, team].flat().flatMap((list) => list.split(',')))
+    await choose(setup, name, { queue });
+}
+
 const pausing = (verb: string, paused: true | undefined): Route =>
   route({
     method: 'post',
@@ -92,7 +104,7 @@ export const BOARD_ROUTES: Route[] = [
     method: 'put',
     path: '/api/board/:id',
     summary: 'Make or replace an entry. The config keeps its comments',
-    query: SCOPE,
+    query: { ...SCOPE, ...VERSION },
     body: asTyped(entrySchema),
     reply: ENTRY,
     async answer(call) {
@@ -102,7 +114,14 @@ export const BOARD_ROUTES: Route[] = [
         JSON.stringify([Object.entries(source ?? {}).sort(), cwd]);
       const typed = before && named(await list(call), call.id).entry;
       if (before && where(typed?.source, typed?.cwd) !== where(call.body.source, call.body.cwd)) checkIdle(before);
-      await set(call, [], (source) => entryWithSecrets(call.body, typedIn(source).board?.[call.id]), call.query.scope);
+      await checkAgents(call.root, call.body);
+      const entryIn = (source: Source): unknown => {
+        const { board } = typedIn(source);
+        const saved = board && Object.hasOwn(board, call.id) ? board[call.id] : undefined;
+        checkVersion(`The entry ${call.id}`, saved && withoutSecrets(saved), call.query.version);
+        return entryWithSecrets(call.body, saved);
+      };
+      await set(call, [], entryIn, call.query.scope);
       return named(await list(call), call.id);
     },
   }),

@@ -2,6 +2,8 @@ import { join } from 'node:path';
 import { stringify } from 'yaml';
 import * as z from 'zod/mini';
 import { choose } from '../../api/choose.js';
+import { readConfigFile } from '../../config/cache.js';
+import { decode } from '../../config/decode.js';
 import { personaFiles } from '../../config/folders.js';
 import { loadSetup, type Setup, type Source } from '../../config/load.js';
 import { parsePersona } from '../../config/parse.js';
@@ -11,11 +13,13 @@ import { SHIPPED_PERSONAS } from '../../config/shipped-personas.js';
 import { instructionsOf } from '../../engine/command.js';
 import { misuse, SubagentError } from '../../model/error.js';
 import { ID_PATTERN } from '../../model/id.js';
+import { isText } from '../../model/text.js';
 import { bestEffort, removeFile } from '../../os/files.js';
 import { changeConfig, SCOPE, saveFile, scopeOf, textOf } from '../config-files.js';
 import { type Route, route } from '../route.js';
 import { objectWith } from '../schemas.js';
 import type { PersonaFile, Rendered } from '../shapes.js';
+import { checkVersion, VERSION, versionOf } from '../versions.js';
 
 const PERSONA = objectWith('name', 'scope', 'text');
 const TEXT = z.string('takes the text of the file').check(z.maxLength(250_000, 'is too long'));
@@ -35,20 +39,28 @@ function holderOf({ sources }: Setup, name: string): Source | undefined {
 
 /** Each key that the file has written out, with what is shown in its place. */
 function masksIn(path: string, base: string): [secret: string, shown: string][] {
-  const env = bestEffort(() => parsePersona(path, Buffer.from(textOf(path)), base))?.env;
+  const text = textOf(path);
+  const persona = bestEffort(() => parsePersona(path, Buffer.from(text), base));
+  // A file with an error in it has keys too.
+  const pairs = persona ? [] : [...text.matchAll(/\b(\w+)["']?:[ \t]*["']?([^\s"',{}]+)/g)];
+  const env = persona?.env ?? Object.fromEntries(pairs.map(([, name, value]) => [name, value]));
   return secretsOf(env).map((secret, index) => [secret, `${MASKED.slice(1, -1)}-key-${index + 1}`]);
+}
+
+function shownText(path: string, base: string): string {
+  return masksIn(path, base).reduce((rest, [secret, shown]) => rest.replaceAll(secret, shown), textOf(path));
 }
 
 function read(setup: Setup, name: string): PersonaFile {
   const source = holderOf(setup, name);
   const [path, shipped] = [source && fileIn(source, name), SHIPPED_PERSONAS.get(name)];
   if (source && path) {
-    const text = masksIn(path, source.base).reduce(
-      (rest, [secret, shown]) => rest.replaceAll(secret, shown),
-      textOf(path),
-    );
+    const scope = scopeOf(setup, source);
+    if (bestEffort(() => isText(readConfigFile(path))) === false)
+      return { name, scope, description: 'Its file is not UTF-8 text', text: '' };
+    const text = shownText(path, source.base);
     const description = bestEffort(() => parsePersona(path, Buffer.from(text), source.base))?.description;
-    return { name, scope: scopeOf(setup, source), description, text };
+    return { name, scope, description, text, version: versionOf(text) };
   }
   if (!shipped) throw new SubagentError('task_not_found', `There is no persona ${name}`, 'See GET /api/personas');
   const { instructions, ...keys } = shipped;
@@ -82,7 +94,7 @@ export const PERSONA_ROUTES: Route[] = [
     method: 'put',
     path: '/api/personas/:id',
     summary: 'Make or replace a persona',
-    query: SCOPE,
+    query: { ...SCOPE, ...VERSION },
     body: z.strictObject({ text: TEXT }, 'takes a JSON object'),
     reply: PERSONA,
     async answer({ root, id, query, body }) {
@@ -91,7 +103,11 @@ export const PERSONA_ROUTES: Route[] = [
         root,
         (setup) => query.scope ?? scopeOf(setup, holderOf(setup, name)),
         (source) => {
-          const path = fileIn(source, name) ?? join(source.folder, 'agents', `${name}.md`);
+          const old = fileIn(source, name);
+          const path = old ?? join(source.folder, 'agents', `${name}.md`);
+          // What could not be shown must not be written over.
+          if (old) decode(readConfigFile(old), old, 'invalid_config');
+          checkVersion(`The persona ${name}`, old && shownText(old, source.base), query.version);
           const text = masksIn(path, source.base).reduceRight(
             (rest, [secret, shown]) => rest.replaceAll(shown, () => secret),
             body.text,

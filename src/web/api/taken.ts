@@ -1,6 +1,6 @@
 import { Refused } from './request.js';
 
-/** PUT makes or replaces, so a new thing under an old name would replace the old one without a word. */
+/** A new thing would hide a built-in one of that name, or one in the other config. */
 export function refuseTaken(name: string, taken: string[]): void {
   if (taken.includes(name))
     throw new Refused({

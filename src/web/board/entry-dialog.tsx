@@ -1,6 +1,7 @@
 import type { JSX } from 'preact';
 import type { EntryReply } from '../../server/shapes.js';
 import { change } from '../api/request.js';
+import { saveQuery } from '../api/save-query.js';
 import { refuseTaken } from '../api/taken.js';
 import { AgentFields } from '../options/agent-fields.js';
 import { confirmFull, startsWithFull } from '../options/full-access.js';
@@ -32,7 +33,7 @@ export function EntryDialog({ reply, taken, onSaved, onClose }: Props): JSX.Elem
     const entry = entryOf(draft, reply?.entry);
     const isWidened = (await startsWithFull(entry)) && !(reply && (await startsWithFull(reply.entry)));
     if (isWidened && !(await confirmFull())) return false;
-    return change('PUT', `board/${encodeURIComponent(name)}?scope=${scope}`, entry).then(onSaved);
+    return change('PUT', `board/${encodeURIComponent(name)}?${saveQuery(scope, reply?.version)}`, entry).then(onSaved);
   };
   return (
     <Dialog title={reply ? `Edit ${name}` : 'New board entry'} verb="Save" onSubmit={save} onClose={onClose}>

@@ -2,6 +2,7 @@ import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { PersonaFile } from '../../server/shapes.js';
 import { change } from '../api/request.js';
+import { saveQuery } from '../api/save-query.js';
 import { refuseTaken } from '../api/taken.js';
 import { useAction } from '../api/use-action.js';
 import { ActionButton, Button } from '../parts/button.js';
@@ -14,8 +15,11 @@ import { Preview } from './preview.js';
 
 const STARTER = '---\ndescription: What it is for\naccess: read\n---\nSay here how the agent should work.\n';
 
+/** With the version that the typing began from. */
+type Edit = Pick<PersonaFile, 'text' | 'version'>;
+
 /** By name, so that a look at another page loses nothing that was typed. */
-const unsaved = new Map<string | undefined, string>();
+const unsaved = new Map<string | undefined, Edit>();
 
 interface Props {
   /** Left out for a new one. */
@@ -31,18 +35,19 @@ export function PersonaEditor({ persona, taken, onChanged }: Props): JSX.Element
     scope: (hasFile ? persona.scope : 'user') as string,
   });
   const [typed, setTyped] = useState(unsaved.get(persona?.name));
-  const [action, text] = [useAction(), typed ?? persona?.text ?? STARTER];
+  const action = useAction();
+  const { text, version }: Edit = typed ?? persona ?? { text: STARTER };
   const [wasSaved, setSaved] = useState(false);
   const path = `personas/${encodeURIComponent(name)}`;
   const type = (now: string): void => {
-    unsaved.set(persona?.name, now);
-    setTyped(now);
+    unsaved.set(persona?.name, { text: now, version });
+    setTyped({ text: now, version });
   };
   const save = async (): Promise<void> => {
     if (!persona) refuseTaken(name.toLowerCase(), taken);
-    const saved = await change<PersonaFile>('PUT', `${path}?scope=${scope}`, { text });
+    const saved = await change<PersonaFile>('PUT', `${path}?${saveQuery(scope, version)}`, { text });
     unsaved.delete(persona?.name);
-    setTyped((now) => (now === text ? saved.text : now));
+    setTyped((now) => (now && now.text !== text ? { ...now, version: saved.version } : saved));
     setSaved(true);
     onChanged();
     if (!persona) navigate(`#/personas/${saved.name}`);

@@ -1,6 +1,6 @@
 // What a person allows by pressing Approve.
 import type { JSX } from 'preact';
-import type { Grant } from '../../server/shapes.js';
+import type { Grant, Helper } from '../../server/shapes.js';
 import { dotted } from '../format.js';
 import { Facts } from '../parts/values.js';
 
@@ -22,6 +22,29 @@ function AccessName({ access }: Pick<Grant, 'access'>): JSX.Element {
 const endingOf = ({ applies, opens_pr }: Grant): string =>
   dotted(applies && 'applies its changes', opens_pr && 'opens a pull request');
 
+function HelperName({ helper }: { helper: Helper }): JSX.Element {
+  return (
+    <>
+      {helper.role} {helper.agent}: <AccessName access={helper.access} />
+    </>
+  );
+}
+
+function HelperFacts({ helper }: { helper: Helper }): JSX.Element {
+  const { model, isolation, allowed } = helper;
+  const rest = dotted(
+    model && `model ${model}`,
+    isolation && `${isolation} isolation`,
+    allowed && `also allowed: ${allowed.join(', ')}`,
+  );
+  return (
+    <p>
+      <HelperName helper={helper} />
+      {rest && ` · ${rest}`}
+    </p>
+  );
+}
+
 export function GrantFacts({ grant }: { grant: Grant }): JSX.Element {
   const code = (text?: string): JSX.Element | undefined => (text ? <code>{text}</code> : undefined);
   const ending = endingOf(grant);
@@ -34,6 +57,13 @@ export function GrantFacts({ grant }: { grant: Grant }): JSX.Element {
     'Also allowed': code(grant.allowed?.join('\n')),
     Model: grant.model ?? "The agent's default",
     Isolation: grant.isolation,
+    'Other agents': grant.others && (
+      <div>
+        {grant.others.map((helper, index) => (
+          <HelperFacts key={index} helper={helper} />
+        ))}
+      </div>
+    ),
     Setup: code(grant.setup),
     Verify: code(grant.verify),
     'When done': ending && `It ${ending}`,
@@ -59,6 +89,12 @@ export function GrantSummary({ grant }: { grant: Grant }): JSX.Element {
   return (
     <small class="grant-summary">
       <AccessName access={access} />
+      {grant.others?.map((helper, index) => (
+        <span key={index}>
+          {' · '}
+          <HelperName helper={helper} />
+        </span>
+      ))}
       {rest && ` · ${rest}`}
     </small>
   );
