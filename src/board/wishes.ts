@@ -5,6 +5,8 @@ import { RUN_OPTIONS, type RunOptions } from '../model/options.js';
 import type { Item } from './source.js';
 
 const MODEL_NAME = /^[A-Za-z0-9][\w.:/@[\]-]{0,199}$/;
+/** To run without one of these would do more than the item's author meant. */
+const CAUTIONS = ['dry_run', 'worktree', 'isolation'];
 
 export interface Wishes {
   options: RunOptions;
@@ -23,10 +25,16 @@ export function wishesOf({ wishes = '', model: labelled }: Item, hasFullAccess: 
   if (model !== undefined && !MODEL_NAME.test(model)) throw misuse('Its `model` is no name of a model', 'Correct it');
   if (access !== undefined && !/^(read([ _-]?only)?|edit|full)$/.test(access))
     throw misuse('Its `access` is neither read nor edit', 'Correct it');
+  const unmet = CAUTIONS.find((key) => isOn(key) && given.get(key) !== 'none');
+  if (unmet)
+    throw misuse(
+      `It asks for \`${unmet}\`, which an item cannot set`,
+      'Remove that line; the entry decides how its items run',
+    );
   const options: RunOptions = {
     ...(model && { model }),
     ...(access === 'edit' && hasFullAccess && { access }),
-    ...((access?.startsWith('read') || isOn('read_only') || isOn('readonly')) && { access: 'read' }),
+    ...((access?.startsWith('read') || ['read_only', 'readonly', 'plan_only'].some(isOn)) && { access: 'read' }),
     ...(isOn('approval') && { approval: true }),
   };
   const isHeeded = (key: string): boolean => key in options || key === 'read_only';

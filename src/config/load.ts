@@ -22,7 +22,7 @@ export interface Setup {
   /** The user's, then the project's if it is trusted. A later one wins. */
   sources: Source[];
   /** The project's config, where it is not trusted, and what it would decide. */
-  untrusted?: { folder: string; agents: string[]; hasDefault: boolean };
+  untrusted?: { folder: string; agents: string[]; hasDefault: boolean; hasLapsedVeto?: boolean };
 }
 
 export async function loadSource(folder: string, base: string): Promise<Source> {
@@ -49,10 +49,11 @@ export async function loadSetup(root: string): Promise<Setup> {
   const user = await loadSource(stateHome(), stateHome());
   const folder = projectConfigFolder(root);
   if (folder === stateHome() || !existsSync(folder)) return { sources: [user] };
-  const { isTrusted } = await import('./trust.js');
+  const { isTrusted, wasTrusted } = await import('./trust.js');
   if (isTrusted(root)) return { sources: [user, await loadSource(folder, root)] };
   const claims = await loadParsed('parseClaims', join(folder, 'config.yaml'), root).catch(() => undefined);
-  return { sources: [user], untrusted: { folder, agents: [], hasDefault: false, ...claims } };
+  const { agents = [], hasDefault = false, hasVeto } = claims ?? {};
+  return { sources: [user], untrusted: { folder, agents, hasDefault, hasLapsedVeto: hasVeto && wasTrusted(root) } };
 }
 
 export async function loadMaxParallel(): Promise<number> {

@@ -79,12 +79,19 @@ export function parsePersona(path: string, bytes: Buffer, base: string): Persona
 }
 
 /** What a file that is not trusted would decide. It is never an error, since such a file has no say. */
-export function parseClaims(path: string, bytes: Buffer): { agents: string[]; hasDefault: boolean } {
+export function parseClaims(path: string, bytes: Buffer): { agents: string[]; hasDefault: boolean; hasVeto: boolean } {
   try {
-    const { agents, default_agent } = new ConfigFile(path, decode(bytes, path, 'invalid_config')).value() as Config;
-    return { agents: Object.keys(agents ?? {}).map((name) => name.toLowerCase()), hasDefault: Boolean(default_agent) };
+    const { agents, default_agent, hooks } = new ConfigFile(
+      path,
+      decode(bytes, path, 'invalid_config'),
+    ).value() as Config;
+    return {
+      agents: Object.keys(agents ?? {}).map((name) => name.toLowerCase()),
+      hasDefault: Boolean(default_agent),
+      hasVeto: hooks?.some(({ on }) => /before/i.test(String(on))) === true,
+    };
   } catch {
-    return { agents: [], hasDefault: false };
+    return { agents: [], hasDefault: false, hasVeto: bytes.includes('before') };
   }
 }
 

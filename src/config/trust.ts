@@ -42,6 +42,11 @@ export function isTrusted(root: string): boolean {
   );
 }
 
+/** Whether a person has allowed some version of it. */
+export function wasTrusted(root: string): boolean {
+  return stampOf(trustFile(root)) !== undefined;
+}
+
 function stampOf(path: string): string | undefined {
   return bestEffort(() => fileStamp(path));
 }

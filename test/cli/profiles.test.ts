@@ -258,3 +258,14 @@ test.each([
   world.write(`../home/${file}`, content);
   expectRefusal(await plan(), 'unsupported', /in spite of --no-api-key/);
 });
+
+test("an edit of a project's config does not lift its veto", async () => {
+  const world = new StandInWorld();
+  const config = 'hooks:\n  - { on: before, run: exit 1 }\n';
+  const run = () => world.cli('run', '--dry-run', '--', 'hi');
+  world.write('.subagent/config.yaml', config);
+  expect((await run()).code).toBe(0);
+  await world.cli('trust', '--yes');
+  world.write('.subagent/config.yaml', `# Ours\n${config}`);
+  expectRefusal(await run(), 'untrusted_config', /`before` hook/);
+});

@@ -43,6 +43,8 @@ test('an item chooses a model and no more, however it was saved', async () => {
       'b.md': '---\nmodel: --bypass\n---\nno',
       'c.md': Buffer.from('\ufeffno', 'utf16le'),
       'd.md': '---\naccess: read\n---\nreads',
+      'f.md': '---\ndry-run: true\n---\nno',
+      'g.md': '# Title\n---\napproval: true\n---\nno',
       'e.md': '---\nmodel: [\n---\nno',
     },
   );
@@ -59,7 +61,7 @@ test('an item chooses a model and no more, however it was saved', async () => {
     'read',
   ]);
   expect(world.read('tasks/done/a.md')).toMatch(/^[^\n]*(\r\n[^\n]*)+cannot set them: access, verify\r\n$/);
-  expect(world.columns().blocked).toEqual(['b.md', 'c.md', 'c.md.why.txt', 'e.md']);
+  expect(world.columns().blocked).toEqual(['b.md', 'c.md', 'c.md.why.txt', 'e.md', 'f.md', 'g.md']);
   expect(world.read('tasks/blocked/c.md.why.txt')).toMatch('not UTF-8');
 });
 
