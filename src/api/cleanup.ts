@@ -1,6 +1,7 @@
 import { removeTasks, removeUnrecorded } from '../engine/remove.js';
 import { isFinished } from '../model/task.js';
 import type { CleanupOptions } from '../model/verb-options.js';
+import { wroteIgnored } from '../model/worktree.js';
 import { removeOldCursors } from '../store/cursors.js';
 import { readHistory } from '../store/history.js';
 import { openRuns } from '../store/ledgers.js';
@@ -14,6 +15,8 @@ const ADVICE = {
   unread:
     'Outcomes are unread or damaged: read them with `subagent-cli wait`, or remove them with `subagent-cli cleanup --force`',
   unapplied: 'Changes are not applied: `subagent-cli apply` them, or drop them with `subagent-cli cleanup --force`',
+  ignored:
+    'A `workspace` has files that git ignores and a task wrote: copy what you need, then `subagent-cli cleanup --force`',
   unfinished: 'Tasks are not finished: `subagent-cli wait` for them, or `subagent-cli cancel` them',
   unrecorded: 'Items of a board have yet to get their outcomes: run `subagent-cli serve --once`',
   needed: 'Tasks that stay build on them: clean up their whole group, or all goals of their team',
@@ -69,6 +72,7 @@ async function reasonToKeep(
   if (task && [task.group, task.name].some((id) => id && onBoard.has(id))) return 'unrecorded';
   if (task?.worktree && (await (await import('../engine/leftovers.js')).hasUnappliedWork(task.worktree)))
     return 'unapplied';
+  if (reply.workspace && wroteIgnored(task?.attempts ?? [])) return 'ignored';
   return isBare && (!seen || hasMark(project, 'unread', key)) ? 'unread' : undefined;
 }
 

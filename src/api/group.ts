@@ -6,14 +6,13 @@ import { MAX_DEPENDENCIES, MAX_GIVEN_ENV_BYTES, MAX_GROUP_TASKS, MAX_PLAN_BYTES 
 import { without } from '../model/merge.js';
 import type { RunOptions } from '../model/options.js';
 import type { Request } from '../model/request.js';
-import { quotedIds } from '../model/template.js';
 import { type Brief, tooManyTasks } from '../plans/brief.js';
 import { inOrder } from '../plans/order.js';
 import type { Plan } from '../plans/plan.js';
 import { type Job, type JobContext, type Planned, planTask } from './draft.js';
 import { itemsOf } from './items.js';
 import { place } from './placement.js';
-import { readPromptFrom } from './prompt.js';
+import { Prompts } from './prompts.js';
 import { readTextFile, tooLarge } from './text-file.js';
 
 /** Turns a plan, `--each` or several agents into tasks. All is checked before anything starts. */
@@ -29,8 +28,8 @@ export async function planGroup(
     typed.plan === undefined
       ? { briefs: [{ prompt: typedPrompt, after: [], options: typed, blame: (error) => error }], options: typed }
       : await readPlan(typed.plan, typedPrompt, typed, inlinePlan);
-  const prompted: Brief[] = [];
-  for (const brief of briefs) prompted.push(await blaming(brief, () => withPrompt(brief, typed.plan !== undefined)));
+  const [prompted, prompts] = [[] as Brief[], new Prompts(typed.plan !== undefined)];
+  for (const brief of briefs) prompted.push(await blaming(brief, () => prompts.fill(brief)));
   const builder = new GroupBuilder(context, options.task_id);
   for (const brief of inOrder(prompted)) await blaming(brief, () => builder.add(brief));
   const { drafts, givenEnv, origins } = builder;
@@ -72,14 +71,6 @@ async function blaming<Result>(brief: Brief, act: () => Promise<Result>): Promis
   });
 }
 
-/** A task also waits for those whose result it quotes. */
-async function withPrompt(brief: Brief, isInPlan: boolean): Promise<Brief> {
-  if (isInPlan && brief.prompt === undefined && !brief.options.prompt_file)
-    throw new SubagentError('invalid_usage', 'it has no prompt', 'Give it `prompt` or `prompt_file`');
-  const prompt = await readPromptFrom(brief.prompt, brief.options.prompt_file);
-  return { ...brief, prompt, after: [...new Set([...brief.after, ...(isInPlan ? quotedIds(prompt) : [])])] };
-}
-
 class GroupBuilder {
   readonly drafts: Draft[] = [];
   /** The brief that each draft came from. */
@@ -101,7 +92,7 @@ class GroupBuilder {
   }
 
   async add(brief: Brief): Promise<void> {
-    const { id, prompt = '', options } = brief;
+    const { id, prompt = '', quotes = [], options } = brief;
     const agents: Planned['draft'][] = [];
     for (const agent of options.agent?.split(',') ?? [undefined]) agents.push(await this.plan(agent, options));
     const items = await itemsOf(options, ((agents[0] as Draft).chain[0] as Request).cwd);
@@ -115,7 +106,7 @@ class GroupBuilder {
         'A plan has 200,000 dependencies at most',
         'Put one task between two large stages',
       );
-    const quoted = after.length > 0 ? quotedIds(prompt).map((input) => [input, this.places.get(input)]) : [];
+    const quoted = after.length > 0 ? quotes.map((input) => [input, this.places.get(input)]) : [];
     const links = {
       after: after.length > 0 ? after : undefined,
       results: quoted.length > 0 ? Object.fromEntries(quoted) : undefined,

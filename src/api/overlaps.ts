@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { checkoutOf } from '../engine/changes.js';
+import { placeOf } from '../engine/changes.js';
 import { versionFile } from '../engine/versions.js';
 import type { Task } from '../model/task.js';
 import { bestEffort } from '../os/files.js';
@@ -11,7 +11,7 @@ import type { Overlap } from './response.js';
 
 /** The files that the task and a neighbour both wrote. A neighbour counts once its attempt has ended. */
 export function overlapsOf(task: Task): Overlap[] | undefined {
-  const root = checkoutOf(task)?.root;
+  const root = placeOf(task)?.root;
   const overlaps = new Map<string, Map<string, string | undefined>>();
   const note = (file: string, writer: Task, attempt: number): void => {
     const path = join(root as string, file);

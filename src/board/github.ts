@@ -16,6 +16,8 @@ const NEEDS_HUMAN = 'needs-human';
 const COMMENT_CHARS = 60_000;
 const MAX_PAGES = 10;
 const POSTING_MS = 60_000;
+/** Also what a member is called whose membership is private. */
+const OUTSIDER = /^(NONE|MANNEQUIN|CONTRIBUTOR|FIRST_TIME\w+)$/;
 const GONE = [404, 410];
 
 /** Open issues with a label. The outcome becomes a comment, and the label moves on. */
@@ -72,6 +74,7 @@ export class GitHubSource implements Source {
       text,
       model,
       wishes: frontMatter && (await mayWrite(issue)) ? frontMatter : undefined,
+      isFromOutside: OUTSIDER.test(textOf(issue.author_association) ?? '') && !(await mayWrite(issue)),
       usualPrompt: `Resolve issue ${number}.`,
       issue: { number, title, repo: this.repo.name },
     };

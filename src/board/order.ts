@@ -71,6 +71,13 @@ export async function hasFullAccess(entry: Entry): Promise<boolean> {
   );
 }
 
+/** An outsider's words must not steer a writer on this machine unseen, unless the entry says `approval: false`. */
+async function heedsOutsiders(entry: Entry): Promise<boolean> {
+  const isHarmless = ({ access, read_only, isolation }: RunOptions): unknown =>
+    access === 'read' || read_only || isolation === 'docker';
+  return entry.config.approval !== false && !(await effectiveOptions(entry)).every(isHarmless);
+}
+
 /** Whether `run` would take the entry's options, with nothing that an item has asked for. */
 export async function isSound(entry: Entry, item: Item): Promise<boolean> {
   try {
@@ -86,7 +93,8 @@ export async function isSound(entry: Entry, item: Item): Promise<boolean> {
 
 export async function orderFor(entry: Entry, item: Item, wished: RunOptions, past: PastRun[]): Promise<Order> {
   const { prompt, prompt_file, plan, source, memory = USUAL_MEMORY } = entry.config;
-  const options = { ...mergeOptions(optionsOf(entry), wished), env: variablesOf(entry) };
+  const caution = item.isFromOutside && (await heedsOutsiders(entry)) ? { approval: true } : {};
+  const options = { ...mergeOptions(optionsOf(entry), { ...wished, ...caution }), env: variablesOf(entry) };
   if (plan) return { options };
   const template = prompt_file
     ? await readPromptFrom(undefined, prompt_file)

@@ -6,6 +6,8 @@ export interface Item {
   text: string;
   /** Its front matter, where its author may choose anything. */
   wishes?: string;
+  /** Anybody could have written it, and may have changed it since it was labelled. */
+  isFromOutside?: boolean;
   /** What a label has chosen. */
   model?: string;
   /** Where the item is no task by itself: the prompt for an entry that has none. */

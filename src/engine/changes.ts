@@ -15,7 +15,7 @@ import { changedSince, dropIndexes, readSnapshot, recordChanges, takeSnapshot } 
 import { isAgentGone } from './agent-life.js';
 
 /** File times come from a coarser clock than ours. */
-const CLOCK_SLACK_MS = 50;
+export const CLOCK_SLACK_MS = 50;
 
 const MAX_UNCLAIMED = 10;
 
@@ -30,17 +30,20 @@ function snapshotFolder(task: Task): string {
   return attemptFile(task.key, currentAttempt(task), 'snapshot');
 }
 
-/** The checkout that the task writes in, if it works in place. */
-export function checkoutOf({ request, worktree }: Task): Repository | undefined {
-  return worktree || (request.access === 'read' && !request.custom) ? undefined : findRepository(request.cwd);
+/** Where the task writes, if it works in place: its checkout, or outside git its folder, if its CLI tells of writes. */
+export function placeOf({ request, worktree }: Task): { root: string; repository?: Repository } | undefined {
+  if (worktree || (request.access === 'read' && !request.custom)) return undefined;
+  const repository = findRepository(request.cwd);
+  if (repository) return { root: repository.root, repository };
+  return request.cli === 'text' ? undefined : { root: request.cwd };
 }
 
 /** Call before the agent starts. A repository that git cannot read does not stop the task; this returns why. */
 export async function beginChanges(task: Task): Promise<string | undefined> {
-  const repository = checkoutOf(task);
-  if (!repository) return undefined;
-  for (const other of addWriter(repository.root, task.key)) meetWriter(repository.root, task, other);
-  return takeSnapshot(repository, snapshotFolder(task)).then(() => undefined, gitWarning);
+  const { root, repository } = placeOf(task) ?? {};
+  if (!root) return undefined;
+  for (const other of addWriter(root, task.key)) meetWriter(root, task, other);
+  return repository && takeSnapshot(repository, snapshotFolder(task)).then(() => undefined, gitWarning);
 }
 
 function meetWriter(root: string, own: Task, other: string): void {
@@ -59,9 +62,9 @@ function meetWriter(root: string, own: Task, other: string): void {
 export async function findChanges(task: Task, reading: Reading, endedAt?: number): Promise<Changes> {
   try {
     const snapshot = readSnapshot(snapshotFolder(task));
-    const root = snapshot?.checkouts[0]?.root;
-    if (!snapshot || !root) return {};
-    const changed = await changedSince(snapshot, snapshotFolder(task));
+    const root = (snapshot?.checkouts[0] ?? placeOf(task))?.root;
+    if (!root) return {};
+    const changed = snapshot ? await changedSince(snapshot, snapshotFolder(task)) : [];
     const neighbours = neighboursOf(root, task.key);
     const isShared = neighbours.length > 0;
     const isInDoubt = (path: string): boolean =>
@@ -82,7 +85,7 @@ export async function findChanges(task: Task, reading: Reading, endedAt?: number
       .filter((path) => isWithin(root, path));
     return {
       paths: own,
-      files: shown(own),
+      files: snapshot && shown(own),
       warning: unclaimed.length > 0 ? warning : undefined,
       ...(isShared && { neighbours, touched: shown([...new Set([...own, ...written])]) }),
     };
@@ -100,8 +103,8 @@ export async function keepChanges(task: Task, { paths = [] }: Changes): Promise<
 /** Call with the task as it was while running, once the attempt's end is on record. */
 export function endChanges(task: Task): void {
   bestEffort(() => {
-    const repository = checkoutOf(task);
-    if (repository) removeWriter(repository.root, task.key);
+    const place = placeOf(task);
+    if (place) removeWriter(place.root, task.key);
     const snapshot = readSnapshot(snapshotFolder(task));
     if (snapshot) dropIndexes(snapshot, snapshotFolder(task));
   });

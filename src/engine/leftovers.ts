@@ -10,7 +10,14 @@ import { readGroup } from '../store/groups.js';
 import { withClaim } from '../store/locks.js';
 import { readTask, taskExists } from '../store/tasks.js';
 import { readThread } from '../store/threads.js';
-import { listWorkspaces, readWorkspace, removeWorkspace, type Workspace, withInputs } from '../store/workspaces.js';
+import {
+  hasLanded,
+  listWorkspaces,
+  readWorkspace,
+  removeWorkspace,
+  type Workspace,
+  withInputs,
+} from '../store/workspaces.js';
 import { capture } from '../workspace/capture.js';
 import { Objects } from '../workspace/objects.js';
 import { editedSubmodules } from '../workspace/submodules.js';
@@ -81,8 +88,4 @@ function ofStayingTeams(leaving: Task[], keys: Set<string>, isForced: boolean): 
   const samples = new Map(inTeams.map((task) => [threadOf(task), task]));
   const staying = new Set([...samples.values()].filter((task) => [...goalsOf(task)].some(stays)).map(threadOf));
   return inTeams.filter((task) => staying.has(threadOf(task))).map(({ key }) => key);
-}
-
-function hasLanded({ landed = {}, work }: Workspace): boolean {
-  return Object.values(landed).some((landing) => landing.work === work);
 }

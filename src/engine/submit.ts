@@ -137,7 +137,7 @@ async function storeTasks(
   );
   // The caller takes the slots, so that its reply can truly say whether a task runs or waits.
   const takeSlots = slotTaker(tenure, maxParallel, settings?.max_parallel);
-  const stored = new Map<string, Task>();
+  const [stored, twins] = [new Map<string, Task>(), new Map<string, string>()];
   const { readinessOf } = tasks.some((task) => task.needs_approval)
     ? await import('../model/readiness.js')
     : { readinessOf: undefined };
@@ -151,7 +151,8 @@ async function storeTasks(
       typeof readiness === 'object' ? readiness : !follows && takeSlots(task) && ({ type: 'admit' } as const);
     const first = change ? transition(task, change) : task;
     if (issue) saveIssue(key, issue.text);
-    createTask(first, prompt, drafts[index - 1]?.prompt === prompt ? tasks[index - 1]?.key : undefined);
+    createTask(first, prompt, twins.get(prompt));
+    twins.set(prompt, key);
     stored.set(key, first);
     if (!follows) continue;
     // On record before it joins the thread, so that the next follow-up finds it there.

@@ -8,7 +8,7 @@ import { currentAttempt, type Task } from '../model/task.js';
 import { fingerprint } from '../model/text.js';
 import { bestEffort, makeFolder, removeFile, removeTree } from '../os/files.js';
 import { attemptFile } from '../store/paths.js';
-import { type Changes, checkoutOf } from './changes.js';
+import { type Changes, placeOf } from './changes.js';
 
 const MAX_KEPT_BYTES = 10_000_000;
 const MAX_WORDS = 200;
@@ -19,7 +19,7 @@ export function versionFile(key: string, attempt: number, path: string): string 
 
 /** Takes the events of a live attempt. */
 export function versionKeeper(task: Task): ((event: AgentEvent) => void) | undefined {
-  const root = checkoutOf(task)?.root;
+  const root = placeOf(task)?.root;
   if (!root) return undefined;
   const calls = new Map<string, ToolEvent>();
   return (event) => {

@@ -8,17 +8,18 @@ import { isWithin } from '../model/path.js';
 import { type Attempt, changedFilesOf, type Task } from '../model/task.js';
 import { mayWrite } from '../model/team.js';
 import { oneLine } from '../model/text.js';
-import { inWorktree, type Worktree } from '../model/worktree.js';
+import { IGNORED, inWorktree, type Worktree, wroteIgnored } from '../model/worktree.js';
 import { bestEffort } from '../os/files.js';
 import { withClaim } from '../store/locks.js';
 import { readWorkspace, saveWorkspace, type Workspace } from '../store/workspaces.js';
 import { capture, listEdits } from '../workspace/capture.js';
 import { decode, entriesIn, listOf } from '../workspace/git.js';
+import { ignoredSince } from '../workspace/ignored.js';
 import { gitPath } from '../workspace/listing.js';
 import { Objects } from '../workspace/objects.js';
 import { editedSubmodules } from '../workspace/submodules.js';
 import { checkoutOf, removeWorktree, seenIndex } from '../workspace/worktree.js';
-import type { Changes } from './changes.js';
+import { type Changes, CLOCK_SLACK_MS } from './changes.js';
 import type { Conclusion } from './conclude.js';
 import { stillMarked } from './rebase.js';
 
@@ -52,11 +53,8 @@ export async function recordWork(
           detail: `Conflict markers are left in ${workspace.unresolved.join(', ')}`,
         });
       const isDone = afterAttempt(task, recorded, at).state.phase === 'completed';
-      // The folder of one that wrote an ignored file holds what no commit does.
-      const hasIgnored = [...task.attempts, recorded].some(({ warnings }) =>
-        warnings?.some((text) => text.startsWith(IGNORED)),
-      );
-      if (isDone && worktree.is_transient && !hasIgnored) await removeWorktree(workspace).catch(() => {});
+      if (isDone && worktree.is_transient && !wroteIgnored([...task.attempts, recorded]))
+        await removeWorktree(workspace).catch(() => {});
       return recorded;
     });
   } catch (error) {
@@ -64,8 +62,6 @@ export async function recordWork(
     return failing({ ...attempt, warnings: [...(attempt.warnings ?? []), detail] }, { cause: 'setup', detail });
   }
 }
-
-const IGNORED = 'It wrote files that git ignores, which `apply` will not carry';
 
 function settle(workspace: Workspace, { step, outcome, answered }: Attempt): Workspace {
   if (step === 'setup' && outcome.phase === 'completed') return saveWorkspace({ ...workspace, is_set_up: true });
@@ -99,6 +95,15 @@ async function withChange(
     unlisted.length > 0
       ? entriesIn(await git(['check-ignore', '-z', '--stdin'], listOf(unlisted)).catch(() => ''))
       : [];
+  // Beside a change, what its commands leave is most likely a build's. Without one, that may be the work.
+  if (!attempt.step && changed.size + ignored.length === 0) {
+    const since = Math.max(
+      attempt.ended_at - attempt.duration_ms - CLOCK_SLACK_MS,
+      task.attempts.at(-1)?.ended_at ?? 0,
+    );
+    const left = await ignoredSince(git, worktree.path, since);
+    ignored.push(...left.filter((path) => !workspace.provided?.includes(path.replace(/\/$/, ''))));
+  }
   const warning = ignored.length > 0 ? `${IGNORED}: ${oneLine(JSON.stringify(ignored.map(decode)), 300)}` : [];
   const stray = (await editedSubmodules(workspace)).map((path) => `${IGNORED}: those in the submodule ${path}`);
   const changed_files = [...changed].map(decode).sort();

@@ -2,6 +2,8 @@ const MB = 1024 * 1024;
 
 export const MAX_PROMPT_BYTES = 10 * MB;
 export const MAX_PLAN_BYTES = 20 * MB;
+/** Those that differ. */
+export const MAX_GROUP_PROMPT_BYTES = 120 * MB;
 /** Lines and tokens together: room for 10,000 tasks of 20 keys each. */
 export const MAX_YAML_PIECES = 2_000_000;
 export const MAX_YAML_DEPTH = 100;

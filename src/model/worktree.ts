@@ -29,3 +29,11 @@ export function inWorktree(worktree: Pick<Worktree, 'root' | 'path'> | undefined
 export function branchOf(key: string): string {
   return `subagent/${key}`;
 }
+
+/** How a warning begins. */
+export const IGNORED = 'It wrote files that git ignores, which `apply` will not carry';
+
+/** Its folder then holds what no commit does. */
+export function wroteIgnored(attempts: { warnings?: string[] }[]): boolean {
+  return attempts.some(({ warnings }) => warnings?.some((text) => text.startsWith(IGNORED)));
+}

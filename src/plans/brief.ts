@@ -6,6 +6,8 @@ import type { RunOptions } from '../model/options.js';
 export interface Brief {
   id?: string;
   prompt?: string;
+  /** The ids whose results the prompt quotes. */
+  quotes?: string[];
   after: string[];
   options: RunOptions;
   /** The plan as a whole waits for approval, which holding the tasks that have no inputs achieves. */

@@ -11,7 +11,7 @@ import { iso } from '../model/time.js';
 import { bestEffort, readRange } from '../os/files.js';
 import { promptFile } from '../store/paths.js';
 import { signaturesOf } from '../store/signatures.js';
-import { readWorkspace } from '../store/workspaces.js';
+import { hasLanded, readWorkspace } from '../store/workspaces.js';
 import { grantOf } from './grant.js';
 import type { Happening, Row, Run } from './shapes.js';
 
@@ -85,9 +85,9 @@ export function placeOf(
   };
 }
 
-function isApplied(workspace: string | undefined): true | undefined {
-  const { landed = {}, work } = (workspace && bestEffort(() => readWorkspace(workspace))) || {};
-  return Object.values(landed).some((landing) => landing.work === work) || undefined;
+function isApplied(key: string | undefined): true | undefined {
+  const workspace = key && bestEffort(() => readWorkspace(key));
+  return (workspace && hasLanded(workspace)) || undefined;
 }
 
 /** An apply writes nothing in the task's folder, so its row is not read again. This is looked up as the row is sent. */

@@ -60,6 +60,10 @@ export function saveWorkspace(workspace: Workspace): Workspace {
   return workspace;
 }
 
+export function hasLanded({ landed = {}, work }: Workspace): boolean {
+  return Object.values(landed).some((landing) => landing.work === work);
+}
+
 export function listWorkspaces(): string[] {
   return listFolder(homePath('workspaces')).filter(isKey);
 }

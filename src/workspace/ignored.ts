@@ -1,18 +1,29 @@
-import { decode, entriesIn } from './git.js';
-import { foldersAbove } from './listing.js';
+import { decode, entriesIn, type Git } from './git.js';
+import { foldersAbove, statOf } from './listing.js';
 import { Objects } from './objects.js';
 import { findRepository, type Repository } from './repository.js';
+
+const CACHE = /(^|\/)(\.|(node_modules|__pycache__)\/?$)/;
+
+/** A folder that is ignored as a whole stands for its files, and ends in a slash. */
+export async function listIgnored(git: Git): Promise<string[]> {
+  return entriesIn(await git(['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory']));
+}
+
+/** What has been written since then, less the caches of tools. */
+export async function ignoredSince(git: Git, root: string, since: number): Promise<string[]> {
+  return (await listIgnored(git)).filter((path) => !CACHE.test(path) && Number(statOf(root, path)?.mtimeMs) > since);
+}
 
 /** Those of the paths, given from `folder`, that git ignores. */
 export async function ignoredAmong(folder: string, paths: string[]): Promise<Set<string>> {
   const repository = findRepository(folder);
   if (!repository || paths.length === 0) return new Set();
-  const args = ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory'];
   // Unlike `check-ignore`, this takes paths that lie in a submodule or outside the repository.
   const listed = await Objects.of(repository.commonDir)
-    .then(({ make }) => make(folder)(args))
-    .catch(() => '');
-  const ignored = new Set(entriesIn(listed).map((path) => decode(path).replace(/\/$/, '')));
+    .then(({ make }) => listIgnored(make(folder)))
+    .catch(() => []);
+  const ignored = new Set(listed.map((path) => decode(path).replace(/\/$/, '')));
   return new Set(paths.filter((path) => ['.', ...foldersAbove(path), path].some((part) => ignored.has(part))));
 }
 

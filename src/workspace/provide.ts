@@ -4,7 +4,8 @@ import { isWithin } from '../model/path.js';
 import { inWorktree, type Worktree } from '../model/worktree.js';
 import { copyTree, relink } from '../os/file-tree.js';
 import { stateHome } from '../store/paths.js';
-import { decode, entriesIn, type Git } from './git.js';
+import { decode, type Git } from './git.js';
+import { listIgnored } from './ignored.js';
 import { gitPath, listSubmodules } from './listing.js';
 import { Objects } from './objects.js';
 import { repositoryAt } from './repository.js';
@@ -58,6 +59,5 @@ async function allModuleFolders({ root, common_dir }: Worktree): Promise<string[
 
 /** Those that git ignores. */
 export async function moduleFolders(git: Git): Promise<string[]> {
-  const ignored = await git(['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory']);
-  return entriesIn(ignored).flatMap((path) => /^(.*\/)?node_modules(?=\/?$)/s.exec(path)?.[0] ?? []);
+  return (await listIgnored(git)).flatMap((path) => /^(.*\/)?node_modules(?=\/?$)/s.exec(path)?.[0] ?? []);
 }

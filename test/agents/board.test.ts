@@ -79,10 +79,10 @@ test("an issue is planned, built and reviewed, under two servers, and no strange
   expect([JSON.stringify(heard).includes('the keys'), hub.issues[8].labels]).toEqual([false, ['ai: plan']]);
 });
 
-async function triage(script) {
+async function triage(script, entry = {}) {
   const world = new StandInWorld().repository();
   const hub = await fakeGitHub(world);
-  world.configure({ board: { dev: { source: labelled('ai'), next: 'done', prompt: 'job {item}' } } });
+  world.configure({ board: { dev: { source: labelled('ai'), next: 'done', prompt: 'job {item}', ...entry } } });
   world.script('job', ...script);
   hub.issues[1] = { title: 'One', body: '---\nmodel: costly\n---\nText', labels: ['ai'], comments: [] };
   return { world, hub, issue: hub.issues[1] };
@@ -126,6 +126,18 @@ test('a login that fails keeps the label, an outage loses nothing, and a failure
     undefined,
     'small',
   ]);
+});
+
+test.each([
+  ['waits for approval', {}, 'read', 'held'],
+  ['runs if its author may write', {}, 'write', 'completed'],
+  ['runs if the entry only reads', { access: 'read' }, 'read', 'completed'],
+  ['runs if the entry says so', { approval: false }, 'read', 'completed'],
+])("an outsider's issue %s", async (_, entry, role, status) => {
+  const { world, hub, issue } = await triage([[{ answer: 'Done' }]], entry);
+  hub.roles.somebody = role;
+  Object.assign(issue, { user: { login: 'somebody' }, author_association: 'NONE' });
+  expect((await world.json('serve', '--once')).tasks).toMatchObject([{ status }]);
 });
 
 test('a label for the model leaves the wish for approval, and a success takes needs-human away', async () => {

@@ -55,6 +55,26 @@ test('a group may have 10,000 tasks, and no more', async () => {
     expectRefusal(await world.call(['run', ...spread, '--', 'x'], CAPPED), 'limit_exceeded', /10,000/);
 });
 
+test('a large prompt file counts once, however many tasks name it, and different ones add up', async () => {
+  const world = new StandInWorld();
+  const dryRun = (count, fileOf) =>
+    world.call(
+      [
+        'run',
+        '--dry-run',
+        '--plan',
+        world.write(
+          'plan',
+          lines(count, (n) => `- prompt_file: ${fileOf(n)}`),
+        ),
+      ],
+      CAPPED,
+    );
+  world.write('large', 'x'.repeat(9e6));
+  expect((await dryRun(2000, () => 'large')).json.count).toBe(2000);
+  expectRefusal(await dryRun(20, (n) => `${'./'.repeat(n)}large`), 'limit_exceeded', /120 MB/);
+});
+
 test('a program cannot pass a larger prompt, and a worker two deep none', async () => {
   const world = new StandInWorld();
   const script = `require(process.argv[1]).run({ prompt: 'x'.repeat(1e8) }).catch(({ detail }) => console.log(detail))`;

@@ -199,6 +199,33 @@ test('writers in place get `overlaps`, whose commands restore each version, and 
   expect(diff).not.toContain('own');
 });
 
+test('outside git too, no version of a file that two tasks wrote is lost', async () => {
+  const world = new StandInWorld();
+  await world.begin('a', writes({ shared: 'from a' }).slice(0, -1));
+  await world.run('b', writes({ shared: 'from b', other: 'b' }));
+  world.go('a');
+  const { overlaps, changed_files } = await world.outcome('a');
+  const restored = overlaps[0].versions.map(({ restore }) => execSync(restore) && world.read('shared'));
+  expect([overlaps.length, restored, changed_files]).toEqual([1, ['from a', 'from b'], undefined]);
+});
+
+test.each([
+  ['a tool', writes({ 'out/report.md': 'Findings', source: 'new' }), 'out/report.md'],
+  [
+    'a command',
+    [{ shell: 'mkdir out .cache; echo Findings >out/report.md; touch .cache/a' }, { answer: 'ok' }],
+    'out/',
+  ],
+])('`cleanup` keeps an ignored file that %s has written as the work', async (_, steps, named) => {
+  const world = new StandInWorld().repository({ '.gitignore': 'out\n.cache\nbuilt\n' });
+  const { json } = await world.run('t', steps, '--worktree', '--setup', 'touch built');
+  expect(json.warnings).toEqual([expect.stringContaining(JSON.stringify([named]))]);
+  await world.cli('apply', 't');
+  expect(await world.json('cleanup')).toMatchObject({ kept: ['t'], action: expect.stringMatching(/git ignores/) });
+  expect(world.read('out/report.md', json.workspace)).toMatch('Findings');
+  expect(await world.json('cleanup', '--force')).toEqual({ cleaned: 1 });
+});
+
 test('the work includes what the author rewrote as the setup had, or added by force, and never installed modules', async () => {
   const world = new StandInWorld().repository({ lock: 'old\n', '.gitignore': 'node_modules\nforced\n' });
   const steps = [

@@ -20,3 +20,9 @@ export interface Worktree {
 export declare function inWorktree(worktree: Pick<Worktree, 'root' | 'path'> | undefined, path: string): string;
 /** Each worktree of a remote repository has a branch of its own, there and here. */
 export declare function branchOf(key: string): string;
+/** How a warning begins. */
+export declare const IGNORED = "It wrote files that git ignores, which `apply` will not carry";
+/** Its folder then holds what no commit does. */
+export declare function wroteIgnored(attempts: {
+    warnings?: string[];
+}[]): boolean;
