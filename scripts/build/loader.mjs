@@ -38,11 +38,11 @@ function codeOf(name) {
 function compile(name) {
   // A test runner may give a module a realm of its own, with another `process.env`, and `Script` would leave it.
   if (!isCommand) return new Function(`return ${codeOf(name)}`)();
-  // A supervisor lives long, so its memory counts for more than its start.
-  if (process.argv[2] === SUPERVISE && NAMES.includes(name)) return new Script(codeOf(name), name).runInThisContext();
   const id = `${BUILD}-${name.slice('./'.length)}`;
   const script = new Script(codeOf(name), { filename: name, cachedData: readBytecode(id) });
-  if (script.cachedDataRejected !== false) uncached.set(id, script);
+  // A supervisor would replace what its caller has stored for the commands that read.
+  const mayStore = process.argv[2] !== SUPERVISE || !NAMES.includes(name);
+  if (mayStore && script.cachedDataRejected !== false) uncached.set(id, script);
   return script.runInThisContext();
 }
 

@@ -11,10 +11,11 @@ import { installedSkill } from './skill.mjs';
 const USES = [
   /^src\/cli\/(main|program|commands\/(status|result))\.ts/,
   /^src\/(cli\/(main|program|commands\/status)|engine\/activity|adapters\/claude\/stream)\.ts/,
-  /^src\/cli\/(main|program|flags|commands\/run)\.ts/,
-  /^src\/(cli\/(main|program|flags|commands\/run)|adapters\/claude\/index)\.ts/,
+  /^src\/cli\/(main|program|commands\/run)\.ts/,
+  /^src\/(cli\/(main|program|commands\/run)|adapters\/claude\/index)\.ts/,
   /^src\/(cli\/(main|program|attendance|commands\/wait)|api\/attend)\.ts/,
   /^src\/cli\/(main|supervise)\.ts/,
+  /^src\/library\/index\.ts/,
 ];
 
 /** BullMQ does not say that its modules may be dropped, and so would bring its Postgres and its flows along. */
@@ -73,8 +74,9 @@ const used = USES.map((entries) => reachedFrom(entries, (_, kind) => kind === 'i
 const usesOf = (piece) => used.flatMap((reached, use) => (reached.has(piece) ? use : [])).join('');
 
 const texts = new Map(outputFiles.map(({ path, text }) => [`pieces/${basename(path)}`, text]));
+const input = { main: 'pieces/main.js', library: 'pieces/library.js' };
 const joiner = await rollup({
-  input: { main: 'pieces/main.js', library: 'pieces/library.js' },
+  input,
   external: (name) => !/^(\.|pieces)\//.test(name),
   plugins: [{ resolveId: (name) => `pieces/${basename(name)}`, load: (name) => texts.get(name) }],
   treeshake: false,
@@ -86,8 +88,9 @@ const joiner = await rollup({
 let count = 0;
 const { output } = await joiner.generate({
   format: 'cjs',
-  // The library shares the others, and must not start the command.
-  manualChunks: (piece) => (usesOf(piece) && piece !== 'pieces/main.js' ? `uses${usesOf(piece)}` : undefined),
+  // The entries stay apart, or the library would start the command.
+  manualChunks: (piece) =>
+    usesOf(piece) && !Object.values(input).includes(piece) ? `uses${usesOf(piece)}` : undefined,
   chunkFileNames: () => String(count++),
   entryFileNames: '[name]',
   generatedCode: { preset: 'es2015', symbols: false },

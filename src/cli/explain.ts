@@ -1,7 +1,7 @@
 import { Command } from 'commander';
 import { SubagentError } from '../model/error.js';
 import { VERSION } from '../model/version.js';
-import { commandFor, quiet, unlessShown } from './flags.js';
+import { commandFor, quiet, unlessShown } from './help.js';
 import { VERBS } from './verbs.js';
 
 /** With no verb there is only help, the version, or an error. */

@@ -10,6 +10,8 @@ import { type Workspace, workspaceFolder } from '../store/workspaces.js';
 import { copyIndex } from './listing.js';
 import { type Checkout, Objects } from './objects.js';
 
+const IN_PARALLEL = ['-c', 'checkout.workers=0', '-c', 'checkout.thresholdForParallelism=1000'];
+
 type Named = Pick<Workspace, 'key' | 'common_dir'>;
 
 export function checkoutOf({ key, common_dir }: Named): Checkout {
@@ -47,7 +49,7 @@ export async function checkOut(workspace: Named & Pick<Workspace, 'start' | 'wor
   makeFolder(workspaceFolder(key));
   for (const leftover of [draft, `${draft}.lock`]) removeFile(leftover);
   copyIndex(seenIndex(key), draft);
-  await objects.at(checkout, draft)(['read-tree', '--reset', '-u', '--no-recurse-submodules', work]);
+  await objects.at(checkout, draft)([...IN_PARALLEL, 'read-tree', '--reset', '-u', '--no-recurse-submodules', work]);
   copyIndex(draft, join(checkout.gitDir, 'index'));
   if (!isNew || work !== start) await objects.at(checkout)(['reset', '--quiet', '--no-recurse-submodules', start]);
   rename(draft, seenIndex(key));

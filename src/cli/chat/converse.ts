@@ -14,6 +14,7 @@ import { readPrompt } from '../../store/tasks.js';
 import { verb as approveVerb } from '../commands/approve.js';
 import { verb as resumeVerb } from '../commands/resume.js';
 import { parseFlags } from '../flags.js';
+import { helpOrRefuse } from '../help.js';
 import { printable } from '../printable.js';
 import { Terminal } from './terminal.js';
 import { View } from './view.js';
@@ -113,8 +114,8 @@ class Conversation {
     if (!last || last.state.phase === 'completed')
       return this.terminal.write(this.view.note('Nothing is left to go on with'));
     const verb = name === 'approve' ? approveVerb : resumeVerb;
-    const parsed = parseFlags(name, verb, args);
-    if (!parsed) return;
+    const parsed = parseFlags(verb, args);
+    if (!parsed) return helpOrRefuse(name, verb, args);
     if (parsed.words.length > 0) throw misuse(`/${name} takes only options`, 'Put your message on a line of its own');
     const options = { ...this.chat.changes, ...checkOptions(verb.options as OptionTable, parsed.given), wait: false };
     const since = Date.now();
