@@ -1,4 +1,4 @@
-// Every command, through each interface, in a small world and in a large one. Linux only.
+// Every command, through each interface, in a small world and in a large one. `--keep 1` leaves both, for a profiler. Linux only.
 import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { appendFileSync, mkdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
