@@ -84,7 +84,10 @@ class Follower {
     const emit = (event: LogEvent): void => emitAny({ ...event, step });
     let hasStarted = false;
     this.log ??= await AttemptLog.open(task, this.attempt, {
-      onLine: (line, stream) => (raw || stderr) && stream === (stderr ? 'stderr' : 'stdout') && this.lines.push(line),
+      onLine:
+        raw || stderr
+          ? (line, stream) => stream === (stderr ? 'stderr' : 'stdout') && this.lines.push(line)
+          : undefined,
       onEvent: (event) => {
         // A CLI that tells its session id last has a second `started`.
         if (event.type === 'started' && hasStarted) return;

@@ -26,6 +26,7 @@ export interface LogOptions {
   /** Where to begin in stdout; stderr is then left out. */
   from?: number;
   onEvent?(event: AgentEvent): void;
+  /** Takes the lines in the adapter's place. */
   onLine?(line: string, stream: Stream): void;
 }
 
@@ -109,8 +110,8 @@ export class AttemptLog {
         for (const line of this.masker.mask(bytes.toString()).replace(/\n$/, '').split('\n')) {
           // In a plain-text answer, blank lines count.
           if (stream === 'stderr' && line.trim() === '') continue;
-          this.options.onLine?.(line, stream);
-          for (const event of interpret(line)) this.take(event);
+          if (this.options.onLine) this.options.onLine(line, stream);
+          else for (const event of interpret(line)) this.take(event);
         }
       },
       skipped: (bytes: number): void =>

@@ -5,16 +5,26 @@ import { bestEffort, unlessMissing } from '../os/files.js';
 import { stateHome } from '../store/paths.js';
 import { encode, entriesIn, type Git } from './git.js';
 
+/** Unlike `ls-files`, it looks at the files on all cores. An entry's second letter compares the index with the disk. */
+const STATUS = [
+  '--no-optional-locks',
+  'status',
+  '--porcelain',
+  '-z',
+  '--untracked-files=all',
+  '--no-renames',
+  '--ignore-submodules=dirty',
+];
 const DOTTED = /(^|\/)\./;
 
 /** What differs from the index, untracked files included. A name that ends in a slash is a repository of its own. */
 export async function listUnsaved(root: string, run: Git): Promise<string[]> {
-  const listed = await run(['ls-files', '-z', '-t', '--modified', '--deleted', '--others', '--exclude-standard']);
+  const listed = await run(STATUS);
   const ownFiles = `${gitPath(root, stateHome())}/`;
   // It may be gone again by now.
   const isPassing = (path: string): boolean => DOTTED.test(path) && (!statOf(root, path) || isMountPoint(root, path));
   const paths = entriesIn(listed).flatMap((entry) =>
-    entry[0] === '?' && isPassing(entry.slice(2)) ? [] : entry.slice(2),
+    entry[1] === ' ' || (entry[1] === '?' && isPassing(entry.slice(3))) ? [] : entry.slice(3),
   );
   return [...new Set(paths)].filter((path) => !path.startsWith(ownFiles));
 }

@@ -1,7 +1,7 @@
 import type { BigIntStats } from 'node:fs';
 import { join, sep } from 'node:path';
 import { isWithin } from '../model/path.js';
-import { bestEffort, makeFolder, removeFile, removeTree, writeAtomic } from '../os/files.js';
+import { bestEffort, fileStamp, makeFolder, removeFile, removeTree, writeAtomic } from '../os/files.js';
 import { readRecord, serialize } from '../store/format.js';
 import { decode, type Git, inertGit, listOf } from './git.js';
 import { copyIndex, gitPath, listSubmodules, listUnsaved, statOf } from './listing.js';
@@ -11,6 +11,9 @@ import { distrustIndex } from './unseen.js';
 const MAX_FILE_BYTES = 10_000_000;
 const MAX_COPIED_BYTES = 100_000_000;
 const MAX_COPIED_FILES = 2000;
+
+/** By checkout: the stamp of an index that overlooks no file, which spares the next turn a process. */
+const plainIndexes = new Map<string, string | undefined>();
 
 /** A checkout as it was. Paths are in latin1, as `git` gives them. */
 export interface Checkout extends Repository {
@@ -37,13 +40,22 @@ export async function takeSnapshot(repository: Repository, folder: string): Prom
   const pending = [repository];
   for (const next of pending) {
     const run = await gitFor(next, folder, indexFile(folder, checkouts.length));
+    const stamp = fileStamp(join(next.gitDir, 'index'));
     copyIndex(join(next.gitDir, 'index'), indexFile(folder, checkouts.length));
-    const [doubted, seen] = await Promise.all([distrustIndex(run, next.root, []), listUnsaved(next.root, run)]);
-    const unsaved = doubted.length > 0 ? await listUnsaved(next.root, run) : seen;
+    const unsaved = await listAllUnsaved(next.root, run, stamp);
     checkouts.push({ ...next, ...(await record(next.root, unsaved, run)) });
     pending.push(...(await submodulesOf(next, run)));
   }
   saveSnapshot({ checkouts }, folder);
+}
+
+/** With the files that git is told to overlook, of which it keeps no more note in our index. */
+async function listAllUnsaved(root: string, run: Git, indexStamp: string | undefined): Promise<string[]> {
+  if (plainIndexes.get(root) === indexStamp) return listUnsaved(root, run);
+  const [doubted, unsaved] = await Promise.all([distrustIndex(run, root, []), listUnsaved(root, run)]);
+  if (doubted.length > 0) return listUnsaved(root, run);
+  plainIndexes.set(root, indexStamp);
+  return unsaved;
 }
 
 /** Adds the changed files, given as absolute paths, so that the change can be shown later. */
