@@ -1,4 +1,5 @@
 import { loadMaxParallel } from '../config/load.js';
+import { isAbandoned } from '../engine/abandoned.js';
 import { cancelTasks, untilAnswered } from '../engine/cancel.js';
 import { ownDepth } from '../engine/nesting.js';
 import { resumeTasks } from '../engine/resume.js';
@@ -6,11 +7,13 @@ import { checkSandbox } from '../engine/sandbox.js';
 import { SubagentError } from '../model/error.js';
 import type { ApproveOptions } from '../model/options.js';
 import type { Task } from '../model/task.js';
+import { ABANDONED } from '../model/transition.js';
 import { wake } from '../os/kill.js';
 import { leaveRequest } from '../store/inbox.js';
 import { checkOwner, currentTenure } from '../store/owners.js';
 import { type Attendance, accepted } from './accepted.js';
 import { loadEntries } from './entry.js';
+import { SUBMIT_AGAIN } from './next-step.js';
 import { renewGroup } from './renewal.js';
 import type { Response, SeveralReply, TaskReply } from './response.js';
 import { requireIds, selectIds } from './select.js';
@@ -35,6 +38,8 @@ export async function approve(
       `Nothing in ${ids.join(' ')} waits for approval`,
       `subagent-cli status ${ids.join(' ')}`,
     );
+  const partial = options.reject ? undefined : asked.find(isAbandoned);
+  if (partial) throw new SubagentError('invalid_usage', `${partial.group}: ${ABANDONED}`, `Cancel it. ${SUBMIT_AGAIN}`);
   if (options.reject) await cancelTasks(asked.map(({ key }) => key));
   else {
     if (options.wait) attendance.onWait?.({ ownsWork: true });

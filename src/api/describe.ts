@@ -6,6 +6,7 @@ import { ERROR_OF_CAUSE } from '../model/failure.js';
 import { demandOf, keyOfDemand } from '../model/lending.js';
 import { type Attempt, changedFilesOf, isSettled, type Task, turnsOf } from '../model/task.js';
 import { briefly } from '../model/text.js';
+import { wasAbandoned } from '../model/transition.js';
 import { sumUsage } from '../model/usage.js';
 import { branchOf } from '../model/worktree.js';
 import { bestEffort } from '../os/files.js';
@@ -14,7 +15,7 @@ import { hookFailuresOf } from '../store/hook-failures.js';
 import { readQueueNotes } from '../store/queue-notes.js';
 import { screenSessionOf } from '../store/viewers.js';
 import { readWorkspace } from '../store/workspaces.js';
-import { nextStep, resumeCommand } from './next-step.js';
+import { nextStep, resumeCommand, SUBMIT_AGAIN } from './next-step.js';
 import type { Status, TaskReply } from './response.js';
 
 const MAX_DENIED = 20;
@@ -108,7 +109,8 @@ function trouble(task: Task, id: string): Partial<TaskReply> {
     const expires_at = state.expires_at === undefined ? undefined : new Date(state.expires_at).toISOString();
     return { held_for: state.held_for, detail: state.detail, action, expires_at };
   }
-  if (state.phase === 'cancelled') return { detail: state.detail };
+  if (state.phase === 'cancelled')
+    return { detail: state.detail, action: wasAbandoned(task) ? SUBMIT_AGAIN : undefined };
   if (state.phase === 'skipped') return { detail: state.detail, action: resumeCommand(task, groupId) };
   const asked = state.phase === 'queued' && task.attempts.at(-1)?.sent?.map(({ to }) => to);
   if (asked) return { detail: `It waits for the replies of ${asked.join(', ')}` };

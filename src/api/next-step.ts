@@ -2,6 +2,7 @@ import type { Cause, Failure } from '../model/failure.js';
 import { envFlags } from '../model/request.js';
 import type { Task } from '../model/task.js';
 import { isMessage } from '../model/team.js';
+import { wasAbandoned } from '../model/transition.js';
 import type { Entry } from './entry.js';
 import type { Status } from './response.js';
 
@@ -32,6 +33,8 @@ const STEPS: Record<Cause, string> = {
   lost: '{resume}',
 };
 
+export const SUBMIT_AGAIN = 'Give the command that started it again';
+
 export function resumeCommand({ request }: Task, id: string): string {
   return `subagent-cli resume ${id}${envFlags([request])}`;
 }
@@ -51,6 +54,7 @@ export function nextStep(failure: Failure, task: Task, id: string): string {
 /** One command that goes on with all that is left of a group. */
 export function groupAction(status: Status, id: string, entries: Entry[]): string | undefined {
   if (status === 'completed' || status === 'running' || status === 'queued') return undefined;
+  if (entries.some(({ seen }) => seen && wasAbandoned(seen.task))) return SUBMIT_AGAIN;
   if (entries.some(({ reply }) => reply.held_for === 'approval')) return `subagent-cli approve ${id}`;
   const left = entries.filter(({ reply }) => reply.status !== 'completed');
   const requests = left.flatMap(({ seen }) => seen?.task.request ?? []);

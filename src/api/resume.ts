@@ -7,10 +7,11 @@ import { without } from '../model/merge.js';
 import type { ResumeOptions } from '../model/options.js';
 import { isFinished, type Task } from '../model/task.js';
 import { isAnswered } from '../model/team.js';
-import { canApply } from '../model/transition.js';
+import { ABANDONED, canApply, wasAbandoned } from '../model/transition.js';
 import { type Attendance, accepted } from './accepted.js';
 import { checkCosts } from './costed.js';
 import { type Entry, loadWithMessages, requireTask } from './entry.js';
+import { SUBMIT_AGAIN } from './next-step.js';
 import { renewGroup } from './renewal.js';
 import { agentOptionsOf } from './request.js';
 import type { Response, SeveralReply, TaskReply } from './response.js';
@@ -34,6 +35,8 @@ export async function resume(
   for (const entry of entries) {
     const task = selection.isOneTask && entries.length === 1 ? requireTask(entry) : entry.seen?.task;
     if (!task || isAnswered(task, findTask)) continue;
+    if (wasAbandoned(task))
+      throw new SubagentError('invalid_usage', `${entry.reply.task_id}: ${ABANDONED}`, SUBMIT_AGAIN);
     if (!canApply(task, 'resume') && !isFinished(task.state) && Object.keys(changes).length > 0) {
       const { task_id, status } = entry.reply;
       const detail = `Task ${task_id} is ${status}, so its options cannot change`;

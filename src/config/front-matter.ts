@@ -1,6 +1,6 @@
 export const MISPLACED = 'this looks like front matter, which must start the file, between two lines of ---';
 
-const KEYS_AND_RULE = /^(access|read_only|approval|model|extends|agent|description):.*\n(.+\n)*?[-\u2013\u2014]+\s*$/m;
+const KEYS_AND_RULE = /^(access|read_only|approval|model|extends|agent):.*\n(.+\n)*?[-\u2013\u2014]+\s*$/m;
 
 /** `undefined` where it is opened and not closed. The front matter keeps its line numbers. */
 export function splitFrontMatter(saved: string): { frontMatter?: string; body: string } | undefined {

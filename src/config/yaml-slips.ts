@@ -2,6 +2,8 @@
 import { isCollection, isPair, type Scalar } from 'yaml';
 
 const NO_BREAK_SPACE = 'it has a no-break space, as from a web page; type a plain one';
+/** All of it, or up to a comma that has ended it. A sentence may begin with a quoted word. */
+const CURLY_QUOTED = /^([\u201c\u201e][^\u201c\u201d]*[\u201c\u201d]?|\u2018([^\u2019]*|.*\u2019))$/;
 const COMMENT = '// starts no comment here; remove it';
 const BACKSLASH = 'a backslash in double quotes starts an escape; double it, or write a path with /';
 
@@ -23,7 +25,7 @@ export function slipIn(scalar: Scalar, isKey: boolean, above: readonly unknown[]
   if (isProse && /^[ \t]+#\w/.test(source.slice(end, end + 4)))
     return 'YAML would drop the # and what follows; quote the prompt';
   if (inBrackets && /^\/\/\s/.test(typed)) return COMMENT;
-  if ((inBrackets || !isProse) && /^[\u2018\u201c\u201e]/.test(typed))
+  if ((inBrackets || !isProse) && CURLY_QUOTED.test(typed))
     return 'curly quotes are no quotes to YAML; type straight ones';
   return !isProse && /^\u00a0|\u00a0$/.test(typed) ? NO_BREAK_SPACE : undefined;
 }

@@ -3,7 +3,7 @@
 import { findSecrets, mask } from '../model/secrets.js';
 import { currentAttempt, type Running, type Task } from '../model/task.js';
 import { oneLine } from '../model/text.js';
-import { type Change, holdForResume } from '../model/transition.js';
+import { ABANDONED, type Change, holdForResume } from '../model/transition.js';
 import { KILLED_STATUS, NEVER_STARTED, readExit } from '../os/exit-file.js';
 import { bestEffort, isDiskFull, readText } from '../os/files.js';
 import { hasRequest } from '../store/inbox.js';
@@ -15,7 +15,6 @@ import { AttemptLog } from './attempt-log.js';
 import { type Conclusion, conclude } from './conclude.js';
 
 const UNSTARTED = 'Its supervisor ended before the agent, or a check, was started';
-const ABANDONED = 'Its caller was killed while it submitted this, and nothing ran. Give that command again';
 export const HELD_UNSTARTED: Change = holdForResume(UNSTARTED);
 
 export interface Trace {

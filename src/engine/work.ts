@@ -101,8 +101,7 @@ async function withChange(
       attempt.ended_at - attempt.duration_ms - CLOCK_SLACK_MS,
       task.attempts.at(-1)?.ended_at ?? 0,
     );
-    const left = await ignoredSince(git, worktree.path, since);
-    ignored.push(...left.filter((path) => !workspace.provided?.includes(path.replace(/\/$/, ''))));
+    ignored.push(...(await ignoredSince(git, worktree.path, since, workspace.provided)));
   }
   const warning = ignored.length > 0 ? `${IGNORED}: ${oneLine(JSON.stringify(ignored.map(decode)), 300)}` : [];
   const stray = (await editedSubmodules(workspace)).map((path) => `${IGNORED}: those in the submodule ${path}`);

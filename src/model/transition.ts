@@ -45,6 +45,13 @@ const ALLOWED_FROM: Record<Change['type'], State['phase'][]> = {
   resume: ['held', 'failed', 'cancelled', 'skipped'],
 };
 
+export const ABANDONED = 'Its caller was killed while it submitted this, and nothing ran';
+
+/** Its group may lack tasks, so it would complete with a part of the work. */
+export function wasAbandoned({ state }: Task): boolean {
+  return state.phase === 'cancelled' && state.detail === ABANDONED;
+}
+
 export function holdForResume(detail: string): Change {
   return { type: 'hold', hold: { held_for: 'resume', detail } };
 }

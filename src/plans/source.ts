@@ -20,7 +20,9 @@ export function readSource(text: string, invalid: Invalid): Source {
   const json = bestEffort(() => JSON.parse(text));
   const [, firstLine = '', next] = /^\s*(\{[^\r\n]*)\s*(\S?)/.exec(text) ?? [];
   const first = next ? bestEffort(() => JSON.parse(firstLine)) : firstLine && json;
-  const isLines = first ? !('tasks' in first) : next === '{' && !json && !firstLine.includes('tasks');
+  const isLines = first
+    ? !('tasks' in first)
+    : next === '{' && !json && /\}\W*$/.test(firstLine) && !firstLine.includes('tasks');
   if (isLines) return readJsonLines(text, invalid);
   if (json) return fromJson(text, json, invalid);
   const yaml = new Yaml(text, invalid);

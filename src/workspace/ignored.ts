@@ -1,18 +1,26 @@
+import { readdirSync } from 'node:fs';
+import { bestEffort } from '../os/files.js';
 import { decode, entriesIn, type Git } from './git.js';
-import { foldersAbove, statOf } from './listing.js';
+import { diskPath, foldersAbove, statOf } from './listing.js';
 import { Objects } from './objects.js';
 import { findRepository, type Repository } from './repository.js';
 
-const CACHE = /(^|\/)(\.|(node_modules|__pycache__)\/?$)/;
+const CACHE = /(^|\/)(node_modules|__pycache__|\.(\w*cache|venv|tox|gradle|turbo|DS_Store))\/?$/;
 
 /** A folder that is ignored as a whole stands for its files, and ends in a slash. */
 export async function listIgnored(git: Git): Promise<string[]> {
   return entriesIn(await git(['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory']));
 }
 
-/** What has been written since then, less the caches of tools. */
-export async function ignoredSince(git: Git, root: string, since: number): Promise<string[]> {
-  return (await listIgnored(git)).filter((path) => !CACHE.test(path) && Number(statOf(root, path)?.mtimeMs) > since);
+/** What has been written since then, less the caches of tools and the paths that are `known`. */
+export async function ignoredSince(git: Git, root: string, since: number, known: string[] = []): Promise<string[]> {
+  const isNew = (path: string): boolean => {
+    const stats = CACHE.test(path) || known.includes(path) ? undefined : statOf(root, path);
+    if (!stats?.isDirectory()) return Number(stats?.mtimeMs) > since;
+    const names = bestEffort(() => readdirSync(diskPath(root, path), 'latin1')) ?? [];
+    return names.some((name) => isNew(`${path}/${name}`));
+  };
+  return (await listIgnored(git)).filter((path) => isNew(path.replace(/\/$/, '')));
 }
 
 /** Those of the paths, given from `folder`, that git ignores. */

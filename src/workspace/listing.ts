@@ -19,14 +19,20 @@ const DOTTED = /(^|\/)\./;
 
 /** What differs from the index, untracked files included. A name that ends in a slash is a repository of its own. */
 export async function listUnsaved(root: string, run: Git): Promise<string[]> {
-  const listed = await run(STATUS);
+  const entries = await run(STATUS).then(entriesIn, () => withoutHead(run));
   const ownFiles = `${gitPath(root, stateHome())}/`;
   // It may be gone again by now.
   const isPassing = (path: string): boolean => DOTTED.test(path) && (!statOf(root, path) || isMountPoint(root, path));
-  const paths = entriesIn(listed).flatMap((entry) =>
+  const paths = entries.flatMap((entry) =>
     entry[1] === ' ' || (entry[1] === '?' && isPassing(entry.slice(3))) ? [] : entry.slice(3),
   );
   return [...new Set(paths)].filter((path) => !path.startsWith(ownFiles));
+}
+
+/** The same entries, more slowly, where a worker has left HEAD broken. */
+async function withoutHead(run: Git): Promise<string[]> {
+  const listed = await run(['ls-files', '-z', '-t', '--modified', '--deleted', '--others', '--exclude-standard']);
+  return entriesIn(listed).map((entry) => ` ${entry}`);
 }
 
 /**

@@ -45,6 +45,8 @@ test.each([
 
 test.each([
   ['- prompt: “Save” fails', '“Save” fails'],
+  ['- { prompt: “Save” fails, append_system_prompt: “Done” means tested }', '“Save” fails'],
+  ['{ defaults:\n  { agent: codex },\n  tasks: [a] }', 'a'],
   ['- prompt: Note:\u00a0a', 'Note:\u00a0a'],
   ['- "src\\\\api"', 'src\\api'],
   ['- !!str 12', '12'],
@@ -61,6 +63,10 @@ test.each([
   'access: read\n---\nx',
 ])('the persona %j does not lose its `access` without a word', (text) => {
   expect(() => personaOf(text)).toThrow(/line \d: this looks like front matter/);
+});
+
+test('a persona may quote front matter that holds nobody', () => {
+  expect(personaOf('Start each note with:\n\n---\ndescription: one line\n---').instructions).toMatch('one line');
 });
 
 test("a schema's bound must be a number", () => {

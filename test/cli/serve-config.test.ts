@@ -135,10 +135,12 @@ test('a save never undoes an edit made on disk meanwhile', async () => {
   ])
     expect(await api(line, body)).toMatchObject({ status: 409, json: { detail: expect.stringMatching(detail) } });
   expect(world.read('../state/config.yaml') + world.read('../state/agents/a.md')).not.toContain('mine');
-  const keyed = '---\nacess: read\nenv: { MY_API_KEY: "sk-0123456789abcdef" }\n---\ncafé';
+  const env =
+    'env:\n  A_KEY: "sk-0123456789abcdef"\n  B_TOKEN: Bearer hidden-0123456789\n  C_TOKEN: >-\n    hidden-9876543210';
+  const keyed = `---\nacess: read\n${env}\n---\ncafé`;
   world.write('../state/agents/faulty.md', keyed);
   world.write('../state/agents/latin.md', Buffer.from(keyed, 'latin1'));
-  expect(JSON.stringify(await json('/api/personas'))).not.toContain('sk-01');
+  expect(JSON.stringify(await json('/api/personas'))).not.toMatch(/sk-01|hidden-/);
   expect((await api('PUT /api/personas/latin', { text: 'x' })).json.detail).toMatch('not UTF-8');
 });
 

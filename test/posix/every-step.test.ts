@@ -105,7 +105,9 @@ test(
         const items = world.write('../items', `${name}\n${world.script(`${name}b`, [{ answer: 'Done' }])}`);
         const { code } = await world.start(['run', '--bg', '--worktree', '--each-line', items, '--', '{item}'], { env })
           .done;
-        const { counts } = await world.json('wait');
+        const { counts, tasks } = await world.json('wait');
+        if (counts.cancelled)
+          expectRefusal(await world.cli('resume', tasks[0].task_id), 'invalid_usage', /nothing ran/);
         expect(
           Object.keys(counts).filter((status) => status !== 'cancelled' || code === 0),
           name,

@@ -210,20 +210,26 @@ test('outside git too, no version of a file that two tasks wrote is lost', async
 });
 
 test.each([
-  ['a tool', writes({ 'out/report.md': 'Findings', source: 'new' }), 'out/report.md'],
-  [
-    'a command',
-    [{ shell: 'mkdir out .cache; echo Findings >out/report.md; touch .cache/a' }, { answer: 'ok' }],
-    'out/',
-  ],
+  ['a tool', writes({ '.out/report.md': 'Findings', source: 'new' }), '.out/report.md'],
+  ['a command', [{ shell: 'mkdir .cache; echo Findings >.out/report.md; touch .cache/a' }, { answer: 'ok' }], 'out/'],
 ])('`cleanup` keeps an ignored file that %s has written as the work', async (_, steps, named) => {
-  const world = new StandInWorld().repository({ '.gitignore': 'out\n.cache\nbuilt\n' });
-  const { json } = await world.run('t', steps, '--worktree', '--setup', 'touch built');
+  const world = new StandInWorld().repository({ '.gitignore': '.out\n.cache\nbuilt\n' });
+  const { json } = await world.run('t', steps, '--worktree', '--setup', 'mkdir .out; touch built .out/report.md');
   expect(json.warnings).toEqual([expect.stringContaining(JSON.stringify([named]))]);
   await world.cli('apply', 't');
   expect(await world.json('cleanup')).toMatchObject({ kept: ['t'], action: expect.stringMatching(/git ignores/) });
-  expect(world.read('out/report.md', json.workspace)).toMatch('Findings');
+  expect(world.read('.out/report.md', json.workspace)).toMatch('Findings');
   expect(await world.json('cleanup', '--force')).toEqual({ cleaned: 1 });
+});
+
+test('an edit lands although its author has broken HEAD', async () => {
+  const world = new StandInWorld().repository({ a: 'old' });
+  const steps = [
+    { shell: `printf new >a; echo ${'1'.repeat(40)} >"$(git rev-parse --git-dir)/HEAD"` },
+    { answer: 'ok' },
+  ];
+  const { json } = await world.run('t', steps, '--apply');
+  expect([json.applied, world.read('a')]).toEqual([true, 'new']);
 });
 
 test('the work includes what the author rewrote as the setup had, or added by force, and never installed modules', async () => {

@@ -41,10 +41,17 @@ function holderOf({ sources }: Setup, name: string): Source | undefined {
 function masksIn(path: string, base: string): [secret: string, shown: string][] {
   const text = textOf(path);
   const persona = bestEffort(() => parsePersona(path, Buffer.from(text), base));
-  // A file with an error in it has keys too.
-  const pairs = persona ? [] : [...text.matchAll(/\b(\w+)["']?:[ \t]*["']?([^\s"',{}]+)/g)];
-  const env = persona?.env ?? Object.fromEntries(pairs.map(([, name, value]) => [name, value]));
-  return secretsOf(env).map((secret, index) => [secret, `${MASKED.slice(1, -1)}-key-${index + 1}`]);
+  const secrets = persona ? secretsOf(persona.env ?? {}) : secretsInFaulty(text);
+  return secrets.map((secret, index) => [secret, `${MASKED.slice(1, -1)}-key-${index + 1}`]);
+}
+
+/** Where the file cannot be parsed: each word that follows a key's name, up to the next key. */
+function secretsInFaulty(text: string): string[] {
+  const pairs = [...text.matchAll(/\b(\w+)["']?:(?!\/\/)(.*?)(?=\b\w+["']?:(?!\/\/)\s|\n---|$)/gs)];
+  const secrets = pairs.flatMap(([, name = '', value = '']) =>
+    value.split(/[\s"',{}]+/).flatMap((word) => secretsOf({ [name]: word })),
+  );
+  return [...new Set(secrets)];
 }
 
 function shownText(path: string, base: string): string {
