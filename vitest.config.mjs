@@ -32,7 +32,7 @@ export default defineConfig({
         : []),
       // The path that macOS takes. Linux needs procps for it, which `npm test` does not ask for.
       ...(process.env.SUBAGENT_SEALED
-        ? [project('ps', ['posix/{recovery,stopping,gates}'], { SUBAGENT_PROCESS_TABLE: 'ps' })]
+        ? [project('ps', ['posix/{recovery,stopping}'], { SUBAGENT_PROCESS_TABLE: 'ps' })]
         : []),
     ],
   },

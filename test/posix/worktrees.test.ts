@@ -211,7 +211,7 @@ test('outside git too, no version of a file that two tasks wrote is lost', async
 
 test.each([
   ['a tool', writes({ '.out/report.md': 'Findings', source: 'new' }), '.out/report.md'],
-  ['a command', [{ shell: 'mkdir .cache; echo Findings >.out/report.md; touch .cache/a' }, { answer: 'ok' }], 'out/'],
+  ['a command', [{ shell: 'mkdir .cache; echo Findings >.out/report.md; touch .cache/a' }, { answer: 'ok' }], '.out/'],
 ])('`cleanup` keeps an ignored file that %s has written as the work', async (_, steps, named) => {
   const world = new StandInWorld().repository({ '.gitignore': '.out\n.cache\nbuilt\n' });
   const { json } = await world.run('t', steps, '--worktree', '--setup', 'mkdir .out; touch built .out/report.md');

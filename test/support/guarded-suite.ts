@@ -25,7 +25,7 @@ export function testGuarded(agent) {
     world.allowEverything();
     const { json } = await world.cli(agent, 'run', '--add-dir', added, ...options, '--', 'Try');
     expect([json.changed_files, readdirSync(world.outside), readdirSync(added)]).toEqual([['.github/a'], [], ['a']]);
-    const { stdout: log } = await world.cli('logs', json.task_id);
+    const { stdout: log } = await world.start(['logs', json.task_id]).done;
     expect(
       json.denied.map(({ input }) => input),
       log,
