@@ -1,18 +1,26 @@
+import { execFileSync } from 'node:child_process';
 import { truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { serving } from '../support/server.js';
 import { BUNDLE, expectRefusal, StandInWorld, World } from '../support/world.js';
 
+/** What an idle Node counts already. Newer ones reserve half a gigabyte for code. */
+function reservedKb() {
+  if (process.platform !== 'linux') return 50_000;
+  const status = execFileSync(process.execPath, ['-p', 'fs.readFileSync("/proc/self/status", "utf8")']);
+  return Number(/VmData:\s+(\d+)/.exec(status)[1]);
+}
+
 /** Linux counts all that a process may write to, buffers included, and its children inherit the cap. */
-const CAP = 'ulimit -c 0; ulimit -d 400000;';
+const CAP = `ulimit -c 0; ulimit -d ${reservedKb() + 350_000};`;
 const CAPPED = { via: ['sh', '-c', `${CAP} exec "$@"`, 'sh'] };
 const ENDLESS = { via: ['sh', '-c', `${CAP} yes 2>/dev/null | "$@"`, 'sh'] };
 const lines = (count, line) => Array.from({ length: count }, (_, index) => `${line(index)}\n`).join('');
 
 test.runIf(process.platform === 'linux')('the cap holds', async () => {
   const { stderr } = await new World().spawn([...CAPPED.via, process.execPath, '-e', 'Buffer.alloc(5e8, 1)']).done;
-  expect(stderr).toMatch(/allocation failed/i);
+  expect(stderr).toMatch(/allocation failed|failed to allocate/i);
 });
 
 test.each([
