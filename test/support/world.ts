@@ -188,11 +188,17 @@ export class World {
 
   /** Every file of the state folder, by relative path. */
   stateFiles() {
-    const names = fs.existsSync(this.home) ? fs.readdirSync(this.home, { recursive: true }) : [];
-    const files = names.filter((name) => fs.statSync(join(this.home, name), { throwIfNoEntry: false })?.isFile());
-    return Object.fromEntries(
-      files.map((name) => [name.replaceAll('\\', '/'), fs.readFileSync(join(this.home, name), 'utf8')]),
-    );
+    try {
+      const names = fs.existsSync(this.home) ? fs.readdirSync(this.home, { recursive: true }) : [];
+      const files = names.filter((name) => fs.statSync(join(this.home, name), { throwIfNoEntry: false })?.isFile());
+      return Object.fromEntries(
+        files.map((name) => [name.replaceAll('\\', '/'), fs.readFileSync(join(this.home, name), 'utf8')]),
+      );
+    } catch (error) {
+      // A supervisor clears up after the reply, so a file or folder may go while it is read.
+      if (error.code === 'ENOENT') return this.stateFiles();
+      throw error;
+    }
   }
 
   heldSlots() {
