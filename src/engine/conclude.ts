@@ -37,8 +37,9 @@ export interface Conclusion {
   answer: string;
   at: number;
   changes: Changes;
-  /** What the agent's own calls wrote. */
+  /** What the agent's own calls wrote, and those of its commands that may have written. */
   written: Set<string>;
+  commands: Set<string>;
 }
 
 /** What came of an attempt whose processes have ended. It changes nothing, so any reader may ask. */
@@ -95,7 +96,7 @@ export async function conclude(task: Task, running: Running, log: AttemptLog, en
       isPublished && !pr_url ? NO_PULL : [],
     ].flat(),
   };
-  return { attempt, answer, at: end.at, changes, written: reading.written };
+  return { attempt, answer, at: end.at, changes, written: reading.written, commands: reading.writingCommands };
 }
 
 /** A worktree's changes are committed by its supervisor in a moment, so they are listed here only if needed. */

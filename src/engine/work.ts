@@ -1,26 +1,22 @@
 // What an attempt did in a worktree.
-import { existsSync } from 'node:fs';
-import { resolve } from 'node:path';
 import { afterAttempt } from '../model/after-attempt.js';
 import { messageOf } from '../model/error.js';
 import type { Failure } from '../model/failure.js';
-import { isWithin } from '../model/path.js';
 import { type Attempt, changedFilesOf, type Task } from '../model/task.js';
 import { mayWrite } from '../model/team.js';
 import { oneLine } from '../model/text.js';
-import { IGNORED, inWorktree, type Worktree, wroteIgnored } from '../model/worktree.js';
+import { IGNORED, type Worktree, wroteIgnored } from '../model/worktree.js';
 import { bestEffort } from '../os/files.js';
 import { withClaim } from '../store/locks.js';
 import { readWorkspace, saveWorkspace, type Workspace } from '../store/workspaces.js';
 import { capture, listEdits } from '../workspace/capture.js';
-import { decode, entriesIn, listOf } from '../workspace/git.js';
-import { ignoredSince } from '../workspace/ignored.js';
-import { gitPath } from '../workspace/listing.js';
+import { decode } from '../workspace/git.js';
 import { Objects } from '../workspace/objects.js';
 import { editedSubmodules } from '../workspace/submodules.js';
-import { checkoutOf, removeWorktree, seenIndex } from '../workspace/worktree.js';
-import { type Changes, CLOCK_SLACK_MS } from './changes.js';
+import { removeWorktree } from '../workspace/worktree.js';
+import type { Changes } from './changes.js';
 import type { Conclusion } from './conclude.js';
+import { ignoredWork, listIgnoredIn } from './ignored-work.js';
 import { stillMarked } from './rebase.js';
 
 /** For a reader, who may write nothing. */
@@ -32,11 +28,8 @@ export async function peekAtWork(task: Task, { key }: Worktree): Promise<Changes
 }
 
 /** Commits the work, and returns the attempt with what that showed. */
-export async function recordWork(
-  task: Task,
-  worktree: Worktree,
-  { attempt, written, at }: Conclusion,
-): Promise<Attempt> {
+export async function recordWork(task: Task, worktree: Worktree, conclusion: Conclusion): Promise<Attempt> {
+  const { attempt, at } = conclusion;
   const failing = (recorded: Attempt, failure: Failure): Attempt =>
     recorded.outcome.phase === 'completed' ? { ...recorded, outcome: { phase: 'failed', failure } } : recorded;
   try {
@@ -44,8 +37,12 @@ export async function recordWork(
       let workspace = readWorkspace(worktree.key) as Workspace;
       let recorded = attempt;
       if (attempt.step !== 'review' && attempt.step !== 'publish') {
-        workspace = settle(await capture(workspace, attempt.step ?? 'author'), attempt);
-        recorded = await withChange(task, worktree, workspace, attempt, written);
+        const [captured, ignored] = await Promise.all([
+          capture(workspace, attempt.step ?? 'author'),
+          !attempt.step && mayWrite(task) ? listIgnoredIn(workspace).catch(() => []) : [],
+        ]);
+        workspace = settle(captured, attempt);
+        if (mayWrite(task)) recorded = await withChange(task, workspace, conclusion, ignored);
       }
       if (!attempt.step && workspace.unresolved)
         recorded = failing(recorded, {
@@ -75,35 +72,16 @@ function settle(workspace: Workspace, { step, outcome, answered }: Attempt): Wor
 
 async function withChange(
   task: Task,
-  worktree: Worktree,
   workspace: Workspace,
-  attempt: Attempt,
-  written: Set<string>,
+  conclusion: Conclusion,
+  ignored: string[],
 ): Promise<Attempt> {
-  if (!mayWrite(task)) return attempt;
+  const { attempt } = conclusion;
   const objects = await Objects.of(workspace.common_dir);
   const commits = { from: workspace.began?.[task.key] ?? workspace.start, to: workspace.work };
   const changed = new Set(await objects.changedPaths(commits.from, commits.to));
-  const paths = [...written].map((path) => resolve(inWorktree(worktree, task.request.cwd), path));
-  const unlisted = paths
-    .filter((path) => isWithin(worktree.path, path) && existsSync(path))
-    .map((path) => gitPath(worktree.path, path))
-    .filter((path) => !changed.has(path));
-  const git = objects.at(checkoutOf(workspace), seenIndex(workspace.key));
-  // Git exits with 1 where none is ignored.
-  const ignored =
-    unlisted.length > 0
-      ? entriesIn(await git(['check-ignore', '-z', '--stdin'], listOf(unlisted)).catch(() => ''))
-      : [];
-  // Beside a change, what its commands leave is most likely a build's. Without one, that may be the work.
-  if (!attempt.step && changed.size + ignored.length === 0) {
-    const since = Math.max(
-      attempt.ended_at - attempt.duration_ms - CLOCK_SLACK_MS,
-      task.attempts.at(-1)?.ended_at ?? 0,
-    );
-    ignored.push(...(await ignoredSince(git, worktree.path, since, workspace.provided)));
-  }
-  const warning = ignored.length > 0 ? `${IGNORED}: ${oneLine(JSON.stringify(ignored.map(decode)), 300)}` : [];
+  const uncarried = await ignoredWork(task, workspace, conclusion, { ignored, changed });
+  const warning = uncarried.length > 0 ? `${IGNORED}: ${oneLine(JSON.stringify(uncarried), 300)}` : [];
   const stray = (await editedSubmodules(workspace)).map((path) => `${IGNORED}: those in the submodule ${path}`);
   const changed_files = [...changed].map(decode).sort();
   const untouched = (task.rebases && workspace.one_sided?.filter((file) => !changed_files.includes(file))) || [];

@@ -15,6 +15,11 @@ export function writingParts(command: string): string[] {
     .filter((part) => part !== '');
 }
 
+/** What names the place where one of `writingParts` puts a file, and not just a program that it runs. */
+export function savingParts(part: string): string[] {
+  return /^(cp|mv|tee|touch)\s/.test(part) ? [part] : (part.match(REDIRECT) ?? []);
+}
+
 /** Whether the point of a command is to write a file, as with `cat > file`. */
 export function isFileWrite(command: string): boolean {
   const [line = ''] = command.slice(0, MAX_COMMAND_CHARS).split('\n');

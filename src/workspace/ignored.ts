@@ -6,21 +6,26 @@ import { Objects } from './objects.js';
 import { findRepository, type Repository } from './repository.js';
 
 const CACHE = /(^|\/)(node_modules|__pycache__|\.(\w*cache|venv|tox|gradle|turbo|DS_Store))\/?$/;
+const BUILT =
+  /(^|\/)(dist|build|target|obj|coverage|\.(next|nuxt|svelte-kit))\/$|\.(o|pyc|class|tsbuildinfo|egg-info\/)$/;
 
 /** A folder that is ignored as a whole stands for its files, and ends in a slash. */
 export async function listIgnored(git: Git): Promise<string[]> {
   return entriesIn(await git(['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory']));
 }
 
-/** What has been written since then, less the caches of tools and the paths that are `known`. */
-export async function ignoredSince(git: Git, root: string, since: number, known: string[] = []): Promise<string[]> {
-  const isNew = (path: string): boolean => {
-    const stats = CACHE.test(path) || known.includes(path) ? undefined : statOf(root, path);
-    if (!stats?.isDirectory()) return Number(stats?.mtimeMs) > since;
-    const names = bestEffort(() => readdirSync(diskPath(root, path), 'latin1')) ?? [];
-    return names.some((name) => isNew(`${path}/${name}`));
-  };
-  return (await listIgnored(git)).filter((path) => isNew(path.replace(/\/$/, '')));
+/** Whether an entry of `listIgnored` has a newer file, apart from the caches of tools and the paths that are `known`. */
+export function writtenSince(root: string, entry: string, since: number, known: Set<string>): boolean {
+  const path = entry.replace(/\/$/, '');
+  const stats = CACHE.test(path) || known.has(path) ? undefined : statOf(root, path);
+  if (!stats?.isDirectory()) return Number(stats?.mtimeMs) > since;
+  const names = bestEffort(() => readdirSync(diskPath(root, path), 'latin1')) ?? [];
+  return names.some((name) => writtenSince(root, `${path}/${name}`, since, known));
+}
+
+/** Whether an entry of `listIgnored` has a name that builds use. */
+export function looksBuilt(path: string): boolean {
+  return BUILT.test(path);
 }
 
 /** Those of the paths, given from `folder`, that git ignores. */

@@ -63,10 +63,13 @@ export async function removeWorktree(workspace: Named): Promise<void> {
   await removeStubbornTree(root);
 }
 
-/** Our refs keep git from pruning the commits. Without a commit, the ref is deleted. */
+/**
+ * Our refs keep git from pruning the commits. Those hold untracked files, so the refs lie right in `refs/`, like the
+ * stash: git pushes none of these with `--mirror`. Without a commit, the ref is deleted.
+ */
 export async function setRefs(commonDir: string, commits: [name: string, commit: string | undefined][]): Promise<void> {
-  const lines = commits.map(
-    ([name, commit]) => `${commit ? 'update' : 'delete'} refs/subagent/${name}${commit ? ` ${commit}` : ''}\n`,
+  const lines = commits.map(([name, commit]) =>
+    commit ? `update refs/subagent-${name} ${commit}\n` : `delete refs/subagent-${name}\n`,
   );
   await (await Objects.of(commonDir)).git(['update-ref', '--stdin'], lines.join(''));
 }

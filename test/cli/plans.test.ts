@@ -105,7 +105,7 @@ test.each(
       { task_id: 'b', after: ['1'], command: expect.any(Array) },
     ],
   });
-  expect([world.stateFiles(), world.git('for-each-ref', 'refs/subagent')]).toEqual([{}, '']);
+  expect([world.stateFiles(), world.git('for-each-ref', 'refs/subagent-*')]).toEqual([{}, '']);
 });
 
 test.each([

@@ -76,7 +76,7 @@ test(
         expect([world.read(name), world.read('.subagent-apply/.gitignore')], name).toEqual(['x', undefined]);
         await eventually(async () => expect(await world.json('cleanup', name), name).toEqual({ cleaned: 1 }));
         expect(
-          [world.git('worktree', 'list').trim().split('\n').length, world.git('for-each-ref', 'refs/subagent')],
+          [world.git('worktree', 'list').trim().split('\n').length, world.git('for-each-ref', 'refs/subagent-*')],
           name,
         ).toEqual([1, '']);
       },
@@ -117,7 +117,7 @@ test(
         const groups = listed(join(world.home, 'groups')).filter((key) =>
           existsSync(join(world.home, 'groups', key, 'group.json')),
         );
-        expect([left, groups, world.git('for-each-ref', 'refs/subagent')], name).toEqual([[], [], '']);
+        expect([left, groups, world.git('for-each-ref', 'refs/subagent-*')], name).toEqual([[], [], '']);
       },
       Number(process.env.STRIDE ?? 3),
     ),

@@ -118,5 +118,5 @@ test('no task is lost, repeated or stuck, and nothing is left over', { timeout: 
   expect([cleaned >= TASKS, kept]).toEqual([true, undefined]);
   const left = ['tasks', 'worktrees', 'workspaces'].flatMap((folder) => readdirSync(join(world.home, folder)));
   expect([left, world.heldSlots(), world.git('worktree', 'list').trim().split('\n').length]).toEqual([[], [], 1]);
-  expect(world.git('for-each-ref', 'refs/subagent')).toBe('');
+  expect(world.git('for-each-ref', 'refs/subagent-*')).toBe('');
 });

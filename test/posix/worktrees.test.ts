@@ -153,9 +153,10 @@ test('`cleanup` keeps what is not applied, hand edits included, and then leaves 
   expect((await world.json('apply', 't')).changed_files).toEqual(['a', 'b']);
   expect(await world.json('cleanup')).toMatchObject({ cleaned: 2, kept: ['idle'] });
   expect(await world.json('cleanup', '--force')).toEqual({ cleaned: 1 });
-  expect([world.git('for-each-ref', 'refs/subagent'), world.git('worktree', 'list').trim().split('\n').length]).toEqual(
-    ['', 1],
-  );
+  expect([
+    world.git('for-each-ref', 'refs/subagent-*'),
+    world.git('worktree', 'list').trim().split('\n').length,
+  ]).toEqual(['', 1]);
   expect(Object.keys(world.stateFiles()).filter((name) => /^(work|locks)/.test(name))).toEqual([]);
 });
 
@@ -209,17 +210,44 @@ test('outside git too, no version of a file that two tasks wrote is lost', async
   expect([overlaps.length, restored, changed_files]).toEqual([1, ['from a', 'from b'], undefined]);
 });
 
+const BUILDS =
+  'touch source; mkdir -p dist app/dist; (cd dist; touch main.js); (cd app/dist; touch a); sh dist/main.js 2>&1';
+
 test.each([
   ['a tool', writes({ '.out/report.md': 'Findings', source: 'new' }), '.out/report.md'],
   ['a command', [{ shell: 'mkdir .cache; echo Findings >.out/report.md; touch .cache/a' }, { answer: 'ok' }], '.out/'],
+  [
+    'a command beside a change and a build',
+    [{ shell: `${BUILDS}; echo Findings >.out/report.md` }, { answer: 'ok' }],
+    '.out/',
+  ],
 ])('`cleanup` keeps an ignored file that %s has written as the work', async (_, steps, named) => {
-  const world = new StandInWorld().repository({ '.gitignore': '.out\n.cache\nbuilt\n' });
+  const world = new StandInWorld().repository({ '.gitignore': '.out\n.cache\nbuilt\ndist\n' });
   const { json } = await world.run('t', steps, '--worktree', '--setup', 'mkdir .out; touch built .out/report.md');
   expect(json.warnings).toEqual([expect.stringContaining(JSON.stringify([named]))]);
   await world.cli('apply', 't');
   expect(await world.json('cleanup')).toMatchObject({ kept: ['t'], action: expect.stringMatching(/git ignores/) });
   expect(world.read('.out/report.md', json.workspace)).toMatch('Findings');
   expect(await world.json('cleanup', '--force')).toEqual({ cleaned: 1 });
+});
+
+test("a file that a command puts in a build's folder counts as work, and the build does not", async () => {
+  const world = new StandInWorld().repository({ '.gitignore': 'dist\n' });
+  const warned = async (name, shell) =>
+    (await world.run(name, [{ shell }, { answer: 'ok' }], '--worktree')).json.warnings;
+  expect(await warned('built', BUILDS)).toBeUndefined();
+  expect(await warned('saved', `${BUILDS}; date >dist/notes`)).toEqual([expect.stringContaining('["dist/"]')]);
+});
+
+test('a push of all refs sends none of ours, which hold untracked files', async () => {
+  const world = new StandInWorld().repository();
+  world.write('private', 'untracked');
+  await world.run('t', writes({ a: 'new' }), '--worktree');
+  world.git('init', '-q', '--bare', '../mirror');
+  world.git('push', '-q', '--mirror', '../mirror');
+  const objects = (...place) => world.git(...place, 'rev-list', '--all', '--objects');
+  expect(objects()).toContain('private');
+  expect(objects('-C', '../mirror')).not.toContain('private');
 });
 
 test('an edit lands although its author has broken HEAD', async () => {
