@@ -1,12 +1,9 @@
 import type { Access } from '../model/access.js';
+import { wantsBypass } from '../model/access.js';
 import { SubagentError } from '../model/error.js';
 import { flagOf } from '../model/option.js';
 import type { AgentOptions } from '../model/options.js';
 import type { OwnSwitch } from './adapter.js';
-
-export function wantsBypass(options: AgentOptions): boolean {
-  return Boolean(options.bypass || options.skip_permissions);
-}
 
 /** For a CLI with one option that names a mode, beside the bypass switch. */
 export function modeSwitch(

@@ -1,5 +1,6 @@
 import type { Setup } from '../config/load.js';
 import { envKeyOf, type GivenEnv } from '../engine/given-env.js';
+import { wantsRead } from '../model/access.js';
 import { SubagentError } from '../model/error.js';
 import { CLI_BOUND_KEYS, isolationOf, mergeOptions, without } from '../model/merge.js';
 import type { AgentOptions, DefaultableOptions } from '../model/options.js';
@@ -57,7 +58,7 @@ export async function planChain(
   for (const next of options.fallback?.flatMap((list) => list.split(',')) ?? []) {
     const own = await choose(setup, next, { queue });
     // An agent that is set up for reading stays so, unless the access was typed.
-    const staysRead = !given.access && (own.options.access === 'read' || own.options.read_only);
+    const staysRead = !given.access && wantsRead(own.options);
     const asked: DefaultableOptions = { ...carried, queue, persona: own.options.persona ?? persona };
     const fallback = await choose(setup, next, staysRead ? mergeOptions(asked, { access: 'read' }) : asked);
     if (chain.some(({ request }) => request.agent === fallback.agent.name)) continue;

@@ -1,4 +1,5 @@
 import { ownAccess } from '../engine/nesting.js';
+import { accessAsked, wantsBypass } from '../model/access.js';
 import { misuse, SubagentError } from '../model/error.js';
 import { without } from '../model/merge.js';
 import { flagOf } from '../model/option.js';
@@ -28,10 +29,10 @@ export async function prepareForQueue({ agent, setup: _, variables, isDry: __, .
   const outside = options.add_dir?.find((folder) => !isWithin(root, folder));
   if (outside) throw unsupported(`--add-dir ${outside}, which is outside the repository`, 'Leave it out');
   if (options.files) await checkFiles(options.files, { attaches: () => false });
-  const isBypassed = options.bypass || options.skip_permissions;
+  const isBypassed = wantsBypass(options);
   if (isBypassed && options.access && options.access !== 'full')
     throw misuse(`--bypass contradicts --access ${options.access}`, 'Give only one of them');
-  const access = options.access ?? (isBypassed ? 'full' : 'edit');
+  const access = accessAsked(options);
   const request: Request = {
     ...order,
     options: without(options, ['bypass', 'skip_permissions']),

@@ -1,4 +1,5 @@
 // From an entry and an item to what `run` is asked.
+
 import { paragraphs } from '../adapters/arguments.js';
 import { choose } from '../api/choose.js';
 import { readPromptFrom } from '../api/prompt.js';
@@ -6,6 +7,7 @@ import { run } from '../api/run.js';
 import { ENTRY_OPTIONS } from '../config/board-shape.js';
 import { freezeCache } from '../config/cache.js';
 import { loadSetup } from '../config/load.js';
+import { accessAsked, wantsRead } from '../model/access.js';
 import { SubagentError } from '../model/error.js';
 import { mergeOptions, without } from '../model/merge.js';
 import type { RunOptions } from '../model/options.js';
@@ -55,26 +57,17 @@ async function effectiveOptions(entry: Entry): Promise<RunOptions[]> {
 /** Items that write in the folder itself would write over each other. */
 export async function roomOf(entry: Entry): Promise<number> {
   const isApart = (options: RunOptions): unknown =>
-    options.access === 'read' ||
-    options.read_only ||
-    options.worktree ||
-    options.apply ||
-    options.repo ||
-    options.pr ||
-    options.queue;
+    wantsRead(options) || options.worktree || options.apply || options.repo || options.pr || options.queue;
   return entry.config.max_parallel ?? ((await effectiveOptions(entry)).every(isApart) ? Number.POSITIVE_INFINITY : 1);
 }
 
 export async function hasFullAccess(entry: Entry): Promise<boolean> {
-  return (await effectiveOptions(entry)).every(
-    ({ access, bypass, skip_permissions }) => access === 'full' || bypass || skip_permissions,
-  );
+  return (await effectiveOptions(entry)).every((options) => accessAsked(options) === 'full');
 }
 
 /** An outsider's words must not steer a writer on this machine unseen, unless the entry says `approval: false`. */
 async function heedsOutsiders(entry: Entry): Promise<boolean> {
-  const isHarmless = ({ access, read_only, isolation }: RunOptions): unknown =>
-    access === 'read' || read_only || isolation === 'docker';
+  const isHarmless = (options: RunOptions): boolean => wantsRead(options) || options.isolation === 'docker';
   return entry.config.approval !== false && !(await effectiveOptions(entry)).every(isHarmless);
 }
 

@@ -1,4 +1,5 @@
 // From a job to a task of this machine's own engine, with this machine's profiles and logins.
+
 import { join } from 'node:path';
 import { envOf } from '../api/chain.js';
 import { choose } from '../api/choose.js';
@@ -7,7 +8,7 @@ import { agentOptionsOf, prepare } from '../api/request.js';
 import { readVariables } from '../api/variables.js';
 import { loadSetup } from '../config/load.js';
 import { submit } from '../engine/submit.js';
-import { type Access, isWider } from '../model/access.js';
+import { type Access, isWider, wantsRead } from '../model/access.js';
 import { misuse } from '../model/error.js';
 import { ID_PATTERN } from '../model/id.js';
 import { ACCESS_KEYS, isolationOf, mergeOptions, without } from '../model/merge.js';
@@ -60,7 +61,7 @@ export async function borrow(
   const sent = Object.entries(job.options).filter(([key]) => key in AGENT_OPTIONS);
   const asked: DefaultableOptions = without(Object.fromEntries(sent), ['files', 'add_dir', ...ACCESS_KEYS]);
   // A profile's own narrower access and its isolation are the choices of this machine's owner.
-  const access = own.access === 'read' || own.read_only ? 'read' : job.options.access;
+  const access = wantsRead(own) ? 'read' : job.options.access;
   const { verify, setup: setupCommand } = job.options;
   const granted = access === job.options.access ? asked : mergeOptions(asked, { access });
   const given = { ...granted, ...NO_WORK_OPTIONS, access, verify, setup: setupCommand, ...isolationOf(own) };

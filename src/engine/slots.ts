@@ -111,7 +111,7 @@ export function releaseSlotsOf(isDone: (holder: Required<Slot>['holder']) => boo
 /** Frees what dead processes left behind: their slots, and their places at the head of a queue. */
 export function reclaim(): void {
   for (const pool of listPools()) {
-    for (const slot of listSlots(pool)) if (isAbandoned(slot)) slot.release();
+    for (const slot of listSlots(pool)) if (isStale(slot)) slot.release();
     for (const ticket of listTickets(pool)) {
       if (checkOwner(ticket).liveness !== 'dead') break;
       ticket.discard();
@@ -128,7 +128,7 @@ export function spreadDelay(task: string): number {
 }
 
 /** A slot follows the agent: it stays taken while the agent outlives its supervisor. */
-function isAbandoned({ holder }: Slot): boolean {
+function isStale({ holder }: Slot): boolean {
   if (!holder) return true;
   if (checkOwner(holder).liveness !== 'dead') return false;
   const task = bestEffort(() => readTask(holder.task));

@@ -1,3 +1,4 @@
+import { wantsRead } from './access.js';
 import type { DefaultableOptions } from './options.js';
 
 export const ACCESS_KEYS = ['access', 'read_only', 'permission_mode', 'sandbox', 'bypass', 'skip_permissions'] as const;
@@ -26,7 +27,7 @@ export function defined<Options extends object>(options: Options): Options {
 
 /** Grants add up. A new choice of access or place replaces the old one, whichever switch made it, and `read` drops old grants. */
 export function mergeOptions<Options extends DefaultableOptions>(earlier: Options, later: Options): Options {
-  const isRead = later.access === 'read' || later.read_only;
+  const isRead = wantsRead(later);
   const choices = [ACCESS_KEYS, PLACE_KEYS].filter((keys) => keys.some((key) => later[key]));
   const replaced = [...choices.flat(), ...(isRead ? GRANT_KEYS : [])];
   const kept = without(earlier, replaced);

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { removeTree } from '../os/files.js';
 import { encode, entriesIn, type Git, GitError, type GitMaker, inertGit, listOf } from './git.js';
 import { foldersAbove, statOf } from './listing.js';
+import { Recent } from './recent.js';
 import type { Repository } from './repository.js';
 
 /** Bookkeeping must not depend on the user having an identity. */
@@ -19,21 +20,15 @@ export interface Difference {
   to?: string;
 }
 
-/** Reading git's config takes a process, and a program that uses the library lives through changes to it. */
-const REUSE_MS = 1000;
-const opened = new Map<string, Promise<Objects>>();
-
 /** A repository's trees and commits. Nothing here changes a checkout, its index or its HEAD. */
 export class Objects {
+  private static readonly opened = new Recent(
+    async (commonDir) => new Objects(commonDir, await inertGit(commonDir, ['filter.lfs'])),
+  );
   readonly git: Git;
 
   static of(commonDir: string): Promise<Objects> {
-    const known = opened.get(commonDir);
-    if (known) return known;
-    const objects = inertGit(commonDir, ['filter.lfs']).then((make) => new Objects(commonDir, make));
-    opened.set(commonDir, objects);
-    setTimeout(() => opened.delete(commonDir), REUSE_MS).unref();
-    return objects;
+    return Objects.opened.get(commonDir);
   }
 
   private constructor(

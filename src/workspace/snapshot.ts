@@ -5,6 +5,7 @@ import { bestEffort, fileStamp, makeFolder, removeFile, removeTree, writeAtomic 
 import { readRecord, serialize } from '../store/format.js';
 import { decode, type Git, inertGit, listOf } from './git.js';
 import { copyIndex, gitPath, listSubmodules, listUnsaved, statOf } from './listing.js';
+import { Recent } from './recent.js';
 import { type Repository, repositoryAt } from './repository.js';
 import { distrustIndex } from './unseen.js';
 
@@ -14,6 +15,7 @@ const MAX_COPIED_FILES = 2000;
 
 /** By checkout: the stamp of an index that overlooks no file, which spares the next turn a process. */
 const plainIndexes = new Map<string, string | undefined>();
+const makers = new Recent(inertGit);
 
 /** A checkout as it was. Paths are in latin1, as `git` gives them. */
 export interface Checkout extends Repository {
@@ -102,6 +104,8 @@ export async function changedSince({ checkouts }: Snapshot, folder: string): Pro
   const lists = checkouts.map(async (checkout, number) => {
     // A worker could have pointed a submodule at a git config of its own making.
     if (bestEffort(() => repositoryAt(checkout.root))?.commonDir !== checkout.commonDir) return [];
+    // Or have added a filter.
+    await makers.renew(checkout.root);
     const stamps = new Map(checkout.stamps);
     const paths = new Set([
       ...(await listUnsaved(checkout.root, await gitFor(checkout, folder, indexFile(folder, number)))),
@@ -130,7 +134,7 @@ async function gitFor({ root, commonDir }: Repository, folder: string, index: st
     // Quoted, as a colon would otherwise split the path.
     GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(join(commonDir, 'objects')),
   };
-  return (await inertGit(root))(root, env);
+  return (await makers.get(root))(root, env);
 }
 
 function sortBySize(root: string, paths: string[]): { copied: string[]; stamps: Checkout['stamps'] } {

@@ -44,7 +44,8 @@ test.each([
   expect((await json('POST /api/board/dev/pause')).next_round_at).toBeUndefined();
   await json('POST /api/board/dev/unpause');
   await json('PUT /api/board/new', { prompt: 'a: b # c\nd', cron: '0 9 * * 1-5' });
-  expect((await json('/api/board'))[1].entry.prompt).toBe('a: b # c\nd');
+  // It is in the user's config, and must not work in the next project that `serve` is started in.
+  expect((await json('/api/board'))[1].entry).toMatchObject({ prompt: 'a: b # c\nd', cwd: world.cwd });
   await json('DELETE /api/board/new');
   const { user } = await json('/api/hooks');
   expect(user[0].telegram.token).toBe('[masked]');

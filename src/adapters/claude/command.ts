@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import type { Access } from '../../model/access.js';
+import { wantsBypass } from '../../model/access.js';
 import type { Invocation, Start } from '../adapter.js';
 import { chainParts, flag, paragraphs, splitRules, toolOf } from '../arguments.js';
 import { modelArgs, sessionArgs } from '../messages/flags.js';
-import { wantsBypass } from '../own-switch.js';
 import { pointToInstructions } from '../project-notes.js';
 import { distrustsProject } from '../project-trust.js';
 import { configFolder, readOwnSettings } from './settings.js';

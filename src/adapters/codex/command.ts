@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import type { Access } from '../../model/access.js';
+import { wantsBypass } from '../../model/access.js';
 import type { Request } from '../../model/request.js';
 import type { Invocation, Start, Surroundings } from '../adapter.js';
 import { flag, paragraphs } from '../arguments.js';
-import { wantsBypass } from '../own-switch.js';
 import { pointToInstructions } from '../project-notes.js';
 import { distrustsProject } from '../project-trust.js';
 

@@ -1,9 +1,9 @@
+import { wantsBypass } from '../../model/access.js';
 import { SubagentError } from '../../model/error.js';
 import type { AgentOptions } from '../../model/options.js';
 import { type Custom, keepsSessions, type Request } from '../../model/request.js';
 import { ACP_BRIDGE, type AcpSpec } from '../acp/spec.js';
 import type { Adapter, Invocation, Start } from '../adapter.js';
-import { wantsBypass } from '../own-switch.js';
 
 const NEVER: (keyof AgentOptions)[] = [
   'fallback_model',

@@ -1,7 +1,7 @@
 import type { Setup } from '../../config/load.js';
 import { findPersona, settingOf } from '../../config/profiles.js';
 import type { GivenEnv } from '../../engine/given-env.js';
-import { type Access, isWider } from '../../model/access.js';
+import { type Access, isWider, wantsRead } from '../../model/access.js';
 import { misuse } from '../../model/error.js';
 import { ACCESS_KEYS, CLI_BOUND_KEYS, defined, isolationOf, mergeOptions, without } from '../../model/merge.js';
 import { type AgentOptions, type DefaultableOptions, WORK_OPTIONS } from '../../model/options.js';
@@ -50,7 +50,7 @@ export async function planTeam(
     throw misuse(`--team names nobody but ${lead}, who leads it`, 'Name other agents');
   const own = (await choose(context.setup, typedLead, defined({ persona: given.persona, queue: options.queue })))
     .options;
-  const staysRead = access !== 'read' && (own.access === 'read' || own.read_only);
+  const staysRead = access !== 'read' && wantsRead(own);
   const chain = staysRead ? await planChain(typedLead, mergeOptions(given, { access: 'read' }), context) : asRun;
   const asMember = chain.map(({ request }) => ({
     ...request,
@@ -85,7 +85,7 @@ async function memberChain(
 ): Promise<Chain> {
   const at = (access: Access): Promise<Chain> => planChain(name, mergeOptions(shared, { access }), context);
   const { options } = await choose(context.setup, name, { queue: shared.queue });
-  if (most === 'read' || options.access === 'read' || options.read_only) return at('read');
+  if (most === 'read' || wantsRead(options)) return at('read');
   if (!ACCESS_KEYS.some((key) => options[key])) return at(usual);
   const own = await planChain(name, shared, context);
   return isWider(own[0].request.access, most) ? at(most) : own;

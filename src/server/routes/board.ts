@@ -54,13 +54,13 @@ function named<Found extends { name: string }>(all: Found[], id: string): Found 
 function set(
   { root, id }: Call<unknown, unknown>,
   keys: string[],
-  valueIn: (source: Source) => unknown,
+  valueIn: (source: Source, setup: Setup) => unknown,
   scope?: Scope,
 ): Promise<void> {
   return changeConfig(
     root,
     (setup) => scope ?? scopeOf(setup, sourceOf(setup, id)),
-    (source, setup) => setInConfig(source, setup, root, ['board', id, ...keys], valueIn(source)),
+    (source, setup) => setInConfig(source, setup, root, ['board', id, ...keys], valueIn(source, setup)),
   );
 }
 
@@ -115,11 +115,15 @@ export const BOARD_ROUTES: Route[] = [
       const typed = before && named(await list(call), call.id).entry;
       if (before && where(typed?.source, typed?.cwd) !== where(call.body.source, call.body.cwd)) checkIdle(before);
       await checkAgents(call.root, call.body);
-      const entryIn = (source: Source): unknown => {
+      const entryIn = (source: Source, setup: Setup): unknown => {
         const { board } = typedIn(source);
         const saved = board && Object.hasOwn(board, call.id) ? board[call.id] : undefined;
         checkVersion(`The entry ${call.id}`, saved && withoutSecrets(saved), call.query.version);
-        return entryWithSecrets(call.body, saved);
+        const entry = entryWithSecrets(call.body, saved);
+        // The user's config serves in every project, and this entry was made for one.
+        const isPlaceless =
+          !saved && scopeOf(setup, source) === 'user' && !['cwd', 'repo', 'pr'].some((key) => entry[key]);
+        return isPlaceless ? { ...entry, cwd: call.root } : entry;
       };
       await set(call, [], entryIn, call.query.scope);
       return named(await list(call), call.id);

@@ -11,11 +11,11 @@ import { personaNames } from '../../config/profiles.js';
 import { MASKED, secretsOf } from '../../config/secrets.js';
 import { SHIPPED_PERSONAS } from '../../config/shipped-personas.js';
 import { instructionsOf } from '../../engine/command.js';
+import { accessAsked } from '../../model/access.js';
 import { misuse, SubagentError } from '../../model/error.js';
 import { ID_PATTERN } from '../../model/id.js';
-import { isText } from '../../model/text.js';
 import { bestEffort, removeFile } from '../../os/files.js';
-import { changeConfig, SCOPE, saveFile, scopeOf, textOf } from '../config-files.js';
+import { changeConfig, SCOPE, saveFile, scopeOf } from '../config-files.js';
 import { type Route, route } from '../route.js';
 import { objectWith } from '../schemas.js';
 import type { PersonaFile, Rendered } from '../shapes.js';
@@ -37,12 +37,28 @@ function holderOf({ sources }: Setup, name: string): Source | undefined {
   return sources.findLast((source) => fileIn(source, name));
 }
 
-/** Each key that the file has written out, with what is shown in its place. */
-function masksIn(path: string, base: string): [secret: string, shown: string][] {
-  const text = textOf(path);
-  const persona = bestEffort(() => parsePersona(path, Buffer.from(text), base));
+interface Masked {
+  text: string;
+  description?: string;
+  /** Puts the keys back into an edit of `text`. */
+  unmask(edited: string): string;
+}
+
+/** A persona's file, with a stand-in for each key that it has written out. */
+function masked(path: string, base: string): Masked {
+  const bytes = readConfigFile(path);
+  decode(bytes, path, 'invalid_config');
+  const [text, persona] = [bytes.toString(), bestEffort(() => parsePersona(path, bytes, base))];
   const secrets = persona ? secretsOf(persona.env ?? {}) : secretsInFaulty(text);
-  return secrets.map((secret, index) => [secret, `${MASKED.slice(1, -1)}-key-${index + 1}`]);
+  const standIn = (index: number): string => `${MASKED.slice(1, -1)}-key-${index + 1}`;
+  const mask = (shown: string): string =>
+    secrets.reduce((rest, secret, index) => rest.replaceAll(secret, standIn(index)), shown);
+  return {
+    text: mask(text),
+    description: persona?.description && mask(persona.description),
+    unmask: (edited) =>
+      secrets.reduceRight((rest, secret, index) => rest.replaceAll(standIn(index), () => secret), edited),
+  };
 }
 
 /** Where the file cannot be parsed: each word that follows a key's name, up to the next key. */
@@ -54,20 +70,15 @@ function secretsInFaulty(text: string): string[] {
   return [...new Set(secrets)];
 }
 
-function shownText(path: string, base: string): string {
-  return masksIn(path, base).reduce((rest, [secret, shown]) => rest.replaceAll(secret, shown), textOf(path));
-}
-
 function read(setup: Setup, name: string): PersonaFile {
   const source = holderOf(setup, name);
   const [path, shipped] = [source && fileIn(source, name), SHIPPED_PERSONAS.get(name)];
   if (source && path) {
     const scope = scopeOf(setup, source);
-    if (bestEffort(() => isText(readConfigFile(path))) === false)
-      return { name, scope, description: 'Its file is not UTF-8 text', text: '' };
-    const text = shownText(path, source.base);
-    const description = bestEffort(() => parsePersona(path, Buffer.from(text), source.base))?.description;
-    return { name, scope, description, text, version: versionOf(text) };
+    const file = bestEffort(() => masked(path, source.base));
+    return file
+      ? { name, scope, description: file.description, text: file.text, version: versionOf(file.text) }
+      : { name, scope, description: 'Its file cannot be read as UTF-8 text', text: '' };
   }
   if (!shipped) throw new SubagentError('task_not_found', `There is no persona ${name}`, 'See GET /api/personas');
   const { instructions, ...keys } = shipped;
@@ -113,12 +124,9 @@ export const PERSONA_ROUTES: Route[] = [
           const old = fileIn(source, name);
           const path = old ?? join(source.folder, 'agents', `${name}.md`);
           // What could not be shown must not be written over.
-          if (old) decode(readConfigFile(old), old, 'invalid_config');
-          checkVersion(`The persona ${name}`, old && shownText(old, source.base), query.version);
-          const text = masksIn(path, source.base).reduceRight(
-            (rest, [secret, shown]) => rest.replaceAll(shown, () => secret),
-            body.text,
-          );
+          const before = old === undefined ? undefined : masked(old, source.base);
+          checkVersion(`The persona ${name}`, before?.text, query.version);
+          const text = before?.unmask(body.text) ?? body.text;
           parsePersona(path, Buffer.from(text), source.base);
           saveFile(path, text);
         },
@@ -158,9 +166,7 @@ export const PERSONA_ROUTES: Route[] = [
       const profile = parsePersona('The persona', Buffer.from(text), root);
       const draft = { profile, name: 'draft', file: 'The persona', line: 1 };
       const { agent, instructions, options } = await choose(await loadSetup(root), asked, {}, draft);
-      const access = options.read_only
-        ? 'read'
-        : (options.access ?? (options.bypass || options.skip_permissions ? 'full' : 'edit'));
+      const access = accessAsked(options);
       return {
         agent: agent.name,
         access,
