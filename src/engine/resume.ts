@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { SubagentError } from '../model/error.js';
+import { readinessOf } from '../model/readiness.js';
 import type { Request } from '../model/request.js';
 import type { GroupSettings, Task } from '../model/task.js';
 import { isAnswered, isMessage, type Member } from '../model/team.js';
@@ -48,7 +49,11 @@ export async function resumeTasks({ group: key, tasks, givenEnv, maxParallel, se
       // Of several resumes at once, the later ones find that the task has moved on.
       if (chosen?.attempts !== task.attempts.length || !canApply(task, 'resume')) continue;
       const queued = requeue(task, chosen);
-      if (!(await blockerOf(queued)) && takeSlots(queued)) commit(queued, { type: 'admit' });
+      byKey.set(task.key, queued);
+      // So that the reply does not call it queued.
+      const readiness = queued.needs_approval && readinessOf(queued, (other) => byKey.get(other), Date.now());
+      if (typeof readiness === 'object') byKey.set(task.key, commit(queued, readiness));
+      else if (!(await blockerOf(queued)) && takeSlots(queued)) commit(queued, { type: 'admit' });
     }
     await handOver(tenure, 'supervisor', givenEnv);
   } catch (error) {
