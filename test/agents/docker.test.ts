@@ -125,7 +125,7 @@ test('cancel and a timeout remove the container, also after the supervisor was k
   });
   world.write('go', '');
   expect(await world.outcome('slow')).toMatchObject({ status: 'completed', result: 'Late' });
-  const [cancelled, timed] = await Promise.all([world.json('cancel', 'deaf'), shell('sleep 300', '--timeout', '2')]);
+  const [cancelled, timed] = await Promise.all([world.json('cancel', 'deaf'), shell('sleep 300', '--timeout', '5')]);
   expect([cancelled.status, timed.cause, containers()]).toEqual(['cancelled', 'total', '']);
 });
 

@@ -217,8 +217,9 @@ test('what cannot work is refused, and leaves no task', async () => {
   expectRefusal(await run({}, '--in-place'), 'unsupported', /--in-place/);
   expectRefusal(await run({}, '--cwd', world.folder('plain')), 'invalid_usage', /--queue needs git/);
   expectRefusal(await world.cli('worker', ...Q, '--agent', 'nobody'), 'agent_not_found', /nobody/);
-  redis.cli('client', 'pause', '4000');
+  redis.signal('SIGSTOP');
   expectRefusal(await world.cli('agents', ...Q), 'connection_or_auth_failure', /does not answer/);
+  redis.signal('SIGCONT');
   truncateSync(world.write('large', ''), 257 * 2 ** 20);
   expectRefusal(await run({}), 'limit_exceeded', /256 MB.*large/);
   await redis.stop();

@@ -63,7 +63,13 @@ test('more than 10,000 tasks are refused, in each form', async () => {
 
 test('--max-parallel caps the group, and its reply is bounded with failures first', async () => {
   const world = new StandInWorld();
-  world.script('work', [{ answer: 'x'.repeat(9000) }], [{ sleep: 150 }, { answer: 'y'.repeat(9000) }]);
+  const long = { answer: 'y'.repeat(9000) };
+  world.script(
+    'work',
+    [{ answer: 'x'.repeat(9000) }],
+    [{ until: 'third' }, long],
+    [{ mark: 'third' }, { sleep: 150 }, long],
+  );
   world.script('bad', [{ exit: 3 }]);
   const items = world.write('items', `${'work\n'.repeat(7)}bad\n`);
   const { code, json, stdout } = await world.cli('run', '--each-line', items, '--max-parallel', '2', '--', '{item}');
@@ -194,6 +200,8 @@ test('a single run gets the next free slot while a group of 1,000 is queued', as
   );
   await world.reached('up');
   expect((await world.json('run', '--bg', '--task-id', 'small', '--', 'small')).status).toBe('queued');
+  const supervisors = () => Object.values(world.stateFiles()).filter((text) => text.includes('"ready":true'));
+  await eventually(() => expect(supervisors()).toHaveLength(2));
   world.go('big');
   await eventually(() => expect(world.starts('big')).toHaveLength(2));
   expect((await world.outcome('small')).status).toBe('completed');

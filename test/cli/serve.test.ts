@@ -145,7 +145,7 @@ test('no worker gets the token, and no value of a credential is served', async (
 test('a port that is taken is refused if it was asked for, and else passed over', async () => {
   const world = new StandInWorld();
   const [first, second] = [await serving(world, []), await serving(world, [])];
-  expect(second.url).toMatch(/^http:\/\/127\.0\.0\.1:(?!4501)\d+$/);
+  expect(second.url).toMatch(/^http:\/\/127\.0\.0\.1:(?!4501$)\d+$/);
   expect(first.dashboard).toBe(`${first.url}/#token=${first.token}`);
   const taken = createServer().listen(0, '127.0.0.1');
   onTestFinished(() => taken.close());

@@ -52,7 +52,7 @@ test('a failed item follows its task when that is resumed', async () => {
 test('an outcome outlives cleanup, and a file that is put back, renamed, removed or read-only', async () => {
   const names = ['back', 'gone', 'locked', 'renamed'];
   const world = new BoardWorld({ access: 'read' }, Object.fromEntries(names.map((name) => [`${name}.md`, name])));
-  for (const name of names) world.script(name, [{ sleep: 1500 }, { answer: `Did ${name}` }]);
+  for (const name of names) world.script(name, [{ until: 'all-go' }, { answer: `Did ${name}` }]);
   const server = await serving(world);
   await eventually(() => expect(names.flatMap((name) => world.starts(name))).toHaveLength(4));
   await server.stop();
@@ -60,6 +60,7 @@ test('an outcome outlives cleanup, and a file that is put back, renamed, removed
   move(world, 'in-progress/renamed.md', 'in-progress/other.md');
   rmSync(join(world.cwd, 'tasks/in-progress/gone.md'));
   chmodSync(join(world.cwd, 'tasks/in-progress/locked.md'), 0o444);
+  world.go('all');
   await world.json('wait');
   expect(await world.json('cleanup')).toMatchObject({ cleaned: 0, action: expect.stringContaining('serve --once') });
   expect((await world.once()).json.counts).toEqual({ completed: 4 });

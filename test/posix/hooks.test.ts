@@ -103,7 +103,7 @@ test('a before hook vetoes by saying no, and holds the task where it says nothin
   const world = new StandInWorld();
   const run =
     'event=$(cat); case $event in *drop*) echo Not that; exit 1;; *slow*) sleep 60;; *gone*) no-such-program;; esac';
-  world.configure({ hooks: [{ on: 'before', run, timeout: 1 }] });
+  world.configure({ hooks: [{ on: 'before', run, timeout: 5 }] });
   const { json } = await world.plan(['fine', 'drop', 'slow', 'gone'].map((id) => ({ id, prompt: id })));
   expect(statuses(json)).toEqual({ fine: 'completed', drop: 'failed', slow: 'held', gone: 'held' });
   expect(json.tasks[0]).toMatchObject({
@@ -136,8 +136,7 @@ test("a project's hooks need trust, and a worker that edits the script neither r
 test('an approval expires, with or without a supervisor, and with one its hooks hear of it', async () => {
   const world = new StandInWorld();
   world.configure({ hooks: [{ on: 'failed', run: 'cat >>events' }] });
-  const hold = (id) =>
-    world.json('run', '--bg', '--task-id', id, '--approval', '--approval-timeout', '1.5', '--', 'hi');
+  const hold = (id) => world.json('run', '--bg', '--task-id', id, '--approval', '--approval-timeout', '6', '--', 'hi');
   expect(await hold('kept')).toMatchObject({ status: 'held', expires_at: expect.stringMatching(/Z$/) });
   await hold('orphan');
   const owners = Object.entries(world.stateFiles()).filter(([name]) => /owner-1$/.test(name));

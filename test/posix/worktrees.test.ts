@@ -2,7 +2,7 @@ import { execSync } from 'node:child_process';
 import { existsSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { expectRefusal, StandInWorld, writes } from '../support/world.js';
+import { eventually, expectRefusal, StandInWorld, writes } from '../support/world.js';
 
 test('a worktree starts from what the caller saw, and leaves the checkout alone', async () => {
   const world = new StandInWorld().repository({ kept: 'k', edited: 'old', gone: 'g', '.gitignore': '*.log\n' });
@@ -182,6 +182,7 @@ test('a large group keeps commits, not folders', async () => {
 test('writers in place get `overlaps`, whose commands restore each version, and each its own diff', async () => {
   const world = new StandInWorld().repository({ shared: 'old\n', own: 'old\n' });
   await world.begin('a', writes({ shared: 'from a\n', own: 'new\n' }).slice(0, -1));
+  await eventually(() => expect(Object.values(world.stateFiles())).toContain('from a\n'));
   await world.run('b', writes({ shared: 'from b\n', other: 'b\n' }));
   world.go('a');
   const { overlaps } = await world.outcome('a');
@@ -203,6 +204,7 @@ test('writers in place get `overlaps`, whose commands restore each version, and 
 test('outside git too, no version of a file that two tasks wrote is lost', async () => {
   const world = new StandInWorld();
   await world.begin('a', writes({ shared: 'from a' }).slice(0, -1));
+  await eventually(() => expect(Object.values(world.stateFiles())).toContain('from a'));
   await world.run('b', writes({ shared: 'from b', other: 'b' }));
   world.go('a');
   const { overlaps, changed_files } = await world.outcome('a');

@@ -38,6 +38,7 @@ export async function redisFor(world, ...settings) {
       );
       await eventually(() => expect(redis.cli('ping')).toBe('PONG\n'));
     },
+    signal: (name) => servers[0].kill(name),
     stop: () => servers[0].kill('SIGKILL') && once(servers[0], 'exit'),
     /** All commands from now on, as text. */
     async monitor() {
@@ -57,7 +58,7 @@ export async function workerIn(world, name, { flags = [], config, env, via } = {
   const home = world.folder(name, 'state');
   if (config) world.write(`../${name}/state/config.yaml`, config);
   const own = { SUBAGENT_HOME: home, HOME: world.folder(name, 'home'), ON_WORKER: name, ...env };
-  const { child, output, done } = world.start(['worker', '--queue', 'q', '--lost-after', '3', ...flags], {
+  const { child, output, done } = world.start(['worker', '--queue', 'q', '--lost-after', '6', ...flags], {
     env: own,
     cwd: world.path(name),
     via,

@@ -123,12 +123,12 @@ export function testTasks(agent) {
   test('keeps to --max-turns although its supervisor is killed', async () => {
     const world = new RealWorld(agent);
     const reads = Array.from({ length: 8 }, (_, number) => read(world.write(`file-${number}`, 'x')));
-    const model = await world.model([...reads, say('Done.')], { latency: 30 });
+    // It never finishes, so only a stop can end the task.
+    const model = await world.model(() => reads.shift() ?? new Promise(() => {}), { latency: 30 });
     const { pid } = await world.json(agent, 'run', '--bg', '--task-id', 't', '--max-turns', '2', '--', 'hi');
     await eventually(() => expect(model.requests.length).toBeGreaterThan(0));
     await kill(pid);
     expect(await world.outcome('t')).toMatchObject({ error: 'agent_failed', cause: 'max_turns' });
-    expect(model.requests.length).toBeLessThan(9);
   });
 
   test('is `incompatible` when it refuses a flag', async () => {

@@ -69,10 +69,12 @@ async function main() {
     env: process.env,
   });
   record('timeline', 1);
-  const starts = fs
-    .readFileSync(path.join(folder, `${name}.starts`), 'utf8')
-    .trim()
-    .split('\n').length;
+  const starts =
+    fs
+      .readFileSync(path.join(folder, `${name}.starts`), 'utf8')
+      .trim()
+      .split('\n')
+      .findLastIndex((line) => line.startsWith(`{"pid":${process.pid},`)) + 1;
   const file = path.join(folder, `${name}.script`);
   const script = fs.existsSync(file) ? JSON.parse(fs.readFileSync(file, 'utf8')) : [[{ answer: 'Hello' }]];
   const steps = script[Math.min(starts, script.length) - 1];

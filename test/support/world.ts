@@ -66,7 +66,7 @@ export class World {
     );
     onTestFinished(async () => {
       await this.cli('cancel', '--all');
-      fs.rmSync(this.root, { recursive: true, force: true, maxRetries: 20 });
+      await eventually(() => fs.rmSync(this.root, { recursive: true, force: true }));
     });
   }
 
