@@ -7,6 +7,8 @@ import type { Selection } from './select.js';
 export interface Attendance extends Omit<Patience, 'timeoutMs'> {
   /** Cancels the work when it fires. */
   cancelSignal?: AbortSignal;
+  /** The caller is an HTTP client, so this process's folder says nothing of where it is. */
+  isElsewhere?: boolean;
   /** Called once the input is read and checked, just before anything is stored or waited for. */
   onWait?(wait: { ownsWork: boolean }): void;
 }

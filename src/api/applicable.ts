@@ -1,5 +1,8 @@
+import { checkNotStranded } from '../engine/stranded.js';
+import { obstacleAmong } from '../engine/vouching.js';
 import { SubagentError } from '../model/error.js';
 import type { Task } from '../model/task.js';
+import type { Worktree } from '../model/worktree.js';
 import { readThread } from '../store/threads.js';
 import { withInputs } from '../store/workspaces.js';
 import { type Entry, loadEntries, requireTask } from './entry.js';
@@ -31,30 +34,19 @@ export async function gather({ project, keys }: Selection, isForced: boolean): P
       'These tasks started from several checkouts',
       'Apply those of one checkout at a time',
     );
+  await checkNotStranded(worktrees[0] as Worktree);
   const own = worktrees.map(({ key }) => key);
   const latest: Task[] = [];
   const wanting = named.filter(({ seen, reply }) => !seen?.task.worktree && reply.status !== 'completed');
   for (const key of new Set([...withInputs(own).map((workspace) => workspace.key), ...own])) {
     const thread = (await loadEntries(project, readThread(key))).filter(({ seen }) => seen?.task.worktree?.key === key);
-    const last = thread.at(-1);
-    if (last?.seen) latest.push(last.seen.task);
-    const obstacle =
-      thread.find(({ reply }) => !isFinishedStatus(reply.status)) ?? (isVouchedFor(thread) ? undefined : last);
-    if (obstacle) wanting.push(obstacle);
+    const tasks = thread.map(requireTask);
+    latest.push(...tasks.slice(-1));
+    const obstacle = obstacleAmong(tasks);
+    if (obstacle) wanting.push(thread[tasks.indexOf(obstacle)] as Entry);
   }
   const blocking = wanting.filter(({ reply }) => !isForced || !isFinishedStatus(reply.status));
   return blocking.length > 0 ? notReady(blocking) : latest;
-}
-
-/** Whether the worktree is as a completed task left it, and no gate has turned that down since. */
-function isVouchedFor(thread: Entry[]): boolean {
-  const endOf = ({ seen }: Entry): string | undefined =>
-    seen?.task.attempts.findLast(({ commits }) => commits)?.commits?.to;
-  const end = thread.map(endOf).findLast(Boolean);
-  const judged = thread.findLast(
-    ({ reply }) => reply.status === 'completed' || reply.cause === 'verify' || reply.cause === 'review',
-  );
-  return judged?.reply.status === 'completed' && endOf(judged) === end;
 }
 
 function notReady(entries: Entry[]): Response<ApplyReply> {

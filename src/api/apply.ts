@@ -1,8 +1,8 @@
+import { noteApplied } from '../engine/apply/group.js';
 import { land, undoInterrupted } from '../engine/apply/land.js';
 import { envKeyOf, type GivenEnv } from '../engine/given-env.js';
 import { refreshed } from '../engine/leftovers.js';
 import { ownAccess } from '../engine/nesting.js';
-import { stillMarked } from '../engine/rebase.js';
 import { checkSandbox } from '../engine/sandbox.js';
 import { SubagentError } from '../model/error.js';
 import type { ApplyOptions } from '../model/options.js';
@@ -12,8 +12,6 @@ import type { Task } from '../model/task.js';
 import { shellQuote } from '../model/text.js';
 import { inWorktree, type Worktree } from '../model/worktree.js';
 import { bestEffort } from '../os/files.js';
-import { readGroup } from '../store/groups.js';
-import { saveLanding } from '../store/landings.js';
 import { stateHome } from '../store/paths.js';
 import { findRepository } from '../workspace/repository.js';
 import type { Attendance } from './accepted.js';
@@ -30,23 +28,21 @@ export async function apply(
   attendance: Attendance = {},
 ): Promise<Response<ApplyReply | UndoReply>> {
   await checkSandbox();
-  if (options.undo) return undoApply(ids);
+  if (options.undo) return undoApply(ids, attendance);
   const selection = selectIds(requireIds(ids, 'apply'));
   const gathered = await gather(selection, options.force === true);
   if ('reply' in gathered) return gathered;
   const [first] = gathered as [Task & { worktree: Worktree }];
-  const root = targetRoot(first);
+  const root = targetRoot(first, attendance);
+  const typedIn = attendance.isElsewhere ? undefined : process.cwd();
   const tasks =
-    options.verify === undefined ? gathered : gathered.map((task) => withVerify(task, options.verify as string, root));
+    options.verify === undefined
+      ? gathered
+      : gathered.map((task) => withVerify(task, options.verify as string, root, typedIn));
   const checked = tasks.filter(({ request }) => request.options.verify);
   checkAccess(checked.length > 0);
-  const marked = await findMarked(gathered);
-  if (marked)
-    throw new SubagentError(
-      'invalid_usage',
-      `Conflict markers are left in ${marked.files}`,
-      `subagent-cli send ${marked.key} -- "Resolve the conflicts"`,
-    );
+  // This takes in what has been edited there by hand.
+  for (const { worktree } of gathered) await refreshed((worktree as Worktree).key);
   const givenEnv: GivenEnv = {};
   for (const task of checked) {
     const { names, values } = readVariables(options.env, task.request.env);
@@ -63,13 +59,11 @@ export async function apply(
     branch,
     isDry,
     isAgain,
+    isForced: options.force,
     givenEnv,
     signal,
   });
-  // A group whose own --apply did not land no longer says so.
-  const isWhole =
-    first.applies && bestEffort(() => readGroup(first.group))?.tasks.every((key) => selection.keys.includes(key));
-  if (landing.applied && isWhole && !landing.already_applied) bestEffort(() => saveLanding(first.group, landing));
+  if (landing.applied) bestEffort(() => noteApplied(gathered, landing));
   const flags = (['verify', 'branch'] as const).map((key) =>
     options[key] === undefined ? '' : ` --${key} ${shellQuote(options[key])}`,
   );
@@ -80,11 +74,11 @@ export async function apply(
   };
 }
 
-async function undoApply(ids: string[]): Promise<Response<UndoReply>> {
+async function undoApply(ids: string[], attendance: Attendance): Promise<Response<UndoReply>> {
   checkAccess(false);
   const gathered = ids.length > 0 ? await gather(selectIds(ids), true) : [];
   const first = Array.isArray(gathered) ? gathered[0] : undefined;
-  const repository = findRepository(first ? targetRoot(first) : currentRoot());
+  const repository = findRepository(first ? targetRoot(first, attendance) : currentRoot());
   const kept = repository && (await undoInterrupted(repository.commonDir, repository.root));
   if (kept) return { reply: { undone: true, kept: kept.length > 0 ? kept : undefined }, exitCode: EXIT.done };
   throw new SubagentError(
@@ -95,17 +89,17 @@ async function undoApply(ids: string[]): Promise<Response<UndoReply>> {
 }
 
 /** The checkout that the task started from, unless the user has since moved to another of the repository's. */
-function targetRoot({ request, worktree }: Task): string {
+function targetRoot({ request, worktree }: Task, { isElsewhere }: Attendance): string {
   const { root, common_dir } = worktree as Worktree;
-  const here = findRepository(currentRoot());
+  const here = isElsewhere ? undefined : findRepository(currentRoot());
   const hasMoved = here?.commonDir === common_dir && here.root !== request.root && !isWithin(stateHome(), here.root);
   return hasMoved ? here.root : root;
 }
 
 /** A typed command runs in the folder where it was typed, if that is in the checkout. */
-function withVerify(task: Task, verify: string, root: string): Task {
+function withVerify(task: Task, verify: string, root: string, typedIn: string | undefined): Task {
   const { request, worktree } = task as Task & { worktree: Worktree };
-  const cwd = isWithin(root, process.cwd()) ? inWorktree({ root, path: worktree.root }, process.cwd()) : request.cwd;
+  const cwd = typedIn && isWithin(root, typedIn) ? inWorktree({ root, path: worktree.root }, typedIn) : request.cwd;
   return { ...task, request: { ...request, cwd, options: { ...request.options, verify } } };
 }
 
@@ -116,14 +110,4 @@ function checkAccess(runsCommands: boolean): void {
     `This is a worker with ${ownAccess()} access, and this apply needs more`,
     'Leave it to the user',
   );
-}
-
-/** This also takes in what has been edited by hand in each worktree. */
-async function findMarked(tasks: Task[]): Promise<{ key: string; files: string } | undefined> {
-  for (const { worktree } of tasks) {
-    const workspace = await refreshed((worktree as Worktree).key);
-    const files = workspace && stillMarked(workspace)?.join(', ');
-    if (files) return { key: workspace.key, files };
-  }
-  return undefined;
 }

@@ -1,4 +1,5 @@
 import { patchOf } from '../engine/patch.js';
+import { checkNotStranded } from '../engine/stranded.js';
 import { messageOf } from '../model/error.js';
 import { Masker, secretForms } from '../model/secrets.js';
 import type { Task } from '../model/task.js';
@@ -16,6 +17,7 @@ export async function withDiff({ reply, ...filled }: Filled, task: Task): Promis
   try {
     if (task.attempts.length > (readTask(task.key)?.attempts.length ?? 0))
       return warned('Its supervisor ended before the diff was recorded. A `wait` from outside any sandbox records it');
+    if (task.worktree) await checkNotStranded(task.worktree);
     const patch = await patchOf(task, { binary: true });
     if (!patch)
       return warned(

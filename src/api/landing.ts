@@ -43,7 +43,9 @@ export function landingReply(landing: Landing, project: string, again: string): 
       error: ERROR_OF_CAUSE[failure.cause],
       cause: failure.cause,
       detail: failure.detail,
-      action: failure.action ?? (mend ? `${mend} && ${again}` : `Mend the cause, then: ${again}`),
+      action:
+        failure.action?.replace('{again}', () => again) ??
+        (mend ? `${mend} && ${again}` : `Mend the cause, then: ${again}`),
     }),
     conflicts: conflicts?.slice(0, MAX_CONFLICTS).map(({ key, files, against }) => ({
       task_id: nameOf(key),

@@ -43,6 +43,7 @@ export async function send(
   if (options.task_id !== undefined) checkId(options.task_id);
   const prompt = await readPromptFrom(message, options.prompt_file);
   const parent = addressee?.goal ?? requireTask((await loadEntries(project, keys))[0]);
+  if (parent.worktree) await (await import('../engine/stranded.js')).checkNotStranded(parent.worktree);
   if (options.rebase && !(parent.worktree && readWorkspace(parent.worktree.key)?.new_base))
     throw new SubagentError(
       'invalid_usage',
@@ -76,7 +77,9 @@ export async function send(
     worktree: parent.worktree,
     rebases: options.rebase || undefined,
   };
-  const job = { project, name: options.task_id, drafts: [draft], givenEnv: envOf([prepared, reviewer]) };
+  // A name must be where the caller will look it up.
+  const home = attendance.isElsewhere && !options.task_id ? parent.project : project;
+  const job = { project: home, name: options.task_id, drafts: [draft], givenEnv: envOf([prepared, reviewer]) };
   return start(job, setup, options, attendance);
 }
 

@@ -3,6 +3,7 @@ import type { Task } from '../model/task.js';
 import type { Worktree } from '../model/worktree.js';
 import { branchOf } from '../model/worktree.js';
 import { readTask } from '../store/tasks.js';
+import { readThread } from '../store/threads.js';
 import { readWorkspace, saveWorkspace, type Workspace, withInputs } from '../store/workspaces.js';
 import { takeBase } from '../workspace/base.js';
 import { combine, offerNewBases } from '../workspace/combine.js';
@@ -10,6 +11,7 @@ import { Objects } from '../workspace/objects.js';
 import { repositoryAt } from '../workspace/repository.js';
 import { setRefs } from '../workspace/worktree.js';
 import { describeConflicts, mendCommands } from './mend.js';
+import { asCompleted } from './vouching.js';
 
 /** A task's workspace, which starts from what the caller saw and the merged changes of the tasks before it. */
 export async function newWorkspace(
@@ -20,11 +22,15 @@ export async function newWorkspace(
   const worktrees = (task.after ?? []).flatMap((input) => readTask(input)?.worktree ?? []);
   const inputs = worktrees.filter((input) => input.common_dir === common_dir).map((input) => input.key);
   const objects = await Objects.of(common_dir);
-  // The first input's work holds the base and all that it came after, so a long chain is not merged anew at each link.
-  const first = base && inputs[0] ? readWorkspace(inputs[0]) : undefined;
+  const first = base ? await firstAmong(inputs) : undefined;
   let start = first?.work ?? base ?? (await takeBase(objects, requireCheckout(root)));
-  const included = new Set(first && inputs.length > 1 ? withInputs([first.key]).map((input) => input.key) : []);
-  const rest = withInputs(first ? inputs.slice(1) : inputs).filter((input) => !included.has(input.key));
+  const others = inputs.filter((input) => input !== first?.key);
+  const included = new Set(first && others.length > 0 ? withInputs([first.key]).map((input) => input.key) : []);
+  const rest = await Promise.all(
+    withInputs(others)
+      .filter((input) => !included.has(input.key))
+      .map(asCompleted),
+  );
   const { tree, merged, conflicts } = await combine(
     objects,
     start,
@@ -46,6 +52,16 @@ export async function newWorkspace(
   }
   if (start !== base) await setRefs(common_dir, [[key, start]]);
   return saveWorkspace({ key, common_dir, branch: is_remote && branchOf(key), start, work: start, inputs });
+}
+
+/**
+ * An input's work holds the base and all that it came after, so a long chain is not merged anew at each link. It lacks
+ * their later follow-ups, though, and then the merging begins with a task that comes after none.
+ */
+async function firstAmong(inputs: string[]): Promise<Workspace | undefined> {
+  const all = inputs.length > 1 ? withInputs(inputs) : [];
+  const first = all.some(({ key }) => readThread(key).length > 1) ? all[0] : inputs[0] && readWorkspace(inputs[0]);
+  return first ? asCompleted(first) : undefined;
 }
 
 export function requireCheckout(root: string): { root: string; gitDir: string } {

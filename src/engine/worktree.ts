@@ -1,6 +1,6 @@
 import { mkdirSync } from 'node:fs';
 import { adapterOf } from '../adapters/registry.js';
-import { messageOf } from '../model/error.js';
+import { messageOf, SubagentError } from '../model/error.js';
 import { StepFailure } from '../model/failure.js';
 import { commandOf } from '../model/step.js';
 import type { Task } from '../model/task.js';
@@ -13,6 +13,7 @@ import { provide } from '../workspace/provide.js';
 import { checkOut, isThere, removeWorktree } from '../workspace/worktree.js';
 import { newWorkspace } from './inputs.js';
 import { rebase } from './rebase.js';
+import { checkNotStranded } from './stranded.js';
 
 /** Makes the folder hold the task's work, whatever became of it meanwhile. Returns whether its setup is due. */
 export async function prepareWorktree(task: Task, worktree: Worktree): Promise<boolean> {
@@ -28,6 +29,7 @@ export async function prepareWorkspace(
 ): Promise<Workspace> {
   try {
     return await withClaim('workspace', worktree.key, async () => {
+      await checkNotStranded(worktree);
       let workspace = readWorkspace(worktree.key) ?? (await newWorkspace(task, worktree));
       // Somebody may have edited there while no task was running.
       if (task.attempts.length === task.resumed_after) workspace = await capture(workspace, 'author');
@@ -40,6 +42,8 @@ export async function prepareWorkspace(
     });
   } catch (error) {
     if (error instanceof StepFailure) throw error;
+    if (error instanceof SubagentError)
+      throw new StepFailure({ cause: 'setup', detail: error.detail, action: error.action });
     throw new StepFailure({
       cause: 'setup',
       detail: `Its worktree could not be made: ${oneLine(messageOf(error), 600)}`,

@@ -134,7 +134,13 @@ test('a file that git does not see is not overwritten', async () => {
   await world.run('t', writes({ '.gitignore': '', local: 'theirs', hidden: 'theirs' }), '--worktree');
   world.git('update-index', '--assume-unchanged', 'hidden');
   for (const name of ['local', 'hidden']) world.write(name, 'mine');
-  expect((await world.json('apply', 't')).conflicts).toEqual([{ task_id: 't', files: ['hidden', 'local'] }]);
+  const { conflicts, action } = await world.json('apply', 't');
+  expect([conflicts, action]).toEqual([
+    [{ task_id: 't', files: ['hidden', 'local'] }],
+    expect.stringMatching(/your local.*aside/),
+  ]);
+  // The ignored one may hold keys, so no author gets it to merge.
+  expectRefusal(await world.cli('send', 't', '--rebase', '--', 'merge'), 'invalid_usage', /new base/);
 });
 
 test('work that the user has thrown away whole lands again', async () => {

@@ -1,9 +1,12 @@
-import { fingerprint } from '../../model/text.js';
+import { posix } from 'node:path';
+import { SubagentError } from '../../model/error.js';
+import { fingerprint, shellQuote } from '../../model/text.js';
 import { clearUnderway, readUnderway, saveUnderway, type Underway } from '../../store/landings.js';
+import type { Workspace } from '../../store/workspaces.js';
 import { commitOnHead, currentTree } from '../../workspace/base.js';
 import { decode, encode } from '../../workspace/git.js';
 import { foldersAbove, isMountPoint, statOf } from '../../workspace/listing.js';
-import type { Checkout, Objects } from '../../workspace/objects.js';
+import type { Checkout, Difference, Objects } from '../../workspace/objects.js';
 import { setRefs } from '../../workspace/worktree.js';
 import { writeFiles } from '../../workspace/write-files.js';
 import { markLanded } from './parts.js';
@@ -12,22 +15,40 @@ import type { Target } from './target.js';
 /** The files of a checkout. Its index, stash and HEAD are not touched. */
 export function checkoutTarget(objects: Objects, checkout: Checkout): Target {
   const { root } = checkout;
+  /** The user's own files that git ignores, and a change meets. */
+  let unseen: string[] = [];
   return {
     name: root,
     async read(workspaces) {
       const touched = new Set<string>();
-      const tree = await currentTree(objects, checkout);
+      const known = await currentTree(objects, checkout);
       for (const { start, work } of workspaces)
         for (const path of await objects.changedPaths(start, work)) touched.add(path);
       const inTheWay = [...touched]
         .flatMap(foldersAbove)
         .filter((folder) => statOf(root, folder)?.isDirectory() === false);
       // Git does not see a file that is ignored or marked as unchanged, and we would overwrite it.
-      return objects.withFiles(tree, checkout, [...new Set([...touched, ...inTheWay])]);
+      const tree = await objects.withFiles(known, checkout, [...new Set([...touched, ...inTheWay])]);
+      const differences = await objects.differences(known, tree);
+      checkPresent(
+        differences.filter(({ path }) => !statOf(root, path)),
+        checkout,
+      );
+      unseen = await unknownTo(
+        workspaces,
+        objects,
+        tree,
+        differences.filter(({ from }) => !from),
+      );
+      return tree;
     },
     async obstacleIn(conflicts) {
       const file = conflicts.flatMap(({ files }) => files).find((path) => isMountPoint(root, encode(path)));
-      return file && `A sandbox guards ${file} while a command runs in it. Apply again from outside, when none does`;
+      if (file) return `A sandbox guards ${file} while a command runs in it. Apply again from outside, when none does`;
+      // It may hold keys, and an author's new base would have it.
+      return (
+        unseen[0] && `Git ignores your ${decode(unseen[0])}, which the change also has. Move yours aside, then: {again}`
+      );
     },
     commitOf: (tree) => commitOnHead(objects, checkout, tree),
     async write(before, { tree: after }, works) {
@@ -44,6 +65,35 @@ export function checkoutTarget(objects: Objects, checkout: Checkout): Target {
       return edited.length === 0 ? {} : undefined;
     },
   };
+}
+
+/** Git keeps a file outside a sparse checkout although it is not on disk, and we would take it for deleted. */
+function checkPresent([absent]: Difference[], { root }: Checkout): void {
+  if (!absent) return;
+  const path = decode(absent.path);
+  throw new SubagentError(
+    'unsupported',
+    `The change has ${path}, which the sparse checkout ${root} leaves out`,
+    `Apply it with --branch, or again after: git sparse-checkout add -- ${shellQuote(posix.dirname(path))}`,
+  );
+}
+
+/** Those of the files of `tree` that no workspace has with the same content. */
+async function unknownTo(
+  workspaces: Workspace[],
+  objects: Objects,
+  tree: string,
+  files: Difference[],
+): Promise<string[]> {
+  let paths = files.map(({ path }) => path);
+  for (const commit of workspaces.flatMap(({ work, landed = {} }) => [
+    work,
+    ...Object.values(landed).map((one) => one.work),
+  ])) {
+    const differing = new Set(paths.length > 0 ? await objects.changedPaths(commit, tree) : []);
+    paths = paths.filter((path) => differing.has(path));
+  }
+  return paths;
 }
 
 /** An apply that was interrupted while some of its files were written and some not. */

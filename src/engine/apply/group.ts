@@ -41,6 +41,19 @@ export async function applyGroup(group: string, all: Task[], givenEnv: GivenEnv,
   );
 }
 
+/** A group whose own `--apply` did not land no longer says so, once an `apply` has landed all its worktrees. */
+export function noteApplied(tasks: Task[], landing: Landing): void {
+  const landed = new Set(tasks.flatMap(({ worktree }) => worktree?.key ?? []));
+  const hasLanded = (key: string): boolean => {
+    const worktree = readTask(key)?.worktree;
+    return !worktree || landed.has(worktree.key);
+  };
+  // A follow-up is a group of its own, so the worktree tells whose work this is.
+  const owners = [...landed].flatMap((key) => readTask(key) ?? []).filter(({ applies }) => applies);
+  for (const group of new Set(owners.map(({ group }) => group)))
+    if (!readLanding(group)?.applied && readGroup(group)?.tasks.every(hasLanded)) saveLanding(group, landing);
+}
+
 /** What came of it; `underway` while its supervisor is at it, and `undefined` if it has not been tried. */
 export function landingOf(group: string): Landing | 'underway' | undefined {
   // The owner first: it writes the outcome before it ends.

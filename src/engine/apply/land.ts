@@ -1,6 +1,7 @@
 import { messageOf, SubagentError } from '../../model/error.js';
+import type { Failure } from '../../model/failure.js';
 import type { Landing } from '../../model/landing.js';
-import type { Task } from '../../model/task.js';
+import { isFinished, type Task } from '../../model/task.js';
 import { oneLine } from '../../model/text.js';
 import { withClaim } from '../../store/locks.js';
 import { taskExists } from '../../store/tasks.js';
@@ -11,6 +12,8 @@ import { type Checkout, Objects } from '../../workspace/objects.js';
 import type { GivenEnv } from '../given-env.js';
 import { requireCheckout } from '../inputs.js';
 import { describeConflicts } from '../mend.js';
+import { stillMarked } from '../rebase.js';
+import { finishing, followedUp, obstacleAmong } from '../vouching.js';
 import { branchTarget } from './branch.js';
 import { checkWhole, clearScratch } from './check.js';
 import { checkoutTarget, findInterrupted, undo } from './checkout.js';
@@ -30,6 +33,8 @@ export interface Order {
   isDry?: boolean;
   /** Also what has landed before. */
   isAgain?: boolean;
+  /** Also the work of follow-ups that have failed. */
+  isForced?: boolean;
   givenEnv: GivenEnv;
   signal?: AbortSignal;
 }
@@ -85,6 +90,8 @@ async function tryOnce(
   workspaces: Workspace[],
   order: Order,
 ): Promise<Landing | undefined> {
+  const failure = await unfitAmong(workspaces, order);
+  if (failure) return { applied: false, failure };
   const before = await target.read(workspaces);
   const landedOf = ({ landed }: Workspace): Landed | undefined =>
     target.isNew || order.isAgain ? undefined : landed?.[target.name];
@@ -101,8 +108,8 @@ async function tryOnce(
     });
     if ('cause' in trial) {
       const { output, ...failure } = trial;
-      const menders =
-        failure.cause === 'verify' ? await offerMerged(objects, target, before, combined, output) : undefined;
+      const mayMend = failure.cause === 'verify' && !(await target.obstacleIn?.([]));
+      const menders = mayMend ? await offerMerged(objects, target, before, combined, output) : undefined;
       return { applied: false, menders, failure: { ...failure, detail: `On the merged changes, ${failure.detail}` } };
     }
     // What lands is what passed, so a formatter's rewrite counts.
@@ -123,6 +130,23 @@ async function tryOnce(
   if (order.isDry) return { applied: false, ...facts };
   const written = await target.write(before, combined, worksOf(parts, target.name, before, combined.tree));
   return written && { applied: true, ...facts, ...written };
+}
+
+/** A follow-up may have come since the group's last task, or since the caller looked. */
+async function unfitAmong(workspaces: Workspace[], { isForced }: Order): Promise<Failure | undefined> {
+  for (const workspace of workspaces) {
+    const marked = stillMarked(workspace)?.join(', ');
+    const obstacle = obstacleAmong(await followedUp(workspace.key));
+    if (obstacle && !(isForced && isFinished(obstacle.state))) {
+      const detail = `The follow-up ${obstacle.name ?? obstacle.key} has not completed, and shares a worktree that would land`;
+      return { cause: 'conflict', detail, action: `${finishing(obstacle)} && {again}` };
+    }
+    if (marked) {
+      const action = `subagent-cli send ${workspace.key} -- "Resolve the conflicts" && {again}`;
+      return { cause: 'conflict', detail: `Conflict markers are left in ${marked}`, action };
+    }
+  }
+  return undefined;
 }
 
 async function conflicted(objects: Objects, target: Target, { tree, conflicts }: Combined): Promise<Landing> {

@@ -71,7 +71,7 @@ export const ACTION_ROUTES: Route[] = [
     body: bodyOf(SEND_OPTIONS, { prompt: PROMPT, message: PROMPT }),
     reply: TASK_OR_GROUP,
     answer: ({ id, body: { prompt, message, ...options }, signal }) =>
-      replyOf(send(id, prompt ?? message, { bg: true, ...checked(options) }, { signal })),
+      replyOf(send(id, prompt ?? message, { bg: true, ...checked(options) }, { signal, isElsewhere: true })),
   }),
   route({
     method: 'post',
@@ -104,6 +104,6 @@ export const ACTION_ROUTES: Route[] = [
     summary: 'As `apply`. A conflict is an answer, with `applied` false',
     body: bodyOf(without(APPLY_OPTIONS, NOT_HERE), {}),
     reply: APPLIED,
-    answer: ({ id, body }) => replyOf(apply([id], checked(body))),
+    answer: ({ id, body }) => replyOf(apply([id], checked(body), { isElsewhere: true })),
   }),
 ];

@@ -1,0 +1,115 @@
+// What lands, and what later tasks see, where follow-ups have shared a worktree.
+import { readdirSync, renameSync } from 'node:fs';
+import { basename } from 'node:path';
+import { expect, test } from 'vitest';
+import { serving } from '../support/server.js';
+import { expectRefusal, StandInWorld, writes } from '../support/world.js';
+
+const shell = (command) => [{ shell: command }, { answer: 'ok' }];
+const HALF_DONE = [{ shell: 'printf half >a' }, { say: 'So far' }, { exit: 1 }];
+const later = (id, after) => ({ id, prompt: id, after, approval: true });
+
+test("a failed follow-up's edits reach no dependent, and keep the group from landing until it completes", async () => {
+  const world = new StandInWorld().repository();
+  world.script('a', writes({ a: 'good' }), HALF_DONE, writes({ a: 'whole' }));
+  world.script('b', shell('cp a seen'));
+  await world.plan([{ id: 'a', prompt: 'a' }, later('b', 'a')], '--apply', '--task-id', 'g');
+  await world.cli('send', 'a', '--task-id', 'more', '--', 'more');
+  const { code, json } = await world.cli('approve', 'g', '--wait');
+  expect([code, json.applied, json.detail, world.read('a')]).toEqual([
+    1,
+    false,
+    expect.stringMatching(/more/),
+    undefined,
+  ]);
+  await world.follow(json.action);
+  expect([world.read('a'), world.read('seen')]).toEqual(['whole', 'good']);
+  expect((await world.json('status', 'g')).applied).toBe(true);
+});
+
+test('a follow-up that only reads neither keeps work from landing nor vouches for it', async () => {
+  const world = new StandInWorld().repository();
+  world.script('t', writes({ a: 'good' }), writes({}), HALF_DONE, writes({}));
+  const ask = () => world.json('run', '--resume', 't', '--access', 'read', '--', 'why');
+  await world.cli('run', '--worktree', '--task-id', 't', '--', 't');
+  expect([(await ask()).status, (await world.json('apply', 't')).applied]).toEqual(['completed', true]);
+  await world.cli('send', 't', '--task-id', 'more', '--', 'more');
+  await ask();
+  expect([(await world.json('apply', 't')).detail, world.read('a')]).toEqual([
+    expect.stringMatching(/more is failed/),
+    'good',
+  ]);
+});
+
+test("a task sees its inputs' follow-ups, in whatever order it names them", async () => {
+  const world = new StandInWorld().repository();
+  world.script('a', writes({ a: 'first' }), writes({ a: 'second' }));
+  const plan = [
+    { id: 'a', prompt: 'a' },
+    { id: 'b', prompt: 'b', after: 'a' },
+    later('ab', ['a', 'b']),
+    later('ba', ['b', 'a']),
+  ];
+  await world.plan(plan, '--task-id', 'g');
+  await world.cli('send', 'a', '--', 'more');
+  const { tasks } = await world.json('approve', 'g', '--wait');
+  expect(tasks.slice(2).map(({ workspace }) => world.read('a', workspace))).toEqual(['second', 'second']);
+});
+
+test('a turn that landed stays part of the change after a later one is rebased', async () => {
+  const world = new StandInWorld().repository({ f: '1\n2\n3\n4\n5\n' });
+  world.script(
+    't',
+    shell('echo 6 >>f; printf 1 >first'),
+    shell('sed -i.old s/6/7/ f; rm f.old'),
+    writes({ f: 'both\n' }),
+  );
+  await world.cli('run', '--apply', '--task-id', 't', '--', 't');
+  await world.cli('send', 't', '--', 'more');
+  world.write('f', '1\n2\n3\n4\n5\nmine\n');
+  const { json } = await world.follow((await world.json('apply', 't')).action);
+  expect([json.changed_files, world.read('f')]).toEqual([['f'], 'both\n']);
+  expect((await world.json('apply', 't', '--branch', 'new')).changed_files).toEqual(['f', 'first']);
+  expect([world.git('show', 'new:f'), await world.json('cleanup')]).toEqual(['both\n', { cleaned: 3 }]);
+});
+
+test('where the repository is moved or made anew, the folder with the work is named and left alone', async () => {
+  const world = new StandInWorld().repository();
+  const { workspace } = (await world.run('t', writes({ a: 'a' }), '--worktree')).json;
+  const key = basename(workspace);
+  renameSync(`${world.cwd}/.git`, world.path('elsewhere'));
+  expectRefusal(await world.cli('apply', key), 'invalid_usage', /no longer at/);
+  world.repository();
+  expect((await world.json('send', key, '--', 'more')).action).toContain(workspace);
+  expect(readdirSync(workspace)).toContain('a');
+});
+
+test('a file outside a sparse checkout is not taken for deleted', async () => {
+  const world = new StandInWorld().repository({ 'in/a': 'a', 'out/b': 'b' });
+  await world.run('t', shell('rm out/b'), '--worktree');
+  world.git('sparse-checkout', 'set', '--cone', 'in');
+  const refused = await world.cli('apply', 't');
+  expectRefusal(refused, 'unsupported', /out\/b.*sparse/);
+  world.git(...refused.json.action.split('after: git ')[1].split(' '));
+  expect((await world.json('apply', 't')).changed_files).toEqual(['out/b']);
+});
+
+test("over HTTP, a follow-up and an apply go to the task's place, not the server's", async () => {
+  const world = new StandInWorld().repository();
+  world.git('worktree', 'add', '-q', '../linked');
+  world.script('t', writes({ a: 'a' }));
+  const inFolder = async (cwd, ...args) => (await world.call(args, { cwd })).json;
+  const [linked, other] = [world.path('linked'), world.folder('other')];
+  const [edit, plain] = [
+    await inFolder(linked, 'run', '--worktree', '--', 't'),
+    await inFolder(other, 'run', '--', 'hi'),
+  ];
+  const { json } = await serving(world);
+  await json(`POST /api/tasks/${edit.task_id}/apply`, {});
+  await json(`POST /api/tasks/${plain.task_id}/send`, { prompt: 'more' });
+  expect([world.read('a', linked), world.read('a'), (await inFolder(other, 'status')).length]).toEqual([
+    'a',
+    undefined,
+    2,
+  ]);
+});
