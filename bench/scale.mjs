@@ -38,10 +38,10 @@ class World {
     makeRepository(this.options, files);
   }
 
-  cli(line, stdout = 'pipe') {
+  cli(line, stdout = 'pipe', status = 0) {
     const stdio = ['ignore', stdout, 'inherit'];
     const ran = spawnSync(process.execPath, [bundle, ...line.split(' ')], { ...this.options, stdio });
-    if (ran.status !== 0) throw new Error(`${line} gave exit ${ran.status}: ${ran.stdout}`);
+    if (ran.status !== status) throw new Error(`${line} gave exit ${ran.status}: ${ran.stdout}`);
     return ran.stdout;
   }
 
@@ -88,6 +88,7 @@ async function measureLog(world, bytes) {
   const key = execFileSync('ls', ['-t', join(world.root, 'state/tasks')], { encoding: 'utf8' }).split('\n')[0];
   appendFileSync(join(world.root, 'state/tasks', key, 'attempt-1/stdout'), logOf(bytes));
   await time('`status LOG`, running', () => world.cli('status LOG'));
+  await time('`result LOG`, running', () => world.cli('result LOG', 'pipe', 3));
   writeFileSync(gate, '\n');
   world.cli('wait LOG');
   await world.read('result LOG', 'logs LOG', 'logs LOG --raw');

@@ -1,5 +1,5 @@
 import { SubagentError } from '../model/error.js';
-import { currentAttempt, lastAnswered } from '../model/task.js';
+import { lastAnswered } from '../model/task.js';
 import { attemptFile } from '../store/paths.js';
 import { readAnswer } from '../store/tasks.js';
 import type { Entry } from './entry.js';
@@ -36,8 +36,8 @@ async function withText(entry: Entry): Promise<Filled> {
   if (!entry.seen) return { reply };
   const { task, answer } = entry.seen;
   if (task.state.phase === 'running' && !task.state.step) {
-    const { replayText } = await import('../engine/activity.js');
-    return { reply: { ...reply, result: (await replayText(task, currentAttempt(task))) || undefined } };
+    const { latestText } = await import('../engine/activity.js');
+    return { reply: { ...reply, result: (await latestText(task)) || undefined } };
   }
   if (answer && !task.attempts.at(-1)?.step) return { reply: { ...reply, result: answer } };
   const attempt = lastAnswered(task);

@@ -8,6 +8,7 @@ import { lastOutputAt } from './agent-life.js';
 import { AttemptLog } from './attempt-log.js';
 
 const WINDOWS_BYTES = [32 * 1024, 1024 * 1024];
+const TEXT_WINDOW_BYTES = 2 * 1024 * 1024;
 const ACTIVITY_CHARS = 100;
 
 export interface Activity {
@@ -18,10 +19,10 @@ export interface Activity {
 /** What a running agent last did. It comes from the end of the log, so it is true with or without a supervisor. */
 export async function activityOf(task: Task, running: Running): Promise<Activity> {
   const attempt = currentAttempt(task);
-  const stdout = statSync(attemptFile(task.key, attempt, 'stdout'), { throwIfNoEntry: false });
+  const size = sizeOfLog(task);
   const idle_ms = Math.max(0, Math.round(Date.now() - lastOutputAt(task, running)));
   for (const bytes of WINDOWS_BYTES) {
-    const from = Math.max(0, (stdout?.size ?? 0) - bytes);
+    const from = Math.max(0, size - bytes);
     let last: string | undefined;
     const onEvent = (event: AgentEvent): void => {
       last = describe(event) ?? last;
@@ -51,6 +52,22 @@ function describe(event: AgentEvent): string | undefined {
     default:
       return undefined;
   }
+}
+
+/** What a running agent has said last. The end of a long log will do if a message begins in it. */
+export async function latestText(task: Task): Promise<string> {
+  const attempt = currentAttempt(task);
+  const from = sizeOfLog(task) - TEXT_WINDOW_BYTES;
+  let messages = 0;
+  const onEvent = ({ type }: AgentEvent): void => {
+    messages += Number(type === 'text');
+  };
+  const end = from > 0 ? (await AttemptLog.open(task, attempt, { from, onEvent })).readAll() : undefined;
+  return end && messages > 1 ? end.text() : replayText(task, attempt);
+}
+
+function sizeOfLog(task: Task): number {
+  return statSync(attemptFile(task.key, currentAttempt(task), 'stdout'), { throwIfNoEntry: false })?.size ?? 0;
 }
 
 /** The answer, or the latest text, that an attempt's log holds. */

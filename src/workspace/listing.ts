@@ -29,7 +29,7 @@ export async function listUnsaved(root: string, run: Git): Promise<string[]> {
   return [...new Set(paths)].filter((path) => !path.startsWith(ownFiles));
 }
 
-/** The same entries, more slowly, where a worker has left HEAD broken. */
+/** The same entries, more slowly. `status` fails where a worker has left HEAD broken, and this does not need it. */
 async function withoutHead(run: Git): Promise<string[]> {
   const listed = await run(['ls-files', '-z', '-t', '--modified', '--deleted', '--others', '--exclude-standard']);
   return entriesIn(listed).map((entry) => ` ${entry}`);

@@ -16,6 +16,15 @@ test('an unfinished task shows its activity; `result` and a timed-out `wait` exi
   });
 });
 
+test('the text so far is the latest, wherever in a long log it stands', async () => {
+  const world = new StandInWorld();
+  const noise = { line: { type: 'noise', text: 'x'.repeat(3e6) } };
+  await world.begin('early', [{ say: 'First' }, noise]);
+  await world.begin('late', [{ say: 'First' }, noise, { say: 'Second' }, { say: 'Third' }]);
+  const { tasks } = await world.json('result', 'early', 'late');
+  expect(tasks.map(({ result }) => result)).toEqual(['First', 'Third']);
+});
+
 test('unfinished outranks failed, and failures are listed first', async () => {
   const world = new StandInWorld();
   await world.run('good', [{ answer: 'Fine' }]);
