@@ -1,5 +1,7 @@
 import { removeTasks, removeUnrecorded } from '../engine/remove.js';
+import { formatDuration } from '../model/duration.js';
 import { isFinished } from '../model/task.js';
+import { shellQuote } from '../model/text.js';
 import type { CleanupOptions } from '../model/verb-options.js';
 import { wroteIgnored } from '../model/worktree.js';
 import { removeOldCursors } from '../store/cursors.js';
@@ -12,14 +14,12 @@ import { EXIT, isFinishedStatus, type Response } from './response.js';
 import { currentProject, selectIds } from './select.js';
 
 const ADVICE = {
-  unread:
-    'Outcomes are unread or damaged: read them with `subagent-cli wait`, or remove them with `subagent-cli cleanup --force`',
-  unapplied: 'Changes are not applied: `subagent-cli apply` them, or drop them with `subagent-cli cleanup --force`',
-  ignored:
-    'A `workspace` has files that git ignores and a task wrote: copy what you need, then `subagent-cli cleanup --force`',
+  unread: 'Outcomes are unread or damaged: read them with `subagent-cli wait`, or remove them with `{forced}`',
+  unapplied: 'Changes are not applied: `subagent-cli apply` them, or drop them with `{forced}`',
+  ignored: 'A `workspace` has files that git ignores and a task wrote: copy what you need, then `{forced}`',
   unfinished: 'Tasks are not finished: `subagent-cli wait` for them, or `subagent-cli cancel` them',
   unrecorded: 'Items of a board have yet to get their outcomes: run `subagent-cli serve --once`',
-  needed: 'Tasks that stay build on them: clean up their whole group, or all goals of their team',
+  needed: 'Tasks that stay build on them, or count their cost: clean up their whole group, or all goals of their team',
 };
 
 const MAX_LISTED = 200;
@@ -51,13 +51,23 @@ export async function cleanup(ids: string[], options: CleanupOptions): Promise<R
   if (isBare) removeUnrecorded(project);
   removeOldCursors();
   const kept = entries.filter(({ key }) => !removed.has(key));
-  const action = [...new Set(kept.map(({ key }) => ADVICE[reasons.get(key) ?? 'unfinished']))].join('. ');
+  const action = [...new Set(kept.map(({ key }) => ADVICE[reasons.get(key) ?? 'unfinished']))]
+    .join('. ')
+    .replaceAll('{forced}', () => forcedCommand(ids, options));
   const reply = {
     cleaned: removed.size,
     ...(kept.length > 0 && { kept: kept.slice(0, MAX_LISTED).map(({ reply }) => reply.task_id), action }),
     kept_omitted: Math.max(0, kept.length - MAX_LISTED) || undefined,
   };
   return { reply, exitCode: EXIT.done };
+}
+
+/** With the same choice of tasks, lest it remove others. */
+function forcedCommand(ids: string[], { agent, older_than }: CleanupOptions): string {
+  const age = older_than === undefined ? [] : ['--older-than', formatDuration(older_than)];
+  return ['subagent-cli', 'cleanup', ...ids, ...(agent ? ['--agent', agent] : []), ...age, '--force']
+    .map(shellQuote)
+    .join(' ');
 }
 
 async function reasonToKeep(

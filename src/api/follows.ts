@@ -1,3 +1,7 @@
+import { wantsRead } from '../model/access.js';
+import { misuse } from '../model/error.js';
+import { defined, isolationOf, mergeOptions } from '../model/merge.js';
+import type { RunOptions } from '../model/options.js';
 import { sessionOf, type Task } from '../model/task.js';
 import { bestEffort } from '../os/files.js';
 import { readHistory } from '../store/history.js';
@@ -10,12 +14,25 @@ export function followsTask(task: Task): Task['follows'] {
 }
 
 /** `--resume` of a session that one of our recent tasks had is a follow-up to that task. */
-export function followsSession(project: string, session: string): Pick<Task, 'follows' | 'worktree'> | undefined {
+export function holderOf(project: string, session: string): Task | undefined {
   let searched = 0;
   for (const key of readHistory(project)) {
     const task = bestEffort(() => readTask(key));
-    if (task && sessionOf(task) === session) return { follows: followsTask(task), worktree: task.worktree };
+    if (task && sessionOf(task) === session) return task;
     if (++searched === SEARCHED_TASKS) break;
   }
   return undefined;
+}
+
+/** Unless they are typed anew. Another agent might send the conversation to another vendor. */
+export function withSafeguardsOf({ request, worktree }: Task, typed: RunOptions): RunOptions {
+  if (worktree && typed.in_place)
+    throw misuse(`That session works in the worktree ${worktree.path}`, 'Leave --in-place out');
+  const { verify, review, retries } = request.options;
+  const kept: RunOptions = {
+    ...{ agent: request.agent, verify, review, retries },
+    access: wantsRead(request) ? 'read' : undefined,
+    ...isolationOf(request.options),
+  };
+  return mergeOptions(defined(kept), defined(typed));
 }

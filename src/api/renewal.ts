@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { loadSetup } from '../config/load.js';
 import { envKeyOf, type GivenEnv } from '../engine/given-env.js';
 import type { Resumption } from '../engine/resume.js';
@@ -102,6 +103,12 @@ function ownersOf(tasks: Task[]): Map<string, Set<number | undefined>> {
   return owners;
 }
 
+/** Its agent may have moved or removed some of its `--files`. */
+function withFilesLeft({ attempts }: Task, request: Request): Request {
+  const files = attempts.length > 0 ? request.options.files?.filter(existsSync) : request.options.files;
+  return { ...request, options: { ...request.options, files: files?.length ? files : undefined } };
+}
+
 async function renewTask(task: Task, changes: AgentOptions, typedEnv: string[]): Promise<Renewed> {
   const setup = await loadSetup(task.request.root);
   const teams = task.team && (await import('./team/roster.js'));
@@ -110,7 +117,9 @@ async function renewTask(task: Task, changes: AgentOptions, typedEnv: string[]):
     return request.agent === resumedAgent(task) ? changes : without(changes, CLI_BOUND_KEYS);
   };
   const chain = await Promise.all(
-    (task.chain ?? [task.request]).map((before) => renew(setup, before, changesFor(before), typedEnv)),
+    (task.chain ?? [task.request]).map((before) =>
+      renew(setup, withFilesLeft(task, before), changesFor(before), typedEnv),
+    ),
   );
   const reviewer = await renewReviewer(setup, task, (chain[0] as Prepared).request, typedEnv);
   const team = task.team?.roster && (await teams?.renewRoster(setup, task.team.roster, changes, typedEnv));

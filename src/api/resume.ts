@@ -28,6 +28,7 @@ export async function resume(
   const selection = selectIds(requireIds(ids, 'resume'));
   const entries = await loadTeams(selection);
   const changes = agentOptionsOf(without(options, ['env']));
+  const hasChanges = Object.keys(changes).length > 0;
   const { max_parallel, max_cost } = options;
   const settings =
     max_parallel || max_cost ? { ...(max_parallel && { max_parallel }), ...(max_cost && { max_cost }) } : undefined;
@@ -37,12 +38,12 @@ export async function resume(
     if (!task || isAnswered(task, findTask)) continue;
     if (wasAbandoned(task))
       throw new SubagentError('invalid_usage', `${entry.reply.task_id}: ${ABANDONED}`, SUBMIT_AGAIN);
-    if (!canApply(task, 'resume') && !isFinished(task.state) && Object.keys(changes).length > 0) {
+    if (!canApply(task, 'resume') && !isFinished(task.state) && hasChanges) {
       const { task_id, status } = entry.reply;
       const detail = `Task ${task_id} is ${status}, so its options cannot change`;
       throw new SubagentError('invalid_usage', detail, `First: subagent-cli cancel ${task_id}`);
     }
-    const isDue = canApply(task, 'resume') && entry.reply.held_for !== 'approval';
+    const isDue = canApply(task, 'resume') && (hasChanges || entry.reply.held_for !== 'approval');
     if (!isDue && (!settings || isFinished(task.state))) continue;
     const chosen = groups.get(task.group) ?? [];
     groups.set(task.group, chosen);
@@ -53,7 +54,7 @@ export async function resume(
   for (const [group, tasks] of groups) {
     const renewed = await renewGroup(group, tasks, changes, options.env);
     for (const { key, state } of tasks)
-      if (state.phase === 'held' && state.held_for === 'approval') renewed.tasks.delete(key);
+      if (!hasChanges && state.phase === 'held' && state.held_for === 'approval') renewed.tasks.delete(key);
     if (max_cost) for (const task of renewed.tasks.values()) checkCosts(task);
     resumptions.push({ group, settings, ...renewed });
   }

@@ -52,7 +52,8 @@ export async function renewReviewer(
   typedEnv: string[] | undefined,
 ): Promise<Prepared | undefined> {
   const { review } = request.options;
-  if (review === undefined || review === task.request.options.review)
+  // One that gave no verdict is chosen anew, as its profile may have been corrected.
+  if (review === undefined || (review === task.request.options.review && task.gate !== 'review'))
     return task.reviewer && renew(setup, task.reviewer, {}, typedEnv);
   const variables = readVariables(typedEnv, task.request.env);
   return planReviewer(review, request, { setup, root: request.root, env_id: request.env_id, variables });

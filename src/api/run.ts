@@ -49,13 +49,16 @@ export async function run(
   return start({ ...job, drafts, project, name: options.task_id ?? job.name }, setup, options, attendance);
 }
 
-async function planLone(project: string, prompt: string, options: RunOptions, context: JobContext): Promise<Job> {
+async function planLone(project: string, prompt: string, typed: RunOptions, context: JobContext): Promise<Job> {
+  const sessions = typed.resume ? await import('./follows.js') : undefined;
+  const holder = sessions?.holderOf(project, typed.resume as string);
+  const options = (holder && sessions?.withSafeguardsOf(holder, typed)) || typed;
   const { draft, givenEnv } = await planTask(options.agent, options, context);
   const {
-    options: { resume, worktree, setup, review, issue, queue },
+    options: { worktree, setup, review, issue, queue },
     remote,
   } = draft.chain[0] as Request;
-  const inherited = resume ? (await import('./follows.js')).followsSession(project, resume) : undefined;
+  const inherited = holder && { follows: sessions?.followsTask(holder), worktree: holder.worktree, item: holder.item };
   const job = { drafts: [{ ...draft, prompt, ...inherited }], givenEnv, isGroup: draft.team !== undefined };
   const isPlain = !(
     remote ||

@@ -92,6 +92,8 @@ function checkSession(task: Task, id: string): void {
     );
   }
   if (isSettled(task.state) && !sessionOf(task) && !task.follows) {
-    throw new SubagentError('invalid_usage', `Task ${id} ended before it had a session`, `subagent-cli resume ${id}`);
+    throw task.state.phase === 'held' && task.state.held_for === 'approval'
+      ? misuse(`Task ${id} waits for approval, and has no session yet`, `subagent-cli approve ${id}`)
+      : misuse(`Task ${id} ended before it had a session`, `subagent-cli resume ${id}`);
   }
 }

@@ -10,8 +10,8 @@ import { envKeyOf, type GivenEnv } from './given-env.js';
 /** What keeps a group from starting more: its cost, and agents that are logged out or out of quota. */
 export class Brakes {
   private spent = 0;
-  /** An agent that used tokens and told no cost. */
-  private uncosted?: string;
+  /** A turn that used tokens and told no cost. */
+  private uncosted?: Attempt;
   private readonly unusable = new Map<string, { failure: Failure; until?: number }>();
   /** How often a reset has been waited for since the agent last worked. */
   private readonly releases = new Map<string, number>();
@@ -30,7 +30,8 @@ export class Brakes {
     const { agent, outcome, usage, step, ended_at } = attempt;
     this.addCost(attempt);
     const isTurn = !step || step === 'review';
-    if (isTurn && outcome.phase === 'completed' && usage?.cost_usd === undefined) this.uncosted = agent;
+    const hasSpent = outcome.phase === 'completed' || (attempt.answered && wasCutShort(attempt));
+    if (isTurn && hasSpent && usage?.cost_usd === undefined) this.uncosted = attempt;
     if (isTurn && outcome.phase === 'completed') this.releases.delete(agent);
     if (outcome.phase !== 'failed' || this.group.tasks.length === 1) return;
     const { failure } = outcome;
@@ -70,12 +71,20 @@ export class Brakes {
     const { max_cost } = this.group;
     if (max_cost === undefined) return undefined;
     if (this.uncosted) {
-      const detail = `${this.uncosted} reported no cost, so --max-cost cannot be kept`;
-      return { cause: 'budget', detail, action: `Give ${this.uncosted} a \`price\` in the config, then: {resume all}` };
+      const { agent } = this.uncosted;
+      const [what, action] = wasCutShort(this.uncosted)
+        ? ['was stopped before it reported a cost', 'To go on although that turn is not counted: {resume all}']
+        : ['reported no cost', `Give ${agent} a \`price\` in the config, then: {resume all}`];
+      return { cause: 'budget', detail: `${agent} ${what}, so --max-cost cannot be kept`, action };
     }
     const spent = Number(this.spent.toFixed(6));
     if (spent < max_cost) return undefined;
     const detail = `The group has cost $${spent}, and its --max-cost is $${max_cost}`;
     return { cause: 'budget', detail, action: 'To spend more: {resume all} --max-cost USD' };
   }
+}
+
+/** Most CLIs tell the cost only at the end of a turn. */
+function wasCutShort({ outcome }: Attempt): boolean {
+  return outcome.phase === 'failed' && ['total', 'idle', 'max_turns'].includes(outcome.failure.cause);
 }

@@ -1,5 +1,5 @@
 import { lstatSync } from 'node:fs';
-import { relative, resolve, sep } from 'node:path';
+import { join, relative, resolve, sep } from 'node:path';
 import { messageOf } from '../model/error.js';
 import { isWithin } from '../model/path.js';
 import type { Reading } from '../model/reading.js';
@@ -19,7 +19,7 @@ export const CLOCK_SLACK_MS = 50;
 
 const MAX_UNCLAIMED = 10;
 
-export interface Changes extends Pick<Attempt, 'neighbours' | 'touched'> {
+export interface Changes extends Pick<Attempt, 'neighbours' | 'touched' | 'unclaimed'> {
   /** The same files, as absolute paths and as a reply shows them. */
   paths?: string[];
   files?: string[];
@@ -86,6 +86,7 @@ export async function findChanges(task: Task, reading: Reading, endedAt?: number
     return {
       paths: own,
       files: snapshot && shown(own),
+      unclaimed: unclaimed.length > 0 ? shown(unclaimed) : undefined,
       warning: unclaimed.length > 0 ? warning : undefined,
       ...(isShared && { neighbours, touched: shown([...new Set([...own, ...written])]) }),
     };
@@ -95,9 +96,11 @@ export async function findChanges(task: Task, reading: Reading, endedAt?: number
 }
 
 /** Keeps the changed files as the attempt left them. Without that there is only no diff, so it may fail. */
-export async function keepChanges(task: Task, { paths = [] }: Changes): Promise<void> {
-  const snapshot = paths.length > 0 ? bestEffort(() => readSnapshot(snapshotFolder(task))) : undefined;
-  if (snapshot) await recordChanges(snapshot, snapshotFolder(task), paths).catch(() => {});
+export async function keepChanges(task: Task, { paths = [], unclaimed = [] }: Changes): Promise<void> {
+  const folder = snapshotFolder(task);
+  const snapshot = paths.length + unclaimed.length > 0 ? bestEffort(() => readSnapshot(folder)) : undefined;
+  const others = unclaimed.map((file) => join(snapshot?.checkouts[0]?.root ?? '', file));
+  if (snapshot) await recordChanges(snapshot, folder, [...paths, ...others]).catch(() => {});
 }
 
 /** Call with the task as it was while running, once the attempt's end is on record. */

@@ -87,6 +87,7 @@ export async function conclude(task: Task, running: Running, log: AttemptLog, en
     changed_files: changes.files,
     neighbours: changes.neighbours,
     touched: changes.touched,
+    unclaimed: changes.unclaimed,
     denied: reading.denied.map(shorten),
     warnings: [
       ...reading.warnings,

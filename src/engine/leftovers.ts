@@ -64,7 +64,7 @@ async function dropBranch({ key, common_dir }: Worktree): Promise<void> {
   await (await Objects.of(common_dir)).git(['update-ref', '-d', `refs/heads/${branchOf(key)}`]);
 }
 
-/** Those of the leaving tasks that one which stays has yet to start from, or cannot be applied without. */
+/** Those of the leaving tasks that one which stays has yet to start from, cannot be applied without, or shares a budget with. */
 export function neededInputs(leaving: Task[], isForced: boolean): string[] {
   const keys = new Set(leaving.map(({ key }) => key));
   const members = [...new Set(leaving.map(({ group }) => group))].flatMap(
@@ -73,12 +73,16 @@ export function neededInputs(leaving: Task[], isForced: boolean): string[] {
   const staying = members.flatMap((key) => (keys.has(key) ? [] : (bestEffort(() => readTask(key)) ?? [])));
   const mayRun = staying.filter(({ state }) => (isForced ? !isFinished(state) : state.phase !== 'completed'));
   const inputs = mayRun.flatMap(({ after = [] }) => after);
+  const capped = [...new Set(mayRun.map(({ group }) => group))].flatMap((key) => {
+    const group = bestEffort(() => readGroup(key));
+    return group?.max_cost ? group.tasks : [];
+  });
   const unlanded = (isForced ? [] : listWorkspaces()).filter((key) => {
     const workspace = keys.has(key) ? undefined : bestEffort(() => readWorkspace(key));
     return workspace && workspace.work !== workspace.start && !hasLanded(workspace);
   });
   const built = withInputs([...inputs, ...unlanded]).map(({ key }) => key);
-  return [...inputs, ...built, ...ofStayingTeams(leaving, keys, isForced)].filter((key) => keys.has(key));
+  return [...inputs, ...capped, ...built, ...ofStayingTeams(leaving, keys, isForced)].filter((key) => keys.has(key));
 }
 
 /** A team's tasks hold its messages and its sessions, so they stay while one of its goals does. */

@@ -1,8 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { SubagentError } from '../model/error.js';
-import { readinessOf } from '../model/readiness.js';
 import type { Request } from '../model/request.js';
-import type { GroupSettings, Task } from '../model/task.js';
+import { type GroupSettings, isSettled, type Task } from '../model/task.js';
 import { isAnswered, isMessage, type Member } from '../model/team.js';
 import { canApply } from '../model/transition.js';
 import { bestEffort } from '../os/files.js';
@@ -49,11 +48,7 @@ export async function resumeTasks({ group: key, tasks, givenEnv, maxParallel, se
       // Of several resumes at once, the later ones find that the task has moved on.
       if (chosen?.attempts !== task.attempts.length || !canApply(task, 'resume')) continue;
       const queued = requeue(task, chosen);
-      byKey.set(task.key, queued);
-      // So that the reply does not call it queued.
-      const readiness = queued.needs_approval && readinessOf(queued, (other) => byKey.get(other), Date.now());
-      if (typeof readiness === 'object') byKey.set(task.key, commit(queued, readiness));
-      else if (!(await blockerOf(queued)) && takeSlots(queued)) commit(queued, { type: 'admit' });
+      if (!(await blockerOf(queued)) && takeSlots(queued)) commit(queued, { type: 'admit' });
     }
     await handOver(tenure, 'supervisor', givenEnv);
   } catch (error) {
@@ -84,7 +79,8 @@ function requeue(
   if (!isMessage(task)) setMark(project, 'unread', key);
   const queued = commit(task, { type: 'resume', chain, reviewer, roster });
   const thread = follows?.thread ?? key;
-  if (readThread(thread).length > 1) appendToThread(thread, key);
+  // One that waited for a limit has kept its place.
+  if (isSettled(task.state) && readThread(thread).length > 1) appendToThread(thread, key);
   return queued;
 }
 

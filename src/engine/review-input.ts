@@ -2,7 +2,7 @@ import { paragraphs } from '../adapters/arguments.js';
 import { StepFailure } from '../model/failure.js';
 import { MAX_REVIEWED_BYTES } from '../model/limits.js';
 import type { Request } from '../model/request.js';
-import { reviewPrompt } from '../model/review-prompt.js';
+import { type Material, reviewPrompt } from '../model/review-prompt.js';
 import type { Task } from '../model/task.js';
 import { cut } from '../model/text.js';
 import { bestEffort } from '../os/files.js';
@@ -10,7 +10,7 @@ import { readTask } from '../store/tasks.js';
 import type { Patch } from '../workspace/patch.js';
 import { findRepository } from '../workspace/repository.js';
 import { schemaNote } from './input.js';
-import { wholePatchOf } from './patch.js';
+import { unclaimedBy, wholePatchOf } from './patch.js';
 import { answerOf, promptOf } from './prompt.js';
 
 const MAX_QUOTED_CHARS = 50_000;
@@ -38,10 +38,14 @@ export async function reviewInput(task: Task, reviewer: Request): Promise<string
 }
 
 /** A follow-up's message makes sense only after the first prompt. */
-export function briefOf(task: Task): { brief: string; answer: string } {
+export function briefOf(task: Task): Pick<Material, 'brief' | 'answer' | 'shared'> {
   const first = task.follows && bestEffort(() => readTask(task.follows?.thread as string));
   const prompts = [first, task].map((one) => one && cut(promptOf(one), MAX_QUOTED_CHARS));
-  return { brief: paragraphs(...prompts) ?? '', answer: cut(answerOf(task), MAX_QUOTED_CHARS) };
+  return {
+    brief: paragraphs(...prompts) ?? '',
+    answer: cut(answerOf(task), MAX_QUOTED_CHARS),
+    shared: unclaimedBy(task),
+  };
 }
 
 /** Why this is not a whole diff that a reviewer can be given. */

@@ -50,8 +50,8 @@ export async function sessionFor(task: Task, needsId: boolean): Promise<SessionS
   // A session belongs to the agent that it was asked of, never to a fallback.
   const isAsAsked = !hasLostIt && (turnsOf(task)[0]?.agent ?? task.request.agent) === task.request.agent;
   if (isAsAsked && ((task.follows && !task.team && !task.is_borrowed) || options.resume)) {
-    const id = options.resume ?? (await inheritedSession(task));
-    return id ? withTotals(task, { id, mode: options.fork_session ? 'fork' : 'resume' }) : 'missing';
+    const { id, mode } = await inheritedSession(task);
+    return id ? withTotals(task, { id, mode }) : 'missing';
   }
   const id = (isAsAsked && options.session_id) || (needsId && randomUUID());
   return id ? { id, mode: 'new', totals: {} } : undefined;
@@ -73,13 +73,17 @@ async function memberSession(task: Task): Promise<SessionStart | undefined> {
       };
 }
 
-/** The session of the task that it follows or, if that one never ran, of the one before. */
-async function inheritedSession({ follows, request }: Task): Promise<string | undefined> {
-  const parent = follows && (await observe(follows.task).catch(() => undefined))?.task;
-  if (!parent) return follows?.session;
+/** The session of the task that it follows or, if that one never ran, the one that it would have had. */
+async function inheritedSession({ follows, request }: Task): Promise<{ id?: string; mode: 'resume' | 'fork' }> {
+  const mode = request.options.fork_session ? 'fork' : 'resume';
+  const parent = follows && !request.options.resume && (await observe(follows.task).catch(() => undefined))?.task;
+  if (!parent) return { id: request.options.resume ?? follows?.session, mode };
   // It may have fallen back to another agent since the follow-up was sent.
-  if (parent.request.agent !== request.agent) return undefined;
-  return sessionOf(parent) ?? inheritedSession(parent);
+  if (parent.request.agent !== request.agent) return { mode };
+  const id = sessionOf(parent);
+  if (id) return { id, mode };
+  const earlier = await inheritedSession(parent);
+  return mode === 'fork' ? { ...earlier, mode } : earlier;
 }
 
 /** Several CLIs report usage as the session's running totals, so we need to know where they stood. */

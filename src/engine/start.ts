@@ -64,7 +64,12 @@ async function agentProgram(
     attemptFile(task.key, currentAttempt(task), 'scratch'),
     attemptFile(task.key, currentAttempt(task), 'prompt'),
   ];
-  const files = request.options.files?.map((file) => [inWorktree(task.worktree, file)].find(existsSync) ?? file);
+  const files = request.options.files?.flatMap((file) => {
+    const found = [inWorktree(task.worktree, file), file].find(existsSync);
+    // An earlier turn may have moved it.
+    if (found || task.attempts.length > 0) return found ?? [];
+    throw new StepFailure({ cause: 'setup', detail: `--files ${file} is gone`, action: 'Put it back, then: {resume}' });
+  });
   const command = buildCommand(
     adapter,
     { ...request, options: { ...request.options, files } },

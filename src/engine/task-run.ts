@@ -84,9 +84,9 @@ export class TaskRun implements Owned {
     return this.isCancelled ? { type: 'cancel', at: Date.now() } : this.context.brakes.obstacleTo(this.task);
   }
 
-  /** With the say of the hooks, if its agent has yet to start. */
+  /** With the say of the hooks, if its agent or its reviewer has yet to start. */
   private async firstObstacle(): Promise<Change | undefined> {
-    const { task } = this;
+    const task = { ...this.task, request: nextRequest(this.task) };
     const isNewToAgent = !task.attempts.slice(task.resumed_after).some(({ agent }) => agent === task.request.agent);
     const veto =
       isNewToAgent && !this.obstacle() ? await this.context.watcher?.veto(task, this.cancellation) : undefined;
@@ -127,7 +127,7 @@ export class TaskRun implements Owned {
         !task.attempts.some(({ step, outcome }) => step === 'setup' && outcome.phase === 'completed');
     if (task.gate === 'publish' && (await import('./worktree.js')).isUnchecked(task)) return { type: 'recheck' };
     // A worker has set up its own folder, and nothing of the project's runs here.
-    const step = needsSetup && !task.request.options.queue ? 'setup' : task.gate;
+    const step = (needsSetup || task.needs_setup) && !task.request.options.queue ? 'setup' : task.gate;
     if (!isCommand(step)) {
       await this.context.headStarts.pass(nextRequest(task).agent, this);
       if (pauseMs > 0) await sleep(pauseMs);

@@ -69,7 +69,8 @@ export function canApply(task: Task, type: Change['type']): boolean {
 /** The only way in which a task changes. */
 export function transition(task: Task, change: Change): Task {
   if (!canApply(task, change.type)) throw new Error(`Task ${task.key} is ${task.state.phase}: cannot ${change.type}`);
-  return { ...task, ...changedFields(task, change), revision: task.revision + 1 };
+  const changed = changedFields(task, change);
+  return { ...task, ...changed, ...approvalFor(task, changed.request), revision: task.revision + 1 };
 }
 
 function changedFields(task: Task, change: Change): Partial<Task> {
@@ -88,6 +89,7 @@ function changedFields(task: Task, change: Change): Partial<Task> {
       return {
         attempts: [...task.attempts, change.attempt],
         loan: isSetUp(change.attempt) ? task.loan : undefined,
+        needs_setup: isSetUp(change.attempt) ? undefined : task.needs_setup,
         ...afterAttempt(task, change.attempt, change.at),
       };
     case 'hold':
@@ -105,17 +107,35 @@ function changedFields(task: Task, change: Change): Partial<Task> {
     case 'cancel':
       return { state: { phase: 'cancelled', detail: change.detail, finished_at: change.at } };
     case 'resume':
-      return {
-        state: { phase: 'queued' },
-        request: change.chain.find(({ agent }) => agent === resumedAgent(task)) ?? task.request,
-        chain: task.chain && change.chain,
-        reviewer: change.reviewer,
-        team: task.team && { ...task.team, roster: change.roster },
-        // A worker may have finished it meanwhile.
-        loan: task.state.phase === 'held' ? task.loan : undefined,
-        resumed_after: task.attempts.length,
-      };
+      return resumed(task, change);
   }
+}
+
+function resumed(task: Task, { chain, reviewer, roster }: Extract<Change, { type: 'resume' }>): Partial<Task> {
+  const request = chain.find(({ agent }) => agent === resumedAgent(task)) ?? task.request;
+  const isNew = (key: 'setup' | 'verify' | 'review'): boolean => request.options[key] !== task.request.options[key];
+  return {
+    state: { phase: 'queued' },
+    request,
+    chain: task.chain && chain,
+    reviewer,
+    team: task.team && { ...task.team, roster },
+    // A worker may have finished it meanwhile.
+    loan: task.state.phase === 'held' ? task.loan : undefined,
+    resumed_after: task.attempts.length,
+    needs_setup: isNew('setup') || task.needs_setup,
+    // Work that has passed a gate must pass the new one too.
+    gate: task.gate && isNew('verify') ? 'verify' : task.gate === 'publish' && isNew('review') ? 'review' : task.gate,
+  };
+}
+
+/** A fallback whose profile asks for approval gets it when its turn comes, unless an agent before it has had that. */
+function approvalFor({ request, chain = [], attempts }: Task, next: Request | undefined): Partial<Task> {
+  if (!next?.options.approval || next.agent === request.agent) return {};
+  const isApproved = chain.some(
+    ({ agent, options }, index) => options.approval && (index === 0 || attempts.some((one) => one.agent === agent)),
+  );
+  return isApproved ? {} : { needs_approval: true };
 }
 
 function borrowedBy({ loan, gate, request, reviewer }: Task, { worker, cli, custom }: Borrower): Partial<Task> {

@@ -57,13 +57,14 @@ export async function patchAcross(folders: string[], files: string[], style: Pat
   const shown = new Set<string>();
   let text = '';
   for (const first of firsts) {
-    const after = checkouts.findLast(({ root, after }) => root === first.root && after)?.after;
-    if (!after) continue;
+    const turns = checkouts.filter(({ root }) => root === first.root);
+    const last = turns.at(-1) ?? first;
+    if (!turns.some(({ after }) => after)) continue;
     const own = files.filter((file) => !unknown.has(file) && checkoutOf(firsts, file) === first);
     const git = await gitOver(first.commonDir, folders);
     for (let at = 0; at < own.length; at += PATHS_PER_CALL) {
       const paths = own.slice(at, at + PATHS_PER_CALL).map((file) => decode(gitPath(first.root, file)));
-      text += await diff(git, [first.tree, after], style, prefixOf(firsts, first), paths);
+      text += await diff(git, [first.tree, last.after ?? last.tree], style, prefixOf(firsts, first), paths);
     }
     for (const file of own) shown.add(file);
   }

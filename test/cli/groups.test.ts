@@ -179,8 +179,7 @@ test('one task of a plan asks for approval once its inputs are there; a rejectio
   expect(statuses((await world.plan(plan, '--task-id', 'g')).json)).toEqual({ a: 'completed', b: 'held', c: 'held' });
   await world.cli('approve', 'b', '--reject');
   expect(statuses(await world.json('wait', 'g'))).toEqual({ a: 'completed', b: 'cancelled', c: 'skipped' });
-  expect(statuses(await world.json('resume', 'g')).b).toBe('held');
-  expect((await world.json('wait', 'g')).counts).toEqual({ completed: 1, held: 2 });
+  expect((await world.json('resume', 'g', '--wait')).counts).toEqual({ completed: 1, held: 2 });
   expect((await world.json('approve', 'g', '--wait')).counts).toEqual({ completed: 3 });
 });
 

@@ -105,6 +105,8 @@ export interface Attempt {
     neighbours?: string[];
     /** With neighbours: the files that it wrote, also where another has put the old content back. */
     touched?: string[];
+    /** With neighbours: the changed files that its commands did not name, and may have written. */
+    unclaimed?: string[];
     verdict?: Verdict;
     /** In a team: the messages in its answer, each with the key of the task that it becomes. */
     sent?: {
@@ -149,6 +151,8 @@ export interface Task {
     /** The gate that is running or comes next. Without one, it is the agent's turn. */
     gate?: Gate;
     needs_approval?: true;
+    /** A `resume` has given it another setup command. */
+    needs_setup?: true;
     /** A follow-up that starts on the new base that its worktree was offered. */
     rebases?: true;
     /** Its group has `--apply`. */
