@@ -30,13 +30,19 @@ export function fateOf(reply: Reply): 'under way' | 'awaits approval' | 'cut off
 export function reportOf(entry: string, { id, ignored = [] }: Run, reply: Reply): Report {
   const ok = isSuccess(reply);
   const { cause, error, detail, action } = ok ? ({} as Reply) : troubleOf(reply);
-  const { status, result, tasks = [], changed_files = [], workspace, applied, pr_url } = reply;
+  const { status, result, tasks = [], changed_files = [], applied, pr_url } = reply;
+  const apart = [reply, ...tasks].find(
+    ({ workspace, worker, changed_files }) => (workspace || worker) && changed_files?.length,
+  );
+  const taking = apart?.branch
+    ? `To take it: subagent-cli result ${id} --diff`
+    : `To land it: subagent-cli apply ${id}`;
   const answers =
     result ?? tasks.flatMap((task) => (task.result ? `${task.item ?? task.agent}: ${task.result}` : [])).join('\n\n');
   const notes = [
     pr_url,
     changed_files.length > 0 && `Changed: ${oneLine(JSON.stringify(changed_files), 2000)}`,
-    ok && workspace && changed_files.length > 0 && !applied && !pr_url && `To land it: subagent-cli apply ${id}`,
+    ok && apart && !applied && !pr_url && !apart.pr_url && taking,
     ignored.length > 0 && `Ignored, as an item cannot set them: ${ignored.join(', ')}`,
   ];
   return {

@@ -8,6 +8,7 @@ import { type Failure, StepFailure } from '../model/failure.js';
 import { findSecrets, mask } from '../model/secrets.js';
 import type { Task } from '../model/task.js';
 import { oneLine } from '../model/text.js';
+import { wroteIgnored } from '../model/worktree.js';
 import { monotonicNow } from '../os/clock.js';
 import { download } from '../queue/blobs.js';
 import type { Link } from '../queue/link.js';
@@ -18,6 +19,7 @@ import { packOf, treesOf } from '../workspace/packs.js';
 import { borrow, checkJob, type Offer } from './borrow.js';
 import { depotFor, ignoreAsSubmitter } from './depot.js';
 import type { Outbox } from './outbox.js';
+import { redact } from './redact.js';
 import { Relay } from './relay.js';
 import { takeSeat } from './seats.js';
 
@@ -47,19 +49,25 @@ export async function runErrand(link: Link, job: Job, offer: Offer, outbox: Outb
     clearMark(task.project, 'unread', key);
     const ended = await relay.catchUp(task);
     if (!ended) throw new StepFailure(failureOf(task));
-    const [tree = ''] = await treesOf(objects, [(readWorkspace(seat.worktree.key) as Workspace).work]);
+    const [left = ''] = await treesOf(objects, [(readWorkspace(seat.worktree.key) as Workspace).work]);
     const isDropped =
       ended.outcome.phase === 'cancelled'
         ? !stopping.signal.aborted
         : ended.outcome.phase === 'failed' && ended.outcome.failure.cause === 'lost';
     if (isDropped) throw new StepFailure(lost('Its agent was stopped there'));
     // A reader has changed nothing, whatever its setup has left.
-    const hasChange = tree !== job.trees.work && job.options.access !== 'read';
+    const hasChange = left !== job.trees.work && job.options.access !== 'read';
+    const { tree, files } = hasChange ? await redact(objects, task, [job.trees.work, left]) : { tree: left, files: [] };
     outbox.pack = hasChange ? await packOf(objects, [tree], [job.trees.work]) : undefined;
     outbox.folder = seat.worktree.path;
-    if (isWider(job.options.access, task.request.access))
-      ended.warnings = [...(ended.warnings ?? []), `The worker's profile gives it only ${task.request.access} access`];
-    Object.assign(progress.runs.at(-1) as Run, { ended });
+    const warnings = [
+      ...(ended.warnings ?? []),
+      files.length > 0 && `A credential of the worker is masked in ${oneLine(JSON.stringify(files), 300)}`,
+      wroteIgnored([ended]) && `They stay for seven days on that worker, in ${seat.worktree.path}`,
+      isWider(job.options.access, task.request.access) &&
+        `The worker's profile gives it only ${task.request.access} access`,
+    ].filter((warning) => warning !== false);
+    Object.assign(progress.runs.at(-1) as Run, { ended: { ...ended, warnings } });
     progress.tree = hasChange ? tree : job.trees.work;
   } catch (error) {
     const failure = failureFrom(error);

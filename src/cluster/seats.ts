@@ -6,12 +6,14 @@ import { removeTasks } from '../engine/remove.js';
 import { findTask } from '../engine/team/conversation.js';
 import { newKey } from '../model/id.js';
 import { isFinished, type Task } from '../model/task.js';
-import type { Worktree } from '../model/worktree.js';
+import { threadOf } from '../model/team.js';
+import { type Worktree, wroteIgnored } from '../model/worktree.js';
 import { type Job, KEEP_MS } from '../queue/protocol.js';
 import { readHistory } from '../store/history.js';
 import { withClaim } from '../store/locks.js';
 import { keyOfName } from '../store/names.js';
 import { borrowedFolder, worktreeFolder } from '../store/paths.js';
+import { readThread } from '../store/threads.js';
 import { readWorkspace, saveWorkspace } from '../store/workspaces.js';
 import { capture } from '../workspace/capture.js';
 import type { Objects } from '../workspace/objects.js';
@@ -67,10 +69,11 @@ export async function takeSeat({ seat, project, trees, setup }: Job, objects: Ob
   };
 }
 
-/** Its commits and its session stay, and the folder is made again if a follow-up comes. */
+/** Its commits and its session stay, and the folder is made again if a follow-up comes. Ignored files would not be. */
 export async function clearFolder(seat: string): Promise<void> {
-  const worktree = lastIn(seat)?.worktree;
-  if (!worktree) return;
+  const last = lastIn(seat);
+  const worktree = last?.worktree;
+  if (!worktree || readThread(threadOf(last)).some((key) => wroteIgnored(findTask(key)?.attempts ?? []))) return;
   await withClaim('workspace', worktree.key, async () => {
     if (isFinished((lastIn(seat) as Task).state)) await removeWorktree(worktree);
   });

@@ -2,8 +2,9 @@ import { StepFailure } from '../model/failure.js';
 import type { Task } from '../model/task.js';
 import type { Worktree } from '../model/worktree.js';
 import { branchOf } from '../model/worktree.js';
+import { readGroup } from '../store/groups.js';
 import { readTask } from '../store/tasks.js';
-import { readThread } from '../store/threads.js';
+import { listThreads } from '../store/threads.js';
 import { readWorkspace, saveWorkspace, type Workspace, withInputs } from '../store/workspaces.js';
 import { takeBase } from '../workspace/base.js';
 import { combine, offerNewBases } from '../workspace/combine.js';
@@ -22,7 +23,7 @@ export async function newWorkspace(
   const worktrees = (task.after ?? []).flatMap((input) => readTask(input)?.worktree ?? []);
   const inputs = worktrees.filter((input) => input.common_dir === common_dir).map((input) => input.key);
   const objects = await Objects.of(common_dir);
-  const first = base ? await firstAmong(inputs) : undefined;
+  const first = base ? await firstAmong(inputs, task.group) : undefined;
   let start = first?.work ?? base ?? (await takeBase(objects, requireCheckout(root)));
   const others = inputs.filter((input) => input !== first?.key);
   const included = new Set(first && others.length > 0 ? withInputs([first.key]).map((input) => input.key) : []);
@@ -51,17 +52,20 @@ export async function newWorkspace(
     });
   }
   if (start !== base) await setRefs(common_dir, [[key, start]]);
-  return saveWorkspace({ key, common_dir, branch: is_remote && branchOf(key), start, work: start, inputs });
+  const took = Object.fromEntries([first ?? [], rest].flat().map((input) => [input.key, input.work]));
+  return saveWorkspace({ key, common_dir, branch: is_remote && branchOf(key), start, work: start, inputs, took });
 }
 
 /**
  * An input's work holds the base and all that it came after, so a long chain is not merged anew at each link. It lacks
  * their later follow-ups, though, and then the merging begins with a task that comes after none.
  */
-async function firstAmong(inputs: string[]): Promise<Workspace | undefined> {
-  const all = inputs.length > 1 ? withInputs(inputs) : [];
-  const first = all.some(({ key }) => readThread(key).length > 1) ? all[0] : inputs[0] && readWorkspace(inputs[0]);
-  return first ? asCompleted(first) : undefined;
+async function firstAmong(inputs: string[], group: string): Promise<Workspace | undefined> {
+  if (!inputs[0]) return undefined;
+  const threads = new Set(listThreads());
+  const all = readGroup(group)?.tasks.some((key) => threads.has(key)) ? withInputs(inputs) : [];
+  const first = all.some(({ key }) => threads.has(key)) ? all[0] : readWorkspace(inputs[0]);
+  return first && asCompleted(first);
 }
 
 export function requireCheckout(root: string): { root: string; gitDir: string } {

@@ -33,10 +33,11 @@ export function refreshed(key: string): Promise<Workspace | undefined> {
   });
 }
 
-/** Where git cannot tell, the answer is yes, unless the repository is gone and the work with it. */
+/** Where git cannot tell, the answer is yes. */
 export async function hasUnappliedWork({ key, common_dir, path }: Worktree): Promise<boolean> {
-  if (!existsSync(common_dir)) return existsSync(path);
   try {
+    // It may only have been moved.
+    if (!existsSync(common_dir)) return existsSync(path) || isUnlanded(readWorkspace(key));
     const workspace = await refreshed(key);
     if (workspace && (await editedSubmodules(workspace)).length > 0) return true;
     if (!workspace || hasLanded(workspace)) return false;
@@ -46,6 +47,10 @@ export async function hasUnappliedWork({ key, common_dir, path }: Worktree): Pro
   } catch {
     return true;
   }
+}
+
+function isUnlanded(workspace: Workspace | undefined): boolean {
+  return workspace !== undefined && workspace.work !== workspace.start && !hasLanded(workspace);
 }
 
 /** Call once the tasks are gone. A worktree stays while a follow-up has it. */
@@ -79,7 +84,7 @@ export function neededInputs(leaving: Task[], isForced: boolean): string[] {
   });
   const unlanded = (isForced ? [] : listWorkspaces()).filter((key) => {
     const workspace = keys.has(key) ? undefined : bestEffort(() => readWorkspace(key));
-    return workspace && workspace.work !== workspace.start && !hasLanded(workspace);
+    return isUnlanded(workspace);
   });
   const built = withInputs([...inputs, ...unlanded]).map(({ key }) => key);
   return [...inputs, ...capped, ...built, ...ofStayingTeams(leaving, keys, isForced)].filter((key) => keys.has(key));

@@ -8,7 +8,7 @@ import { cut, oneLine } from '../model/text.js';
 import { branchOf, type Worktree } from '../model/worktree.js';
 import { fetchBranch, fetchTip, push } from '../remote/clone.js';
 import { storedToken } from '../remote/gh.js';
-import { openPull } from '../remote/pulls.js';
+import { openPull, wasMerged } from '../remote/pulls.js';
 import { withClaim } from '../store/locks.js';
 import { signaturesOf } from '../store/signatures.js';
 import { readTask } from '../store/tasks.js';
@@ -21,6 +21,7 @@ import { markLanded } from './apply/parts.js';
 import { mendCommands } from './mend.js';
 import { answerOf, promptOf } from './prompt.js';
 import { checkChange, checkSubmodules } from './pushable.js';
+import { finishing, unfinishedAfter } from './vouching.js';
 
 /** GitHub takes 256 and 65,536. */
 const [TITLE_CHARS, ANSWER_CHARS] = [120, 20_000];
@@ -31,6 +32,11 @@ export async function publish(task: Task): Promise<string | undefined> {
   const [hosted, branch] = [task.request.remote?.hosted as Hosted, branchOf(key)];
   const [objects, workspace] = [await Objects.of(common_dir), readWorkspace(key) as Workspace];
   await checkSubmodules(workspace);
+  const unfinished = await unfinishedAfter(task);
+  if (unfinished) {
+    const detail = `The worktree has edits of ${unfinished.name ?? unfinished.key}, which has not completed`;
+    throw new StepFailure({ cause: 'publish', detail, action: finishing(unfinished) });
+  }
   const pushed = workspace.landed?.[branch]?.work;
   const hasNews = (await objects.changedPaths(pushed ?? workspace.start, workspace.work)).length > 0;
   if (!hasNews && (!pushed || workspace.pr_url)) return workspace.pr_url;
@@ -63,9 +69,15 @@ async function pushWork(task: Task, workspace: Workspace, objects: Objects, mask
   }
   // Its pull request may have been closed, so one is due until it is known again.
   await note(workspace.key, undefined);
-  const works = withInputs([workspace.key]).map(({ key, work }) => [key, { work, before, after: tree }]);
+  const works = [...worksIn(workspace)].map(([key, work]) => [key, { work, before, after: tree }]);
   await markLanded(branch, Object.fromEntries(works));
   return true;
+}
+
+/** By workspace: how much of it this one holds. An input's later follow-up is not pushed, and must not count as landed. */
+function worksIn(workspace: Workspace): Map<string, string> {
+  const taken = withInputs([workspace.key]).flatMap(({ took = {} }) => Object.entries(took));
+  return new Map([...taken, [workspace.key, workspace.work]]);
 }
 
 interface Next {
@@ -86,10 +98,12 @@ async function onBranch(task: Task, workspace: Workspace, objects: Objects, tip:
 }
 
 /** A branch that is gone was merged or given up. Either way, the new one has what the default branch lacks. */
-async function afresh(task: Task, { key, work, landed }: Workspace, objects: Objects): Promise<Next> {
+async function afresh(task: Task, { key, work, landed, pr_url }: Workspace, objects: Objects): Promise<Next> {
   const [base, pushed] = [task.worktree?.base as string, landed?.[branchOf(key)]?.work];
   const parent = pushed && (await fetchTip(task.request.remote as Remote));
-  for (const from of parent ? [base, pushed] : []) {
+  // What was merged may have been changed or removed there since.
+  const isMerged = parent && pr_url && (await wasMerged(task.request.remote?.hosted as Hosted, branchOf(key)));
+  for (const from of parent ? (isMerged ? [pushed, base] : [base, pushed]) : []) {
     const { tree, conflicts } = await objects.pick(parent as string, from, work);
     if (!conflicts) return { parent: parent as string, tree };
   }

@@ -3,6 +3,7 @@ import type { Masker } from '../model/secrets.js';
 import type { Workspace } from '../store/workspaces.js';
 import { decode } from '../workspace/git.js';
 import type { Objects } from '../workspace/objects.js';
+import { addedLines } from '../workspace/patch.js';
 import { editedSubmodules } from '../workspace/submodules.js';
 import { filteredAmong } from '../workspace/unseen.js';
 import { checkoutOf } from '../workspace/worktree.js';
@@ -26,21 +27,7 @@ export async function checkChange(
     written,
   );
   if (filtered) throw new Error(`${decode(filtered)} goes through Git LFS or another filter, which --pr does not run`);
-  const patch = await objects.git([
-    'diff-tree',
-    '--patch',
-    '--text',
-    '--unified=0',
-    '--no-textconv',
-    '--no-ext-diff',
-    ...trees,
-  ]);
-  const added = decode(
-    patch
-      .split('\n')
-      .filter((line) => line.startsWith('+'))
-      .join('\n'),
-  );
+  const added = await addedLines(objects, ...trees);
   if (masker.mask(added) !== added)
     throw new Error('The change holds a credential of yours. Take it out of the worktree, or `send` the agent to');
 }

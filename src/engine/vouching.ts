@@ -1,5 +1,6 @@
 // Follow-ups share their task's worktree, so a task that has completed does not tell what is in it now.
 import { StepFailure } from '../model/failure.js';
+import { envFlags } from '../model/request.js';
 import { isFinished, type Task } from '../model/task.js';
 import { mayWrite } from '../model/team.js';
 import { readThread } from '../store/threads.js';
@@ -42,8 +43,16 @@ export async function asCompleted(workspace: Workspace): Promise<Workspace> {
   });
 }
 
-export function finishing({ key, state }: Task): string {
-  return isFinished(state) ? `subagent-cli resume ${key} --wait` : `subagent-cli wait ${key}`;
+/** A later task of the worktree whose edits have passed no gate, for a task that is resumed only to push. */
+export async function unfinishedAfter(task: Task): Promise<Task | undefined> {
+  const endedAt = ({ attempts }: Task): number => attempts.findLast(({ commits }) => commits)?.ended_at ?? 0;
+  const last = (await followedUp(task.worktree?.key ?? '')).toSorted((a, b) => endedAt(a) - endedAt(b)).at(-1);
+  if (!last || endedAt(last) <= endedAt(task) || endOf(last) === endOf(task)) return undefined;
+  return last.state.phase === 'completed' || last.gate === 'publish' ? undefined : last;
+}
+
+export function finishing({ key, state, request }: Task): string {
+  return isFinished(state) ? `subagent-cli resume ${key}${envFlags([request])} --wait` : `subagent-cli wait ${key}`;
 }
 
 function endOf({ attempts }: Task): string | undefined {

@@ -1,4 +1,4 @@
-import { listOf, objectOf, textOf } from '../adapters/json.js';
+import { type Json, listOf, objectOf, textOf } from '../adapters/json.js';
 import { SubagentError } from '../model/error.js';
 import type { Hosted } from '../model/remote.js';
 import { request } from './api.js';
@@ -21,14 +21,20 @@ export async function checkPushable(repo: Hosted): Promise<Hosted & { base: stri
 /** The URL of the branch's open pull request, which is made if there is none. */
 export async function openPull(typed: Hosted, head: string, text: { title: string; body: string }): Promise<string> {
   const { base, ...repo } = await checkPushable(typed);
-  const find = async (): Promise<string | undefined> => {
-    const owned = encodeURIComponent(`${repo.name.split('/')[0]}:${head}`);
-    return textOf(objectOf(listOf((await request(repo, `/pulls?state=open&head=${owned}`)).body)[0]).html_url);
-  };
+  const find = async (): Promise<string | undefined> => textOf((await latestPull(repo, head, 'open')).html_url);
   const known = await find();
   if (known) return known;
   const { body } = await request(repo, '/pulls', { body: { ...text, head, base }, expected: [UNPROCESSABLE] });
   const url = textOf(objectOf(body).html_url) ?? (await find());
   if (url) return url;
   throw new Error(`${repo.host} refused the pull request: ${JSON.stringify(body)}`);
+}
+
+export async function wasMerged(typed: Hosted, head: string): Promise<boolean> {
+  return textOf((await latestPull(await checkPushable(typed), head, 'closed')).merged_at) !== undefined;
+}
+
+async function latestPull(repo: Hosted, head: string, state: 'open' | 'closed'): Promise<Json> {
+  const owned = encodeURIComponent(`${repo.name.split('/')[0]}:${head}`);
+  return objectOf(listOf((await request(repo, `/pulls?state=${state}&head=${owned}`)).body)[0]);
 }

@@ -2,7 +2,7 @@
 import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { isKey } from '../model/id.js';
-import { makeFolder, PRIVATE_FILE, readText, removeFile } from '../os/files.js';
+import { listFolder, makeFolder, PRIVATE_FILE, readText, removeFile } from '../os/files.js';
 import { homePath } from './paths.js';
 
 export function appendToThread(thread: string, key: string): void {
@@ -12,6 +12,11 @@ export function appendToThread(thread: string, key: string): void {
 
 export function readThread(thread: string): string[] {
   return [thread, ...(readText(join(homePath('threads'), thread)) ?? '').split('\n').filter(isKey)];
+}
+
+/** Those that have had a follow-up. */
+export function listThreads(): string[] {
+  return listFolder(homePath('threads'));
 }
 
 export function removeThread(thread: string): void {

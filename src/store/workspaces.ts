@@ -24,6 +24,8 @@ export interface Workspace {
   work: string;
   /** The workspaces whose changes are in `start`, and so must land before it. */
   inputs: string[];
+  /** The `work` of those that were merged for it, which follow-ups may have changed since. */
+  took?: Record<string, string>;
   /** The folder holds `work`, and any edits since. */
   is_checked_out?: boolean;
   is_set_up?: boolean;

@@ -41,6 +41,13 @@ export async function patchBetween(commonDir: string, from: string, to: string, 
   return { text: await diff((await Objects.of(commonDir)).git, [from, to], style), missing: [] };
 }
 
+/** Also those of binary files. */
+export async function addedLines(objects: Objects, from: string, to: string): Promise<string> {
+  const options = ['--patch', '--text', '--unified=0', '--no-textconv', '--no-ext-diff'];
+  const lines = (await objects.git(['diff-tree', ...options, from, to])).split('\n');
+  return decode(lines.filter((line) => line.startsWith('+')).join('\n'));
+}
+
 /** Git that also sees the objects of these snapshots. */
 async function gitOver(commonDir: string, folders: string[]): Promise<Git> {
   const alternates = folders.map((folder) => JSON.stringify(join(folder, 'objects')));

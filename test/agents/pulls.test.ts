@@ -102,9 +102,9 @@ test('send updates the same pull request, on top of what others pushed, and a cl
     'theirs',
     1,
   ]);
-  hub.pulls[0].state = 'closed';
-  world.git('fetch', '-q', hub.bare, branch);
-  const merged = world.git('commit-tree', '-m', 'Squashed', '-p', 'HEAD~2', 'FETCH_HEAD^{tree}').trim();
+  Object.assign(hub.pulls[0], { state: 'closed', merged_at: '2027-01-01T00:00:00Z' });
+  // It has been reverted since, and must not come back.
+  const merged = world.git('commit-tree', '-m', 'Reverted', '-p', 'HEAD~2', 'HEAD~2^{tree}').trim();
   hub.git('branch', '-D', branch);
   world.git('push', '-q', hub.bare, `${merged}:trunk`);
   expect([(await world.json('send', 't', '--', 'Why?')).pr_url, hub.git('branch', '--list', branch)]).toEqual([
@@ -114,6 +114,28 @@ test('send updates the same pull request, on top of what others pushed, and a cl
   expect((await world.json('send', 't', '--', 'Again')).pr_url).toMatch(/101$/);
   expect(hub.git('diff', '--name-only', 'trunk', branch)).toBe('c');
   expect(await world.json('cleanup')).toEqual({ cleaned: 5 });
+});
+
+test("neither a cancelled follow-up nor an input's later one is pushed, or taken for pushed", async () => {
+  const { world, hub, hook } = await shop();
+  world.script('a', writes({ a: 'a' }), writes({ late: 'late' }));
+  world.script('b', writes({ b: 'b' }), [{ write: ['half', 'x'] }, { exit: 1 }], writes({}));
+  hook('exit 1');
+  await world.plan(
+    [
+      { id: 'a', prompt: 'a' },
+      { id: 'b', prompt: 'b', after: 'a', pr: true },
+    ],
+    '--repo',
+    'acme/shop',
+  );
+  hook('exit 0');
+  for (const id of ['a', 'b']) await world.cli('send', id, '--task-id', `${id}2`, '--', 'more');
+  const { detail, action, branch } = await world.json('resume', 'b', '--wait');
+  expect([detail, hub.pulls]).toEqual([expect.stringMatching(/edits of b2/), []]);
+  await world.follow(action);
+  expect(hub.git('diff', '--name-only', 'trunk', branch)).toBe('a\nb\nhalf');
+  expect((await world.json('cleanup')).kept).toEqual(['a2', 'a']);
 });
 
 test('a failed push keeps the work, and resume pushes without the agent or the gates', async () => {

@@ -91,6 +91,21 @@ test('a plan with a setup, a check, a reviewer and a fallback lands, and no secr
   await eventually(() => expect(redis.cli('keys', '*').match(/:(log|progress):.*/g)).toBeNull());
 });
 
+test("a worker's key stays there, as do ignored files, and a folder made here shows each new change", async () => {
+  const { world } = await cluster({ '.gitignore': 'out' });
+  const worker = await workerIn(world, 'one', { env: { ANTHROPIC_API_KEY: 'sk-worker-0123456789' } });
+  const shell = 'echo "key=$ANTHROPIC_API_KEY" >settings; mkdir out; echo report >out/report';
+  world.script('t', [{ shell }, { answer: 'Done' }], writes({ more: 'more' }));
+  const { warnings } = await world.json('run', ...Q, '--task-id', 't', '--', 't');
+  expect(warnings).toContainEqual(expect.stringMatching(/masked in \["settings"\]/));
+  world.script('Review', verdict('approve'));
+  await world.cli('review', '--task', 't');
+  const { workspace } = await world.json('send', 't', '--', 'more');
+  expect(['settings', 'more'].map((name) => world.read(name, workspace))).toEqual(['key=[masked]\n', 'more']);
+  await worker.stop('SIGTERM');
+  expect(world.read('out/report', warnings.at(-1).split(', in ')[1])).toBe('report\n');
+});
+
 test('the base goes to a worker once, and then only what is new', async () => {
   const noise = Array.from({ length: 40_000 }, (_, index) => Math.imul(index, 2_654_435_761).toString(36)).join();
   const { world, redis } = await cluster({ noise });

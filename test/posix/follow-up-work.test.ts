@@ -49,11 +49,12 @@ test("a task sees its inputs' follow-ups, in whatever order it names them", asyn
     { id: 'b', prompt: 'b', after: 'a' },
     later('ab', ['a', 'b']),
     later('ba', ['b', 'a']),
+    later('last', 'b'),
   ];
   await world.plan(plan, '--task-id', 'g');
   await world.cli('send', 'a', '--', 'more');
   const { tasks } = await world.json('approve', 'g', '--wait');
-  expect(tasks.slice(2).map(({ workspace }) => world.read('a', workspace))).toEqual(['second', 'second']);
+  expect(tasks.slice(2).map(({ workspace }) => world.read('a', workspace))).toEqual(['second', 'second', 'second']);
 });
 
 test('a turn that landed stays part of the change after a later one is rebased', async () => {

@@ -117,6 +117,11 @@ test('a before hook vetoes by saying no, and holds the task where it says nothin
   expect((await world.json('resume', 'slow', '--wait')).status).toBe('completed');
   world.script('t', LOGGED_OUT);
   expect((await world.json('run', '--fallback', 'codex', '--', 't')).detail).toMatch('No budget');
+  world.repository();
+  expect([(await world.json('run', '--review', 'codex', '--', 'hi')).detail, world.starts('Review')]).toEqual([
+    expect.stringMatching('No budget'),
+    [],
+  ]);
 });
 
 test("a project's hooks need trust, and a worker that edits the script neither runs it nor lifts its veto", async () => {

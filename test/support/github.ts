@@ -53,7 +53,9 @@ function answer(hub, { href, pathname, searchParams }, sent, method) {
   const [, rest] = /^\/(?:repos\/acme\/shop|repositories\/7)(.*)/.exec(pathname) ?? [];
   if (rest === '') return [200, { full_name: 'acme/shop', default_branch: 'trunk', permissions: hub.permissions }];
   const open = hub.pulls.filter(({ state }) => state === 'open');
-  if (rest === '/pulls' && !sent) return [200, open.filter(({ head }) => `acme:${head}` === searchParams.get('head'))];
+  const isAsked = ({ head, state }) =>
+    `acme:${head}` === searchParams.get('head') && state === searchParams.get('state');
+  if (rest === '/pulls' && !sent) return [200, hub.pulls.filter(isAsked).reverse()];
   if (rest === '/pulls') {
     const exists =
       open.some(({ head }) => head === sent.head) && `A pull request already exists for acme:${sent.head}.`;

@@ -11,7 +11,7 @@ import { capture } from '../../workspace/capture.js';
 import { decode, entriesIn } from '../../workspace/git.js';
 import { Objects } from '../../workspace/objects.js';
 import { takePack } from '../../workspace/packs.js';
-import { setRefs } from '../../workspace/worktree.js';
+import { checkOut, isThere, setRefs } from '../../workspace/worktree.js';
 import { judgeAnswer } from '../judge.js';
 import { MARKER } from '../rebase.js';
 
@@ -81,7 +81,11 @@ async function commitChange(
   if (workspace.work !== loan.work)
     work = await objects.commit((await objects.pick(workspace.work, loan.work, work)).tree, [workspace.work], message);
   await setRefs(workspace.common_dir, [[workspace.key, work]]);
-  return saveWorkspace({ ...workspace, work, is_checked_out: false });
+  const saved = saveWorkspace({ ...workspace, work, is_checked_out: false });
+  if (!workspace.is_checked_out || !isThere(saved)) return saved;
+  // A push or a review has made a folder here, and the user may edit in it.
+  await checkOut(saved);
+  return saveWorkspace({ ...saved, is_checked_out: true });
 }
 
 async function markedIn(objects: Objects, { unresolved, work }: Workspace): Promise<string[] | undefined> {
