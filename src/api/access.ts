@@ -4,7 +4,9 @@ import { type Access, isWider } from '../model/access.js';
 import { SubagentError } from '../model/error.js';
 import { flagOf } from '../model/option.js';
 import type { AgentOptions } from '../model/options.js';
+import { isWithin } from '../model/path.js';
 import type { Request } from '../model/request.js';
+import { currentRoot } from './select.js';
 
 function refuse(detail: string, action: string): never {
   throw new SubagentError('invalid_usage', detail, action);
@@ -29,7 +31,7 @@ export function decideAccess(
       'Leave it out, or use --access edit',
     );
   }
-  if (access === 'read' && options.allow_command)
+  if (access === 'read' && options.allow_command?.length)
     refuse('--allow-command could change files, which --access read forbids', 'Leave it out, or use --access edit');
   if (custom && ceiling !== 'full')
     refuse(
@@ -55,6 +57,12 @@ export function decideAccess(
     );
   }
   return access;
+}
+
+/** A worker's own worker writes only in the checkout where that one is. */
+export function checkOwnFolder(cwd: string): void {
+  if (ownAccess() === 'full' || isWithin(currentRoot(), cwd)) return;
+  refuse(`This is a worker with ${ownAccess()} access, and its own worker could write in ${cwd}`, 'Leave --cwd out');
 }
 
 function uncheckedOption(options: AgentOptions, grant: string | undefined): string | undefined {

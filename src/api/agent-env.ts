@@ -4,7 +4,7 @@ import { type Agent, invalidIn, type Layer } from '../config/profiles.js';
 import type { Profile } from '../config/schema.js';
 import { surroundingsOf } from '../engine/surroundings.js';
 import { without } from '../model/merge.js';
-import type { AgentOptions } from '../model/options.js';
+import type { Request } from '../model/request.js';
 import { expand } from '../model/variables.js';
 
 /** A CLI with no key would send its stored login instead. */
@@ -12,6 +12,8 @@ const NO_KEY = 'none';
 /** These go to the server with the login, not in its place. */
 const BESIDE_A_KEY = /_(HEADERS|CLIENT_KEY)$/;
 const ENDPOINT_ENDING = /_(BASE_URL|API_BASE|ENDPOINT)$/;
+/** As a word of its own, and so not in `database_url`. */
+const NAMES_A_SERVER = /((?<![a-zA-Z])(base|BASE)|Base).?(url|Url|URL)/;
 
 export interface AgentEnv {
   values: Record<string, string>;
@@ -21,13 +23,12 @@ export interface AgentEnv {
   isRedirected: boolean;
 }
 
-/** The variables of an agent's profiles, with `given` on top. */
+/** The variables of an agent's profiles, with those of `--env` on top. */
 export function environmentOf(
   agent: Agent,
   adapter: Adapter,
-  options: AgentOptions,
+  { options, cwd, first_agent = agent.name }: Pick<Request, 'options' | 'cwd' | 'first_agent'>,
   given: Record<string, string>,
-  cwd: string,
 ): AgentEnv {
   const keysIn = (env: NodeJS.ProcessEnv): string[] => [
     ...adapter.credentials(options, surroundingsOf(cwd, { ...process.env, ...env })),
@@ -45,7 +46,7 @@ export function environmentOf(
     }
     for (const [name, value] of Object.entries(env)) values[name] = expandIn(layer, `env.${name}`, value);
   }
-  Object.assign(values, given);
+  Object.assign(values, isRedirected && first_agent !== agent.name ? without(given, keysIn(given)) : given);
   if (isRedirected) {
     const hidden = [...new Set(keysIn({ ...process.env, ...values }))];
     return { values: { ...dummyKey(adapter, values, hidden), ...values }, hidden, isRedirected };
@@ -62,7 +63,9 @@ function redirects({ env = {}, command = [], arg = [] }: Profile, adapter: Adapt
     (ENDPOINT_ENDING.test(name) && isModelKey(name.replace(ENDPOINT_ENDING, '_KEY')));
   return (
     Object.keys(env).some(isEndpoint) ||
-    [...command.slice(1), ...arg, ...Object.values(env)].some((text) => /base.?url/i.test(text))
+    [...command.slice(1), ...arg, ...Object.values(env)].some((text) =>
+      NAMES_A_SERVER.test(text.replace(/\$\{\w+\}/g, '')),
+    )
   );
 }
 

@@ -13,7 +13,7 @@ import { readVariables } from './variables.js';
 /** An agent and its fallbacks, in order. */
 export type Chain = [Prepared, ...Prepared[]];
 
-export interface Context extends Pick<Order, 'root' | 'variables' | 'isDry' | 'env_id' | 'remote'> {
+export interface Context extends Pick<Order, 'root' | 'variables' | 'isDry' | 'env_id' | 'remote' | 'first_agent'> {
   setup: Setup;
 }
 
@@ -65,6 +65,7 @@ export async function planChain(
     chain.push(
       await prepare({
         ...common,
+        first_agent: context.first_agent ?? agent.name,
         instructions: fallback.instructions,
         agent: fallback.agent,
         options: agentOptionsOf(fallback.options),
@@ -84,7 +85,7 @@ export async function renew(
   changes: AgentOptions,
   typedEnv: string[] | undefined,
 ): Promise<Prepared> {
-  const { root, instructions, schema, project_cap, env_id, remote } = before;
+  const { root, instructions, schema, project_cap, env_id, remote, first_agent } = before;
   const { agent } = await choose(setup, before.agent, { persona: before.options.persona, queue: before.options.queue });
   const cwd = remote ? before.cwd : existingFolder(before.cwd, "The task's folder");
   const options = agentOptionsOf(mergeOptions(before.options, changes));
@@ -97,6 +98,8 @@ export async function renew(
     schema,
     project_cap,
     env_id,
+    first_agent,
+    earlier: before.options,
     cwd,
     options,
     variables: readVariables(typedEnv, before.env),

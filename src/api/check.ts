@@ -26,6 +26,7 @@ export async function check(
       {
         ...options,
         fallback: [],
+        schema: undefined,
         ...NO_WORK_OPTIONS,
         ...(no_api_key && { no_api_key }),
       },

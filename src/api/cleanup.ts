@@ -1,12 +1,14 @@
+import { ownAccess } from '../engine/nesting.js';
 import { removeTasks, removeUnrecorded } from '../engine/remove.js';
 import { formatDuration } from '../model/duration.js';
+import { misuse } from '../model/error.js';
 import { isFinished } from '../model/task.js';
 import { shellQuote } from '../model/text.js';
 import type { CleanupOptions } from '../model/verb-options.js';
 import { wroteIgnored } from '../model/worktree.js';
 import { removeOldCursors } from '../store/cursors.js';
 import { readHistory } from '../store/history.js';
-import { openRuns } from '../store/ledgers.js';
+import { runsOnBoards } from '../store/ledgers.js';
 import { hasMark } from '../store/marks.js';
 import { type Entry, loadWithMessages } from './entry.js';
 import type { CleanupReply } from './replies.js';
@@ -18,7 +20,8 @@ const ADVICE = {
   unapplied: 'Changes are not applied: `subagent-cli apply` them, or drop them with `{forced}`',
   ignored: 'A `workspace` has files that git ignores and a task wrote: copy what you need, then `{forced}`',
   unfinished: 'Tasks are not finished: `subagent-cli wait` for them, or `subagent-cli cancel` them',
-  unrecorded: 'Items of a board have yet to get their outcomes: run `subagent-cli serve --once`',
+  unrecorded:
+    'Items of a board have yet to get their outcomes: run `subagent-cli serve --once`, or if it has no such item any more, `{forced}`',
   needed: 'Tasks that stay build on them, or count their cost: clean up their whole group, or all goals of their team',
 };
 
@@ -27,6 +30,8 @@ const MAX_LISTED = 200;
 type Reason = keyof typeof ADVICE;
 
 export async function cleanup(ids: string[], options: CleanupOptions): Promise<Response<CleanupReply>> {
+  if (options.force && ownAccess() !== 'full')
+    throw misuse(`This is a worker with ${ownAccess()} access, which may not drop work`, 'Leave --force out');
   const isBare = ids.length === 0;
   const project = currentProject();
   const keys = isBare ? [...readHistory(project)] : selectIds(ids).keys;
@@ -35,7 +40,7 @@ export async function cleanup(ids: string[], options: CleanupOptions): Promise<R
     .filter((entry) => isOldEnough(entry, options.older_than));
   const reasons = new Map<string, Reason>();
   const isForced = options.force === true;
-  const onBoard = isForced ? new Set<string>() : openRuns();
+  const onBoard = runsOnBoards();
   for (const entry of entries) {
     const reason = await reasonToKeep(entry, { project, isBare, isForced, onBoard });
     if (reason) reasons.set(entry.key, reason);
@@ -72,14 +77,22 @@ function forcedCommand(ids: string[], { agent, older_than }: CleanupOptions): st
 
 async function reasonToKeep(
   { key, seen, reply }: Entry,
-  { project, isBare, isForced, onBoard }: { project: string; isBare: boolean; isForced: boolean; onBoard: Set<string> },
+  {
+    project,
+    isBare,
+    isForced,
+    onBoard,
+  }: { project: string; isBare: boolean; isForced: boolean; onBoard: ReturnType<typeof runsOnBoards> },
 ): Promise<Reason | undefined> {
   if (!isFinishedStatus(reply.status)) return 'unfinished';
   const task = seen?.task;
-  if (task?.applies && (await import('../engine/apply/group.js')).landingOf(task.group) === 'underway')
-    return 'unfinished';
+  const landing = task?.applies && (await import('../engine/apply/group.js')).landingOf(task.group);
+  if (landing === 'underway') return 'unfinished';
   if (isForced) return undefined;
-  if (task && [task.group, task.name].some((id) => id && onBoard.has(id))) return 'unrecorded';
+  if (task && [task.group, task.name].some((id) => id && onBoard.open.has(id))) return 'unrecorded';
+  // The next round moves on an item whose task a person has mended.
+  const hasSucceeded = task?.applies ? landing?.applied : reply.status === 'completed' && task?.group === key;
+  if (hasSucceeded && onBoard.failed.has(task?.group ?? key)) return 'unrecorded';
   if (task?.worktree && (await (await import('../engine/leftovers.js')).hasUnappliedWork(task.worktree)))
     return 'unapplied';
   if (reply.workspace && wroteIgnored(task?.attempts ?? [])) return 'ignored';

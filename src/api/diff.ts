@@ -1,10 +1,9 @@
 import { patchOf } from '../engine/patch.js';
 import { checkNotStranded } from '../engine/stranded.js';
 import { messageOf } from '../model/error.js';
-import { Masker, secretForms } from '../model/secrets.js';
 import type { Task } from '../model/task.js';
 import { oneLine } from '../model/text.js';
-import { signaturesOf } from '../store/signatures.js';
+import { maskerFor } from '../store/signatures.js';
 import { readTask } from '../store/tasks.js';
 import type { Filled } from './fill.js';
 
@@ -23,7 +22,7 @@ export async function withDiff({ reply, ...filled }: Filled, task: Task): Promis
       return warned(
         task.request.access === 'read' ? undefined : 'There is no diff outside git, or before a turn has ended',
       );
-    const diff = new Masker(secretForms(process.env), signaturesOf(task)).mask(patch.text);
+    const diff = maskerFor(task).mask(patch.text);
     const gap =
       patch.missing.length > 0 &&
       `The diff leaves out files that were too large or too many: ${oneLine(patch.missing.join(', '), 300)}`;

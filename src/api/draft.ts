@@ -30,7 +30,9 @@ export async function planTask(agent: string | undefined, options: RunOptions, o
     const [{ request }] = chain;
     const { review, approval } = request.options;
     const reviewer =
-      review === undefined ? undefined : await (await import('./reviewer.js')).planReviewer(review, request, context);
+      review === undefined
+        ? undefined
+        : await (await import('./reviewer.js')).planReviewer(review, request, context, given);
     const draft = {
       chain: chain.map((one) => one.request),
       reviewer: reviewer?.request,

@@ -25,12 +25,14 @@ export function holderOf(project: string, session: string): Task | undefined {
 }
 
 /** Unless they are typed anew. Another agent might send the conversation to another vendor. */
-export function withSafeguardsOf({ request, worktree }: Task, typed: RunOptions): RunOptions {
+export function withSafeguardsOf({ key, request, worktree, team }: Task, typed: RunOptions): RunOptions {
+  if (team || request.remote || request.options.queue)
+    throw misuse("That session is a team's, or works elsewhere", `subagent-cli send ${key} -- MESSAGE`);
   if (worktree && typed.in_place)
     throw misuse(`That session works in the worktree ${worktree.path}`, 'Leave --in-place out');
   const { verify, review, retries } = request.options;
   const kept: RunOptions = {
-    ...{ agent: request.agent, verify, review, retries },
+    ...{ agent: request.agent, cwd: request.cwd, verify, review, retries },
     access: wantsRead(request) ? 'read' : undefined,
     ...isolationOf(request.options),
   };

@@ -130,7 +130,9 @@ class GroupBuilder {
 
   private async plan(agent: string | undefined, given: RunOptions): Promise<Planned['draft']> {
     const options = without(given, ['agent', 'each', 'each_line', 'prompt_file']);
-    const [identity, env] = [JSON.stringify([agent, options]), JSON.stringify(options.env ?? [])];
+    // A key with no value turns a profile's default off.
+    const identity = JSON.stringify([agent, options, Object.keys(options)]);
+    const env = JSON.stringify(options.env ?? []);
     if (!this.envIds.has(env)) this.envIds.set(env, this.envIds.size);
     const planned =
       this.planned.get(identity) ??

@@ -40,7 +40,9 @@ export async function place(
       '--apply lands in one checkout, and these tasks work in several',
       'Run a group for each',
     );
-  const config = Object.assign({}, ...context.setup.sources.map(({ config }) => config.worktree));
+  // The project's config is about the project's own repository.
+  const [users, projects] = context.setup.sources.map(({ config }) => config.worktree);
+  const own = findRepository(context.root)?.commonDir;
   const is_transient = placer.places.filter(({ repository }) => repository).length > TRANSIENT_ABOVE || undefined;
   const remotes = await remotesFor(job.drafts, context, blame);
   const bases = new Map<string, string>();
@@ -49,11 +51,10 @@ export async function place(
     const { repository, startsLate } = placer.places[index] as Place;
     const request = draft.chain[0] as Request;
     const { remote } = request;
-    // The project's config is about the folder where the command was typed.
     const cloned = remote &&
       remotes && {
         ...(await remotes.worktreeFor({ ...request, remote })),
-        setup: context.setup.sources[0]?.config.worktree?.setup,
+        setup: users?.setup,
       };
     const needsBase = repository && !startsLate && !context.isDry;
     if (needsBase && !bases.has(repository.root)) bases.set(repository.root, await baseOf(repository));
@@ -61,7 +62,8 @@ export async function place(
       root: repository.root,
       common_dir: repository.commonDir,
       base: needsBase ? bases.get(repository.root) : undefined,
-      ...config,
+      ...users,
+      ...((own === undefined || own === repository.commonDir) && projects),
       is_transient,
     };
     drafts.push({

@@ -16,7 +16,8 @@ const INSTEAD = {
 } as const;
 
 /** Only the worker knows which CLI an agent is, and what that supports. So nothing needs to be installed here. */
-export async function prepareForQueue({ agent, setup: _, variables, isDry: __, ...order }: Order): Promise<Prepared> {
+export async function prepareForQueue(whole: Order): Promise<Prepared> {
+  const { agent, setup, variables, isDry, earlier, ...order } = whole;
   const { options, cwd } = order;
   const unsupported = (what: string, action: string): SubagentError =>
     new SubagentError('unsupported', `--queue cannot honour ${what}`, action);

@@ -122,6 +122,11 @@ async function renewTask(task: Task, changes: AgentOptions, typedEnv: string[]):
     ),
   );
   const reviewer = await renewReviewer(setup, task, (chain[0] as Prepared).request, typedEnv);
-  const team = task.team?.roster && (await teams?.renewRoster(setup, task.team.roster, changes, typedEnv));
+  const team =
+    task.team?.roster &&
+    (await teams?.renewRoster(setup, task.team.roster, changes, typedEnv, {
+      member: task.team.member,
+      agent: resumedAgent(task),
+    }));
   return { chain, reviewer, roster: team?.roster, agents: [...(team?.agents ?? []), ...chain, reviewer] };
 }

@@ -85,9 +85,10 @@ export interface Step extends Launch {
   queue?: string;
   fallback?: Launch[];
   team?: (Launch & { member: string })[];
+  warnings?: string[];
 }
 
-export type DryRun = Step | { count: number; tasks: Step[]; omitted?: number };
+export type DryRun = Step | { count: number; tasks: Step[]; omitted?: number; warnings?: string[] };
 
 export interface UndoReply {
   undone: boolean;

@@ -15,18 +15,23 @@ import type { Request } from '../model/request.js';
 import { expand } from '../model/variables.js';
 import { findExecutable } from '../os/executable.js';
 import { bestEffort } from '../os/files.js';
-import { decideAccess } from './access.js';
+import { checkOwnFolder, decideAccess } from './access.js';
 import { environmentOf } from './agent-env.js';
 import type { Variables } from './variables.js';
 
 /** What a request is made of, once profiles and personas have had their say. */
 export interface Order
-  extends Pick<Request, 'cwd' | 'options' | 'root' | 'instructions' | 'schema' | 'project_cap' | 'env_id' | 'remote'> {
+  extends Pick<
+    Request,
+    'cwd' | 'options' | 'root' | 'instructions' | 'schema' | 'project_cap' | 'env_id' | 'remote' | 'first_agent'
+  > {
   agent: Agent;
   setup: Setup;
   variables: Variables;
   /** A dry run does not need the CLI to be installed. */
   isDry?: boolean;
+  /** What it had before, whose models are no aliases any more. */
+  earlier?: AgentOptions;
 }
 
 export interface Prepared {
@@ -84,17 +89,18 @@ export function kindOf(agent: Agent): Pick<Request, 'cli' | 'custom' | 'leading_
 
 /** Checks all that can be checked before anything starts. */
 export async function prepare(whole: Order): Promise<Prepared> {
-  const { agent, setup, variables, isDry, ...order } = whole;
+  const { agent, setup, variables, isDry, earlier, ...order } = whole;
   if (ownDepth() >= MAX_DEPTH) {
     throw new SubagentError('limit_exceeded', `Sub-agents go ${MAX_DEPTH} deep at most`, 'Do this work yourself');
   }
   if (order.options.queue) return (await import('./queued-request.js')).prepareForQueue(whole);
   const { program, ...kind } = kindOf(agent);
   const adapter = await adapterOf(kind);
-  const options = withModelAliases(order.options, agent);
+  const options = withModelAliases(order.options, agent, earlier);
   checkSupport(agent.name, adapter, options);
   const access = decideAccess(adapter, options, kind);
-  const { values, hidden, isRedirected } = environmentOf(agent, adapter, options, variables.values, order.cwd);
+  if (access !== 'read' && !order.remote) checkOwnFolder(order.cwd);
+  const { values, hidden, isRedirected } = environmentOf(agent, adapter, { ...order, options }, variables.values);
   const isIsolated = options.isolation ?? options.image ?? options.container_name ?? options.screen_name;
   const container =
     isIsolated && (await (await import('../launchers/preflight.js')).checkIsolation(options, setup, isDry));
@@ -125,9 +131,11 @@ export async function prepare(whole: Order): Promise<Prepared> {
 }
 
 /** A name that is no alias goes to the CLI as it is. */
-function withModelAliases(options: AgentOptions, { layers }: Agent): AgentOptions {
+function withModelAliases(options: AgentOptions, { layers }: Agent, earlier: AgentOptions = {}): AgentOptions {
   const aliases = new Map(layers.flatMap(({ profile }) => Object.entries(profile.models ?? {})));
-  const keys = (['model', 'fallback_model'] as const).filter((key) => aliases.has(options[key] ?? ''));
+  const keys = (['model', 'fallback_model'] as const).filter(
+    (key) => options[key] !== earlier[key] && aliases.has(options[key] ?? ''),
+  );
   return { ...options, ...Object.fromEntries(keys.map((key) => [key, aliases.get(options[key] ?? '')])) };
 }
 

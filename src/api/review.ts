@@ -10,7 +10,9 @@ import { SubagentError } from '../model/error.js';
 import { without } from '../model/merge.js';
 import type { ReviewOptions } from '../model/options.js';
 import { type Material, reviewPrompt } from '../model/review-prompt.js';
+import type { Task } from '../model/task.js';
 import { removeTree } from '../os/files.js';
+import { maskerFor } from '../store/signatures.js';
 import { Objects } from '../workspace/objects.js';
 import { type Patch, patchSince } from '../workspace/patch.js';
 import { findRepository, type Repository } from '../workspace/repository.js';
@@ -25,7 +27,7 @@ import { checkId, currentProject, currentRoot, selectIds } from './select.js';
 import { start } from './start.js';
 import { readVariables } from './variables.js';
 
-type Subject = Omit<Material, 'diff'> & { patch: Patch | undefined };
+type Subject = Omit<Material, 'diff'> & { patch: Patch | undefined; task?: Task };
 
 /** Each reviewer is a task of one group, with the same diff in its prompt. */
 export async function review(
@@ -39,7 +41,7 @@ export async function review(
   await checkSandbox();
   const root = currentRoot();
   const setup = await loadSetup(root);
-  const { patch, ...subject } = options.task
+  const { patch, task, ...subject } = options.task
     ? await taskSubject(options.task)
     : await checkoutSubject(root, options.base);
   const gap = gapIn(patch);
@@ -60,7 +62,7 @@ export async function review(
   const chains: Chain[] = [];
   for (const name of options.agent?.split(',') ?? [undefined])
     chains.push(await reviewerChain(name, { ...without(options, ['env']), cwd: subject.root }, context));
-  const prompt = reviewPrompt({ ...subject, diff: patch.text, focus });
+  const prompt = maskerFor(task).mask(reviewPrompt({ ...subject, diff: patch.text, focus }));
   const drafts = chains.map((chain) => ({ prompt, chain: chain.map(({ request }) => request) }));
   const job = {
     project: currentProject(),
@@ -126,5 +128,5 @@ async function taskSubject(id: string): Promise<Subject> {
   const { worktree, request } = task;
   if (worktree && !isThere(worktree)) await prepareWorktree(task, worktree);
   const root = worktree?.path ?? findRepository(request.cwd)?.root ?? request.cwd;
-  return { root, patch: await wholePatchOf(task), ...briefOf(task) };
+  return { root, task, patch: await wholePatchOf(task), ...briefOf(task) };
 }

@@ -1,6 +1,6 @@
 import type { Setup } from '../config/load.js';
 import { SubagentError } from '../model/error.js';
-import { isolationOf } from '../model/merge.js';
+import { defined, isolationOf } from '../model/merge.js';
 import { type DefaultableOptions, NO_WORK_OPTIONS } from '../model/options.js';
 import type { Request } from '../model/request.js';
 import type { Task } from '../model/task.js';
@@ -26,8 +26,9 @@ export async function reviewerChain(
 
 export async function planReviewer(
   name: string,
-  { cwd, access, options, remote }: Request,
+  { agent, first_agent = agent, cwd, access, options, remote }: Request,
   context: Context,
+  { no_api_key }: DefaultableOptions,
 ): Promise<Prepared> {
   if ((access !== 'read' || options.team) && !remote && !findRepository(cwd))
     throw new SubagentError(
@@ -38,8 +39,8 @@ export async function planReviewer(
   return (
     await reviewerChain(
       name,
-      { cwd, fallback: [], queue: options.queue, ...isolationOf(options) },
-      { ...context, remote },
+      { cwd, fallback: [], queue: options.queue, ...isolationOf(options), ...defined({ no_api_key }) },
+      { ...context, remote, first_agent },
     )
   )[0];
 }
@@ -51,10 +52,12 @@ export async function renewReviewer(
   request: Request,
   typedEnv: string[] | undefined,
 ): Promise<Prepared | undefined> {
-  const { review } = request.options;
+  const { review, no_api_key } = request.options;
+  const isTyped = no_api_key && (!task.request.options.no_api_key || task.reviewer?.options.no_api_key);
+  const changes = isTyped ? { no_api_key } : {};
   // One that gave no verdict is chosen anew, as its profile may have been corrected.
   if (review === undefined || (review === task.request.options.review && task.gate !== 'review'))
-    return task.reviewer && renew(setup, task.reviewer, {}, typedEnv);
+    return task.reviewer && renew(setup, task.reviewer, changes, typedEnv);
   const variables = readVariables(typedEnv, task.request.env);
-  return planReviewer(review, request, { setup, root: request.root, env_id: request.env_id, variables });
+  return planReviewer(review, request, { setup, root: request.root, env_id: request.env_id, variables }, changes);
 }

@@ -1,5 +1,5 @@
 import { freezeCache } from '../config/cache.js';
-import { loadSetup } from '../config/load.js';
+import { loadSetup, warningsOf } from '../config/load.js';
 import { checkSandbox } from '../engine/sandbox.js';
 import type { Draft } from '../engine/submit.js';
 import { SubagentError } from '../model/error.js';
@@ -10,7 +10,7 @@ import { type Job, type JobContext, planTask } from './draft.js';
 import { readPromptFrom } from './prompt.js';
 import type { DryRun } from './replies.js';
 import { EXIT, type Response, type SeveralReply, type TaskReply } from './response.js';
-import { checkId, currentProject, currentRoot } from './select.js';
+import { checkId, configRootFor, currentProject } from './select.js';
 import { start } from './start.js';
 
 interface Extras {
@@ -35,7 +35,7 @@ export async function run(
   }
   freezeCache(options.dry_run === true);
   if (!options.dry_run) await checkSandbox();
-  const [project, root] = [currentProject(), currentRoot()];
+  const [project, root] = [currentProject(), configRootFor(options.cwd)];
   const setup = await loadSetup(root);
   const context = { setup, root, isDry: options.dry_run };
   const isGroup = Boolean(options.plan || options.each || options.each_line || options.agent?.includes(','));
@@ -43,8 +43,10 @@ export async function run(
   const job = isGroup
     ? await (await import('./group.js')).planGroup(typedPrompt, options, context, inlinePlan)
     : await planLone(project, await readPromptFrom(typedPrompt ?? usualPrompt, options.prompt_file), options, context);
-  if (options.dry_run)
-    return { reply: await (await import('./dry-run.js')).dryRun(job, options.max_chars), exitCode: EXIT.done };
+  if (options.dry_run) {
+    const reply = await (await import('./dry-run.js')).dryRun(job, options.max_chars);
+    return { reply: { ...reply, warnings: setup.untrusted && warningsOf(setup) }, exitCode: EXIT.done };
+  }
   const drafts = issue ? job.drafts.map((draft) => ({ ...draft, issue })) : job.drafts;
   return start({ ...job, drafts, project, name: options.task_id ?? job.name }, setup, options, attendance);
 }

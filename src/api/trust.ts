@@ -64,7 +64,7 @@ export async function trust(confirm: (summary: TrustReply) => Promise<boolean>):
       `${folder} was not trusted`,
       'Run `subagent-cli trust` again when you agree with it',
     );
-  saveTrust(root, files);
+  saveTrust(root, files, config.hooks?.some(({ on }) => on?.includes('before')) ?? false);
   return { reply: { trusted: true, ...summary }, exitCode: EXIT.done };
 }
 

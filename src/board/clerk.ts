@@ -55,8 +55,8 @@ export class Clerk {
     }
   }
 
-  /** Another project's tasks have their names there. */
+  /** Another project's tasks have their names there. An entry with a `cwd` is the same in each, and keys work anywhere. */
   private own(): Run[] {
-    return this.ledger.open.filter(({ root }) => root === this.entry.root);
+    return this.ledger.open.filter(({ root, key }) => root === this.entry.root || (key && this.entry.config.cwd));
   }
 }

@@ -45,7 +45,7 @@ export function entriesOf({ sources }: Setup, root: string): Entry[] {
         ? new FolderSource(folder, next && ((nextEntry && folderOf(nextEntry.config)) ?? absoluteIn(cwd ?? root, next)))
         : github
           ? gitHubSource(github, label as string, nextEntry?.config.source?.label ?? next)
-          : scheduleSource(`schedule ${root} ${name}`, name);
+          : scheduleSource(`schedule ${cwd ?? root} ${name}`, name);
       for (let id = source.nextId; id; id = nexts.get(id))
         if (id === source.id) throw new Error('`next` leads back to its own source, so it would never end');
       if (owners.has(source.id)) throw new Error(`${owners.get(source.id)} has the same source`);

@@ -12,7 +12,7 @@ import { SubagentError } from '../model/error.js';
 import { mergeOptions, without } from '../model/merge.js';
 import type { RunOptions } from '../model/options.js';
 import { fillPrompt } from '../model/template.js';
-import { cut } from '../model/text.js';
+import { cut, fingerprint } from '../model/text.js';
 import { iso } from '../model/time.js';
 import { expand } from '../model/variables.js';
 import type { PastRun } from '../store/ledgers.js';
@@ -43,6 +43,12 @@ function optionsOf(entry: Entry): RunOptions {
   const own = without(entry.config, [...Object.keys(ENTRY_OPTIONS), 'source', 'env', 'prompt_file']) as RunOptions;
   const repo = own.repo ?? (own.pr ? entry.config.source?.github : undefined);
   return { ...own, ...(repo ? { repo } : { cwd: own.cwd ?? entry.root }) };
+}
+
+/** Changes with what the entry asks of a task, and not with its schedule. */
+export function termsOf(entry: Entry): string {
+  const { prompt, prompt_file, env = {} } = entry.config;
+  return fingerprint(JSON.stringify([optionsOf(entry), prompt, prompt_file, Object.keys(env)]));
 }
 
 /** For each of its agents, with what profiles and personas add. */

@@ -7,6 +7,7 @@ import { awaitTasks } from '../engine/await-tasks.js';
 import { cancelTasks } from '../engine/cancel.js';
 import { SubagentError } from '../model/error.js';
 import { newKey } from '../model/id.js';
+import { isWithin } from '../model/path.js';
 import { findSecrets, mask } from '../model/secrets.js';
 import { cut } from '../model/text.js';
 import { Unanswered } from '../remote/api.js';
@@ -14,7 +15,7 @@ import { type ItemRef, type Ledger, type Run, readLedger, saveLedger } from '../
 import { clearMark } from '../store/marks.js';
 import { keyOfName } from '../store/names.js';
 import type { Entry } from './entries.js';
-import { hasFullAccess, isSound, orderFor, variablesOf } from './order.js';
+import { hasFullAccess, isSound, orderFor, termsOf, variablesOf } from './order.js';
 import { fateOf, isSuccess, type Reply, reportOf, troubleOf } from './outcome.js';
 import type { Report } from './source.js';
 import { wishesOf } from './wishes.js';
@@ -121,7 +122,7 @@ export class Runs {
       .then(async (item) => ({ item, ...wishesOf(item, await hasFullAccess(entry)) }))
       .catch(asItemsFault);
     if (read instanceof SubagentError) return this.close(run, { status: 'failed', ...read.toJSON() });
-    run.ignored = read.ignored;
+    Object.assign(run, { ignored: read.ignored, terms: termsOf(entry) });
     this.save();
     try {
       const { prompt, options } = await orderFor(entry, read.item, read.options, ledger.past);
@@ -146,6 +147,11 @@ export class Runs {
   }
 
   private async retry(run: Run): Promise<void> {
+    // Its task has the options that the entry had, which may have been less careful.
+    if (run.key && run.terms !== termsOf(this.entry)) {
+      await cancelTasks(selectKey(currentProject(), run.key)?.keys ?? []);
+      Object.assign(run, { key: undefined, id: `${this.entry.name}-${newKey()}` });
+    }
     if (!run.key) {
       run.blocked = undefined;
       this.save();
@@ -207,7 +213,10 @@ export class Runs {
   }
 
   private reportOf(run: Run, reply: Reply): Report {
-    const report = reportOf(this.entry.name, run, reply);
+    // A name is known only in the project where it was given.
+    const { root, config, name } = this.entry;
+    const isAtHome = run.root === root && isWithin(root, config.cwd ?? root);
+    const report = reportOf(name, isAtHome ? run : { ...run, id: run.key ?? run.id }, reply);
     return { ...report, text: mask(report.text, findSecrets(process.env)) };
   }
 }

@@ -1,7 +1,6 @@
 // An agent may write its key into a file, and no value of this machine's may go to the submitter.
-import { Masker, secretForms } from '../model/secrets.js';
 import type { Task } from '../model/task.js';
-import { signaturesOf } from '../store/signatures.js';
+import { maskerFor } from '../store/signatures.js';
 import { decode, encode, listOf } from '../workspace/git.js';
 import { type Objects, withIndex } from '../workspace/objects.js';
 import { addedLines } from '../workspace/patch.js';
@@ -12,7 +11,7 @@ export async function redact(
   task: Task,
   [from, to]: [string, string],
 ): Promise<{ tree: string; files: string[] }> {
-  const masker = new Masker(secretForms(process.env), signaturesOf(task));
+  const masker = maskerFor(task);
   const added = masker.hasSecrets ? await addedLines(objects, from, to) : '';
   if (masker.mask(added) === added) return { tree: to, files: [] };
   const [entries, files]: [string[], string[]] = [[], []];

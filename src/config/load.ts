@@ -49,11 +49,13 @@ export async function loadSetup(root: string): Promise<Setup> {
   const user = await loadSource(stateHome(), stateHome());
   const folder = projectConfigFolder(root);
   if (folder === stateHome() || !existsSync(folder)) return { sources: [user] };
-  const { isTrusted, wasTrusted } = await import('./trust.js');
+  const { isTrusted, lastTrusted } = await import('./trust.js');
   if (isTrusted(root)) return { sources: [user, await loadSource(folder, root)] };
   const claims = await loadParsed('parseClaims', join(folder, 'config.yaml'), root).catch(() => undefined);
   const { agents = [], hasDefault = false, hasVeto } = claims ?? {};
-  return { sources: [user], untrusted: { folder, agents, hasDefault, hasLapsedVeto: hasVeto && wasTrusted(root) } };
+  const last = existsSync(join(folder, 'config.yaml')) ? lastTrusted(root) : undefined;
+  const hasLapsedVeto = last && (hasVeto || last.has_veto);
+  return { sources: [user], untrusted: { folder, agents, hasDefault, hasLapsedVeto } };
 }
 
 export async function loadMaxParallel(): Promise<number> {

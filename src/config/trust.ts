@@ -26,25 +26,23 @@ export function describeFiles(root: string, paths: string[]): TrustedFiles {
   );
 }
 
-export function saveTrust(root: string, files: TrustedFiles): void {
+export function saveTrust(root: string, files: TrustedFiles, has_veto: boolean): void {
   makeFolder(homePath('trust'));
-  writeAtomic(trustFile(root), serialize({ files }));
+  writeAtomic(trustFile(root), serialize({ files, has_veto }));
 }
 
 /** Trust is in the content, so it holds in the repository's other worktrees while they have the same. */
 export function isTrusted(root: string): boolean {
-  const files = bestEffort(() =>
-    readRecord<{ files: TrustedFiles }>(trustFile(root), '', (record) => !!record.files),
-  )?.files;
+  const files = lastTrusted(root)?.files;
   if (!files || !configFiles(root).every((path) => Object.hasOwn(files, relative(root, path)))) return false;
   return Object.entries(files).every(
     ([name, { stamp, sha256 }]) => stampOf(join(root, name)) === stamp || digestOf(join(root, name)) === sha256,
   );
 }
 
-/** Whether a person has allowed some version of it. */
-export function wasTrusted(root: string): boolean {
-  return stampOf(trustFile(root)) !== undefined;
+/** The version that a person has allowed last. */
+export function lastTrusted(root: string): { files: TrustedFiles; has_veto?: boolean } | undefined {
+  return bestEffort(() => readRecord(trustFile(root), '', ({ files }: { files: TrustedFiles }) => !!files));
 }
 
 function stampOf(path: string): string | undefined {

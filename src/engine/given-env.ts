@@ -8,8 +8,8 @@ export type GivenEnv = Record<string, Record<string, string>>;
 
 const CARRIER = 'SUBAGENT_GIVEN_ENV';
 
-export function envKeyOf({ agent, options, env_id }: Request): string {
-  return [agent, options.persona, env_id].join('/');
+export function envKeyOf({ agent, options, env_id, first_agent = agent }: Request): string {
+  return [agent, options.persona, env_id, options.no_api_key, first_agent === agent].join('/');
 }
 
 export function carry(given: GivenEnv): NodeJS.ProcessEnv {

@@ -2,7 +2,7 @@
 import { StepFailure } from '../model/failure.js';
 import type { Hosted, Remote } from '../model/remote.js';
 import { fenced } from '../model/review-prompt.js';
-import { Masker, secretForms } from '../model/secrets.js';
+import type { Masker } from '../model/secrets.js';
 import type { Task } from '../model/task.js';
 import { cut, oneLine } from '../model/text.js';
 import { branchOf, type Worktree } from '../model/worktree.js';
@@ -10,7 +10,7 @@ import { fetchBranch, fetchTip, push } from '../remote/clone.js';
 import { storedToken } from '../remote/gh.js';
 import { openPull, wasMerged } from '../remote/pulls.js';
 import { withClaim } from '../store/locks.js';
-import { signaturesOf } from '../store/signatures.js';
+import { maskerFor } from '../store/signatures.js';
 import { readTask } from '../store/tasks.js';
 import { readWorkspace, saveWorkspace, type Workspace, withInputs } from '../store/workspaces.js';
 import { offerNewBase } from '../workspace/combine.js';
@@ -41,10 +41,7 @@ export async function publish(task: Task): Promise<string | undefined> {
   const hasNews = (await objects.changedPaths(pushed ?? workspace.start, workspace.work)).length > 0;
   if (!hasNews && (!pushed || workspace.pr_url)) return workspace.pr_url;
 
-  const masker = new Masker(
-    secretForms({ ...process.env, STORED_TOKEN: await storedToken(hosted.host) }),
-    signaturesOf(task),
-  );
+  const masker = maskerFor(task, { ...process.env, STORED_TOKEN: await storedToken(hosted.host) });
   if (hasNews && !(await pushWork(task, workspace, objects, masker))) return workspace.pr_url;
   const pr_url = await openPull(hosted, branch, describe(readTask(key) ?? task, task, masker));
   await note(key, pr_url);

@@ -6,6 +6,7 @@ import { type Material, reviewPrompt } from '../model/review-prompt.js';
 import type { Task } from '../model/task.js';
 import { cut } from '../model/text.js';
 import { bestEffort } from '../os/files.js';
+import { maskerFor } from '../store/signatures.js';
 import { readTask } from '../store/tasks.js';
 import type { Patch } from '../workspace/patch.js';
 import { findRepository } from '../workspace/repository.js';
@@ -34,7 +35,8 @@ export async function reviewInput(task: Task, reviewer: Request): Promise<string
   const mismatch =
     last?.step === 'review' && last.outcome.phase === 'failed' && last.outcome.failure.cause === 'schema';
   const reminder = mismatch ? 'An earlier answer was lost because it was not in that form.' : undefined;
-  return paragraphs(reviewPrompt({ diff: patch.text, root, ...briefOf(task) }), schemaNote(reviewer), reminder) ?? '';
+  const prompt = reviewPrompt({ diff: patch.text, root, ...briefOf(task) });
+  return paragraphs(maskerFor(task).mask(prompt), schemaNote(reviewer), reminder) ?? '';
 }
 
 /** A follow-up's message makes sense only after the first prompt. */

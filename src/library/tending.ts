@@ -60,10 +60,10 @@ export function apply(ids: Ids | undefined, options?: ApplyOptions): Promise<App
 }
 
 /** Removes finished tasks. */
-export async function cleanup(ids?: Ids | CleanupOptions, options?: CleanupOptions): Promise<CleanupReply> {
+export async function cleanup(...given: [ids?: Ids | CleanupOptions, options?: CleanupOptions]): Promise<CleanupReply> {
+  const [ids, options] = given;
   // A group's reply has no `task_id`, and with no id all tasks would go.
-  const isLost =
-    ids === undefined ? options !== undefined : isRecord(ids) && 'taskId' in ids && ids.taskId === undefined;
+  const isLost = ids === undefined ? given.length > 0 : isRecord(ids) && 'taskId' in ids && ids.taskId === undefined;
   if (isLost) throw misuse('The id is undefined', 'Pass a task_id or a group_id; or, for all tasks, only the options');
   return call(tables.CLEANUP_OPTIONS, [ids, options], async (named, checked) =>
     (await import('../api/cleanup.js')).cleanup(named, checked),

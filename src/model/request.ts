@@ -49,6 +49,8 @@ export interface Request {
   env: { name: string; inherited: boolean; check: string }[];
   /** Tells apart the tasks of a plan that have different `env`. */
   env_id?: number;
+  /** For a fallback, a reviewer or a member: the agent that a key in `--env` was meant for. */
+  first_agent?: string;
 }
 
 /** What a command must be given again to continue these, since values are not stored. */

@@ -1,6 +1,7 @@
 import { afterAttempt, isSetUp, resumedAgent } from './after-attempt.js';
 import type { Failure } from './failure.js';
 import type { Loan } from './lending.js';
+import type { AgentOptions } from './options.js';
 import type { ProcessTree } from './process.js';
 import type { Request } from './request.js';
 import type { Attempt, Hold, SessionStart, State, Step, Stop, Task } from './task.js';
@@ -113,13 +114,15 @@ function changedFields(task: Task, change: Change): Partial<Task> {
 
 function resumed(task: Task, { chain, reviewer, roster }: Extract<Change, { type: 'resume' }>): Partial<Task> {
   const request = chain.find(({ agent }) => agent === resumedAgent(task)) ?? task.request;
-  const isNew = (key: 'setup' | 'verify' | 'review'): boolean => request.options[key] !== task.request.options[key];
+  const isNew = (key: keyof AgentOptions): boolean => request.options[key] !== task.request.options[key];
+  const gateKeys = ['verify', 'review', 'retries', 'pr', 'max_hops'] as const;
+  const newGates = Object.fromEntries(gateKeys.filter(isNew).map((key) => [key, request.options[key]]));
   return {
     state: { phase: 'queued' },
     request,
     chain: task.chain && chain,
     reviewer,
-    team: task.team && { ...task.team, roster },
+    team: task.team && { ...task.team, roster, gates: task.team.gates && { ...task.team.gates, ...newGates } },
     // A worker may have finished it meanwhile.
     loan: task.state.phase === 'held' ? task.loan : undefined,
     resumed_after: task.attempts.length,

@@ -24,6 +24,8 @@ export interface Run extends ItemRef {
   key?: string;
   /** Keys of the item's front matter that an item may not set. */
   ignored?: string[];
+  /** Of the entry, as it was when the task was started. */
+  terms?: string;
   /** How often it has been stopped by something that may pass. */
   setbacks?: number;
   /** How often a person has resumed its task after the item had been given a failure. */
@@ -69,11 +71,18 @@ function ledgerAt(path: string): Ledger {
   return readRecord(path, '', isWhole) ?? { waiting: [], due: [], open: [], past: [] };
 }
 
-/** The names and keys of the tasks whose items have no outcome yet, on any board. */
-export function openRuns(): Set<string> {
+/** On any board: the names and keys of the tasks whose items have no outcome yet, and of those that have a failure. */
+export function runsOnBoards(): Record<'open' | 'failed', Set<string>> {
   const paths = listFolder(homePath('board')).map((name) => join(homePath('board'), name));
-  const runs = paths.flatMap((path) => bestEffort(() => ledgerAt(path).open) ?? []);
-  return new Set(runs.flatMap(({ id, key }) => [id, key ?? id]));
+  const ledgers = paths.flatMap((path) => bestEffort(() => ledgerAt(path)) ?? []);
+  const idsOf = (runs: Pick<Run, 'id' | 'key'>[]): Set<string> =>
+    new Set(runs.flatMap(({ id, key }) => [id, key ?? id]));
+  const failed = ledgers.flatMap(({ open, past }) =>
+    past.filter(
+      (run) => run.file && run.status !== 'completed' && [...open, ...past].find(({ ref }) => ref === run.ref) === run,
+    ),
+  );
+  return { open: idsOf(ledgers.flatMap(({ open }) => open)), failed: idsOf(failed) };
 }
 
 export function saveLedger(source: string, ledger: Ledger): void {

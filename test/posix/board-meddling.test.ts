@@ -109,3 +109,26 @@ test('stages that lead in a circle are refused, and a folder that is a file is n
   world.configure({ board: { dev: { source: { folder: world.write('file', '') } } } });
   expect((await world.once()).json.tasks[0].detail).toMatch(/^A folder of board.dev cannot be used/);
 });
+
+test('a blocked item starts afresh under an entry that has changed', async () => {
+  const world = new BoardWorld({}, { '1.md': 'item' });
+  world.script('item', LOGGED_OUT, [{ answer: 'Done' }]);
+  await world.once();
+  world.configure({ board: { dev: { source: { folder: 'tasks' }, approval: true } } });
+  expect([(await world.once()).json.counts, world.starts('item').length]).toEqual([{ held: 1 }, 1]);
+});
+
+test('an entry with a `cwd` is one entry in all projects, and a mended task outlives cleanup until its item has moved', async () => {
+  const world = new BoardWorld({}, { '1.md': 'item' });
+  world.configure({ board: { dev: { source: { folder: 'tasks' }, cwd: world.cwd, approval: true } } });
+  world.script('item', [{ exit: 1 }], [{ answer: 'Done' }]);
+  const cwd = world.folder('other');
+  const [{ task_id }] = (await world.call(['serve', '--once'], { cwd })).json.tasks;
+  const there = (...args) => world.call([...args], { cwd });
+  await there('approve', task_id, '--wait');
+  expect([(await world.once()).json.counts, world.columns()]).toEqual([{ failed: 1 }, { blocked: ['1.md'] }]);
+  await there('resume', task_id, '--wait');
+  expect((await there('cleanup')).json.kept).toEqual([task_id]);
+  await world.once();
+  expect(world.columns()).toEqual({ done: ['1.md'] });
+});

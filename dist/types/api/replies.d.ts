@@ -77,11 +77,13 @@ export interface Step extends Launch {
     team?: (Launch & {
         member: string;
     })[];
+    warnings?: string[];
 }
 export type DryRun = Step | {
     count: number;
     tasks: Step[];
     omitted?: number;
+    warnings?: string[];
 };
 export interface UndoReply {
     undone: boolean;

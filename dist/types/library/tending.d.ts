@@ -36,7 +36,7 @@ export declare function apply(ids: Ids, options?: ApplyOptions & {
     undo?: false;
 }): Promise<ApplyReply>;
 /** Removes finished tasks. */
-export declare function cleanup(ids?: Ids | CleanupOptions, options?: CleanupOptions): Promise<CleanupReply>;
+export declare function cleanup(...given: [ids?: Ids | CleanupOptions, options?: CleanupOptions]): Promise<CleanupReply>;
 /** Which agents are installed, and what each supports. */
 export declare function agents(options: {
     queue: string;

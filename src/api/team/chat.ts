@@ -26,7 +26,7 @@ import { addressedTo, addresseeOf, sendToTeam } from './follow-up.js';
 /** A conversation with a team, in which each thing that the user says is a goal. */
 export class Chat {
   private constructor(
-    private readonly options: ChatOptions,
+    private options: ChatOptions,
     /** The lead first. */
     readonly names: string[],
     /** Any of its goals, once it has one. */
@@ -78,6 +78,12 @@ export class Chat {
     const { resume, env, max_cost } = this.options;
     // A new chat has its options in its roster.
     return resume ? without(this.options, ['resume', 'task_id', 'agent', 'team']) : { env, max_cost };
+  }
+
+  /** What `/resume` was given replaces what the chat was started with. */
+  replaceOptions(typed: ChatOptions): void {
+    const replaced = Object.entries(typed).filter(([key]) => key in this.options);
+    this.options = { ...this.options, ...Object.fromEntries(replaced) };
   }
 
   /** Its last goal as it truly is. */

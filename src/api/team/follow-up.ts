@@ -16,7 +16,7 @@ import { followsTask } from '../follows.js';
 import { agentOptionsOf, type Prepared } from '../request.js';
 import type { Response, SeveralReply, TaskReply } from '../response.js';
 import { renewReviewer } from '../reviewer.js';
-import type { Selection } from '../select.js';
+import { currentProject, type Selection } from '../select.js';
 import { start } from '../start.js';
 import { gatesIn, renewRoster } from './roster.js';
 
@@ -82,7 +82,9 @@ export async function sendToTeam(
     ),
   );
   const { request: first } = chain[0] as Prepared;
-  const reviewer = await renewReviewer(setup, goal, first, options.env);
+  // The last goal's may have been its member's own.
+  const reviewer =
+    first.options.review === undefined ? undefined : await renewReviewer(setup, goal, first, options.env);
   const draft = {
     prompt,
     chain: chain.map(({ request }) => request),
@@ -96,6 +98,8 @@ export async function sendToTeam(
   const { max_parallel, max_cost } = { ...readGroup(goal.group), ...defined({ max_cost: options.max_cost }) };
   if (max_cost) checkCosts(draft);
   const givenEnv = envOf([...agents, ...chain, reviewer]);
-  const job = { project: goal.project, name: options.task_id, drafts: [draft], givenEnv, isGroup: true };
+  // A name must be where the caller will look it up.
+  const project = options.task_id === undefined ? goal.project : currentProject();
+  const job = { project, name: options.task_id, drafts: [draft], givenEnv, isGroup: true };
   return start({ ...job, settings: { max_parallel, max_cost } }, setup, options, attendance);
 }

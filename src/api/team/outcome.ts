@@ -1,4 +1,5 @@
 import { isMessage } from '../../model/team.js';
+import { oneLine } from '../../model/text.js';
 import { shorten } from '../bound.js';
 import type { Entry } from '../entry.js';
 import { type Filled, withAnswer, withFewFiles } from '../fill.js';
@@ -25,9 +26,9 @@ export async function aboutTeam(goal: Entry, entries: Entry[], maxChars: number)
     follow_up,
   } = reply;
   const messages = entries.filter(({ seen }) => !seen || isMessage(seen.task));
-  const unanswered = messages.flatMap(({ reply: { status, member } }) =>
+  const unanswered = messages.flatMap(({ reply: { status, member, changed_files = [] } }) =>
     reply.status === 'completed' && status !== 'completed'
-      ? `A message to ${member} ${status === 'failed' ? status : `was ${status}`}, and its sender was told so`
+      ? `A message to ${member} ${status === 'failed' ? status : `was ${status}`}, and its sender was told so${changed_files.length > 0 ? `. It had changed ${oneLine(JSON.stringify(changed_files), 300)}` : ''}`
       : [],
   );
   const warnings = [...new Set([...unanswered, ...(reply.warnings ?? [])])];

@@ -52,19 +52,26 @@ export async function planTeam(
     .options;
   const staysRead = access !== 'read' && wantsRead(own);
   const chain = staysRead ? await planChain(typedLead, mergeOptions(given, { access: 'read' }), context) : asRun;
+  // An approval that only a fallback asks for is about that agent, and not about this goal.
+  const dropped = options.approval ? GOAL_KEYS : GOAL_KEYS.filter((key) => key !== 'approval');
   const asMember = chain.map(({ request }) => ({
     ...request,
     schema: undefined,
-    options: without(request.options, GOAL_KEYS),
+    options: without(request.options, dropped),
   }));
   const roster: Member[] = [{ name: lead, chain: asMember }];
   const shared = { ...without(given, LEADS_KEYS), ...isolationOf(options), ...NO_PLACE, cwd, queue: options.queue };
   const usual = ACCESS_KEYS.some((key) => given[key]) || access === 'read' ? access : 'edit';
   const givenEnv: GivenEnv = {};
   for (const name of names.slice(1)) {
-    const members = await memberChain(name, shared, { usual, most: access }, { ...context, remote });
+    const members = await memberChain(
+      name,
+      shared,
+      { usual, most: access },
+      { ...context, remote, first_agent: request.agent },
+    );
     const [{ request: first }] = members;
-    const reviewer = first.options.review ? await planReviewer(first.options.review, first, context) : undefined;
+    const reviewer = first.options.review ? await planReviewer(first.options.review, first, context, given) : undefined;
     const description = await descriptionOf(context.setup, name, options.queue);
     roster.push({ name, chain: members.map((one) => one.request), reviewer: reviewer?.request, description });
     Object.assign(givenEnv, envOf([...members, reviewer]));
@@ -111,6 +118,8 @@ export async function renewRoster(
   roster: Member[],
   changes: AgentOptions,
   typedEnv: string[] | undefined,
+  /** Whose model and the like the changes name. */
+  addressee?: { member: string; agent: string },
 ): Promise<{ roster: Member[]; agents: Prepared[] }> {
   const agents: Prepared[] = [];
   const renewed = async (before: Request, own: AgentOptions): Promise<Request> => {
@@ -120,7 +129,13 @@ export async function renewRoster(
   };
   const members = roster.map(async ({ chain, reviewer, ...rest }) => ({
     ...rest,
-    chain: await Promise.all(chain.map((before) => renewed(before, changesFor(before, changes)))),
+    chain: await Promise.all(
+      chain.map((before) => {
+        const isMeant = rest.name === addressee?.member && before.agent === addressee.agent;
+        const { model, effort, fallback_model } = isMeant ? changes : ({} as AgentOptions);
+        return renewed(before, { ...changesFor(before, changes), ...defined({ model, effort, fallback_model }) });
+      }),
+    ),
     reviewer: reviewer && (await renewed(reviewer, {})),
   }));
   return { roster: await Promise.all(members), agents };

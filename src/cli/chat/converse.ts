@@ -120,6 +120,7 @@ class Conversation {
     const options = { ...this.chat.changes, ...checkOptions(verb.options as OptionTable, parsed.given), wait: false };
     const since = Date.now();
     await (name === 'approve' ? approve : resume)([last.group], options);
+    this.chat.replaceOptions(options);
     await this.follow(last.key, since);
   }
 

@@ -1,7 +1,6 @@
 import { messageOf, SubagentError } from '../../model/error.js';
-import type { Failure } from '../../model/failure.js';
 import type { Landing } from '../../model/landing.js';
-import { isFinished, type Task } from '../../model/task.js';
+import type { Task } from '../../model/task.js';
 import { oneLine } from '../../model/text.js';
 import { withClaim } from '../../store/locks.js';
 import { taskExists } from '../../store/tasks.js';
@@ -12,11 +11,10 @@ import { type Checkout, Objects } from '../../workspace/objects.js';
 import type { GivenEnv } from '../given-env.js';
 import { requireCheckout } from '../inputs.js';
 import { describeConflicts } from '../mend.js';
-import { stillMarked } from '../rebase.js';
-import { finishing, followedUp, obstacleAmong } from '../vouching.js';
 import { branchTarget } from './branch.js';
 import { checkWhole, clearScratch } from './check.js';
 import { checkoutTarget, findInterrupted, undo } from './checkout.js';
+import { unfitAmong } from './fitness.js';
 import { partsOf, worksOf } from './parts.js';
 import type { Target } from './target.js';
 
@@ -90,7 +88,7 @@ async function tryOnce(
   workspaces: Workspace[],
   order: Order,
 ): Promise<Landing | undefined> {
-  const failure = await unfitAmong(workspaces, order);
+  const failure = await unfitAmong(objects, workspaces, order.isForced);
   if (failure) return { applied: false, failure };
   const before = await target.read(workspaces);
   const landedOf = ({ landed }: Workspace): Landed | undefined =>
@@ -130,23 +128,6 @@ async function tryOnce(
   if (order.isDry) return { applied: false, ...facts };
   const written = await target.write(before, combined, worksOf(parts, target.name, before, combined.tree));
   return written && { applied: true, ...facts, ...written };
-}
-
-/** A follow-up may have come since the group's last task, or since the caller looked. */
-async function unfitAmong(workspaces: Workspace[], { isForced }: Order): Promise<Failure | undefined> {
-  for (const workspace of workspaces) {
-    const marked = stillMarked(workspace)?.join(', ');
-    const obstacle = obstacleAmong(await followedUp(workspace.key));
-    if (obstacle && !(isForced && isFinished(obstacle.state))) {
-      const detail = `The follow-up ${obstacle.name ?? obstacle.key} has not completed, and shares a worktree that would land`;
-      return { cause: 'conflict', detail, action: `${finishing(obstacle)} && {again}` };
-    }
-    if (marked) {
-      const action = `subagent-cli send ${workspace.key} -- "Resolve the conflicts" && {again}`;
-      return { cause: 'conflict', detail: `Conflict markers are left in ${marked}`, action };
-    }
-  }
-  return undefined;
 }
 
 async function conflicted(objects: Objects, target: Target, { tree, conflicts }: Combined): Promise<Landing> {

@@ -1,0 +1,79 @@
+// Where a job has several agents, tasks or repositories, each gets the settings and the keys that are meant for it.
+import { expect, test } from 'vitest';
+import { expectRefusal, LOGGED_OUT, StandInWorld, verdict, writes } from '../support/world.js';
+
+const KEY = 'sk-vendor-0123456789';
+const keyOf = ({ env }) => env.ANTHROPIC_API_KEY;
+const ELSEWHERE = { extends: 'claude', env: { ANTHROPIC_BASE_URL: 'http://127.0.0.1:9' } };
+
+test("one task of a plan changes no other's review or key, and a typed variable joins the plan's", async () => {
+  const world = new StandInWorld().repository();
+  world.configure({ agents: { claude: { review: 'codex', env: { ANTHROPIC_API_KEY: KEY } } } });
+  world.script('Review', verdict('approve'));
+  const tasks = [{ prompt: 'free', no_api_key: true }, { prompt: 'plain', review: false }, 'reviewed'];
+  const { json } = await world.plan({ defaults: { env: { A: '1' } }, tasks }, '--env', 'B=2');
+  const starts = ['free', 'plain', 'reviewed'].map((name) => world.starts(name)[0]);
+  expect(json.tasks.map(({ review }) => review?.verdict)).toEqual(['approve', undefined, 'approve']);
+  expect(starts.map((start) => [keyOf(start), start.env.A + start.env.B])).toEqual([
+    [undefined, '12'],
+    [KEY, '12'],
+    [KEY, '12'],
+  ]);
+});
+
+test("a fallback or a reviewer on another server gets the author's key neither as a variable nor in the diff", async () => {
+  const world = new StandInWorld().repository();
+  world.configure({ agents: { other: ELSEWHERE } });
+  world.script('Review', verdict('approve'));
+  world.script('t', [{ write: ['debug.log', KEY] }, ...LOGGED_OUT], writes({}));
+  const options = ['--env', `ANTHROPIC_API_KEY=${KEY}`, '--fallback', 'other', '--review', 'other', '--task-id', 't'];
+  expect((await world.json('claude', 'run', ...options, '--', 't')).status).toBe('completed');
+  await world.cli('review', '--agent', 'other', '--task', 't');
+  const [author, ...others] = [...world.starts('t'), ...world.starts('Review')];
+  expect([keyOf(author), others.length, JSON.stringify(others).includes(KEY)]).toEqual([KEY, 3, false]);
+  expect(others[2].prompt).toContain('+[masked]');
+});
+
+test('--no-api-key holds for the reviewer, and a database is no other server', async () => {
+  const world = new StandInWorld().repository();
+  Object.assign(world.env, { ANTHROPIC_API_KEY: KEY, DATABASE_URL: 'postgres://localhost/database_url' });
+  world.configure(`agents: { claude: { env: { DATABASE_URL: "\${DATABASE_URL}" } } }`);
+  world.script('Review', verdict('approve'));
+  await world.run('paid', writes({}));
+  await world.run('free', writes({}), '--no-api-key', '--review', 'claude');
+  expect(['paid', 'free', 'Review'].map((name) => keyOf(world.starts(name)[0]))).toEqual([KEY, undefined, undefined]);
+});
+
+test("work in another repository is under that one's config, and a veto outlasts its removal from the file", async () => {
+  const world = new StandInWorld().repository({ '.subagent/config.yaml': 'worktree: { setup: exit 1 }' });
+  await world.cli('trust', '--yes');
+  world.git('init', '-q', '../other');
+  const there = ['--cwd', '../other', '--worktree'];
+  expect((await world.run('plain', writes({}), ...there)).json.status).toBe('completed');
+  world.write('../other/.subagent/config.yaml', 'hooks: [{ on: before, run: exit 1 }]');
+  expect((await world.json('run', '--dry-run', ...there, '--', 'x')).warnings).toEqual([
+    expect.stringMatching(/not trusted/),
+  ]);
+  await world.call(['trust', '--yes'], { cwd: world.path('other') });
+  expect((await world.run('vetoed', writes({}), ...there)).json.cause).toBe('permission');
+  world.write('../other/.subagent/config.yaml', '');
+  expectRefusal(await world.run('lifted', writes({}), ...there), 'untrusted_config', /before/);
+});
+
+test('a worker neither has its own write elsewhere nor drops work', async () => {
+  const world = new StandInWorld();
+  const env = { SUBAGENT_DEPTH: '1', SUBAGENT_ACCESS: 'edit' };
+  for (const args of [
+    ['run', '--cwd', world.folder('other'), '--', 'x'],
+    ['cleanup', '--force'],
+  ])
+    expectRefusal(await world.call(args, { env }), 'invalid_usage', /worker with edit/);
+});
+
+test("a follow-up's model is not taken for an alias again", async () => {
+  const world = new StandInWorld();
+  world.configure({ agents: { claude: { models: { cheap: 'small', small: 'other' } } } });
+  await world.run('t', writes({}), '--model', 'cheap');
+  await world.cli('send', 't', '--', 'more');
+  expect(world.starts('t').map(({ args }) => args[args.indexOf('--model') + 1])).toEqual(['small', 'small']);
+});
