@@ -3,13 +3,11 @@ import { SubagentError } from '../model/error.js';
 import type { Task } from '../model/task.js';
 import { sentBy } from '../model/team.js';
 import { bestEffort } from '../os/files.js';
-import { listMarked, type Mark } from '../store/marks.js';
 import { keyOfName, nameOfKey } from '../store/names.js';
 import { readTask, taskExists } from '../store/tasks.js';
 import { readThread } from '../store/threads.js';
 import { describe } from './describe.js';
 import type { TaskReply } from './response.js';
-import { currentProject, type Selection } from './select.js';
 
 /** One task, ready for a reply. Its answer and its activity cost more to read, so they are added later. */
 export interface Entry {
@@ -21,13 +19,18 @@ export interface Entry {
 
 /** A task that has just been removed is left out. */
 export async function loadEntries(project: string, keys: Iterable<string>, agent?: string): Promise<Entry[]> {
-  const name = agent?.toLowerCase();
   const entries: Entry[] = [];
   for (const key of keys) {
     const entry = await loadEntry(project, key);
-    if (entry && (!name || entry.reply.agent === name)) entries.push(entry);
+    if (entry && (!agent || isAmong(agent, entry.reply.agent, entry.seen?.task.request.options.persona)))
+      entries.push(entry);
   }
   return entries;
+}
+
+/** `filter` is an `--agent`, which may list several agents and personas. */
+export function isAmong(filter: string, ...names: (string | undefined)[]): boolean {
+  return filter.split(',').some((name) => names.includes(name.trim().toLowerCase()));
 }
 
 /** With the messages that these tasks have sent, of which there may be more than when they were selected. */
@@ -38,13 +41,6 @@ export async function loadWithMessages(project: string, keys: string[], agent?: 
     for (const entry of await loadEntries(project, messages)) entries.set(entry.key, entry);
   }
   return [...entries.values()];
-}
-
-/** This project's tasks with that mark. A task is unread from its start, so the unfinished ones are unread too. */
-export async function selectMarked(mark: Mark, agent: string | undefined): Promise<Selection> {
-  const project = currentProject();
-  const entries = await loadEntries(project, listMarked(project, mark), agent);
-  return { project, keys: oldestFirst(entries).map(({ key }) => key) };
 }
 
 /** For a command that can do nothing with a damaged task. */

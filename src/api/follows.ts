@@ -1,4 +1,3 @@
-import { wantsRead } from '../model/access.js';
 import { misuse } from '../model/error.js';
 import { defined, isolationOf, mergeOptions } from '../model/merge.js';
 import type { RunOptions } from '../model/options.js';
@@ -32,8 +31,12 @@ export function withSafeguardsOf({ key, request, worktree, team }: Task, typed: 
     throw misuse(`That session works in the worktree ${worktree.path}`, 'Leave --in-place out');
   const { verify, review, retries } = request.options;
   const kept: RunOptions = {
-    ...{ agent: request.agent, cwd: request.cwd, verify, review, retries },
-    access: wantsRead(request) ? 'read' : undefined,
+    agent: request.agent,
+    cwd: request.cwd,
+    verify,
+    review,
+    retries,
+    access: request.access === 'read' ? 'read' : undefined,
     ...isolationOf(request.options),
   };
   return mergeOptions(defined(kept), defined(typed));

@@ -2,6 +2,7 @@ import { carriedSize, type GivenEnv } from '../engine/given-env.js';
 import type { Draft } from '../engine/submit.js';
 import { SubagentError } from '../model/error.js';
 import { ID_PATTERN } from '../model/id.js';
+import { checkItemCommands } from '../model/item-command.js';
 import { MAX_DEPENDENCIES, MAX_GIVEN_ENV_BYTES, MAX_GROUP_TASKS, MAX_PLAN_BYTES } from '../model/limits.js';
 import { without } from '../model/merge.js';
 import type { RunOptions } from '../model/options.js';
@@ -96,6 +97,7 @@ class GroupBuilder {
     const agents: Planned['draft'][] = [];
     for (const agent of options.agent?.split(',') ?? [undefined]) agents.push(await this.plan(agent, options));
     const items = await itemsOf(options, ((agents[0] as Draft).chain[0] as Request).cwd);
+    for (const { chain } of items ? agents : []) checkItemCommands((chain[0] as Request).options);
     const count = agents.length * (items?.length ?? 1);
     if (this.drafts.length + count > MAX_GROUP_TASKS) throw tooManyTasks();
     const after = brief.after.flatMap((input) => this.places.get(input) ?? []);

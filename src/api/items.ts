@@ -37,11 +37,13 @@ async function matchingFiles(patterns: string[], cwd: string): Promise<string[]>
   const files = new Set<string>();
   for (const pattern of patterns.filter((given) => !exclusions.includes(given))) {
     const ignore = pattern.includes('node_modules') ? [] : ['**/node_modules/**'];
-    const matches = await glob([pattern, ...exclusions].map(withPlainBrackets), {
+    const found = await glob([pattern, ...exclusions].map(withPlainBrackets), {
       cwd,
       ignore,
       expandDirectories: false,
+      onlyDirectories: pattern.endsWith('/'),
     });
+    const matches = found.map((path) => path.replace(/\/$/, ''));
     const ignored = await ignoredAmong(cwd, matches);
     for (const file of matches) if (!ignored.has(file) || ignored.size === matches.length) files.add(file);
     if (matches.length === 0) throw noMatch(pattern, cwd);

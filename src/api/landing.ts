@@ -4,7 +4,7 @@ import { ERROR_OF_CAUSE } from '../model/failure.js';
 import type { Landing } from '../model/landing.js';
 import { defined } from '../model/merge.js';
 import { envFlags } from '../model/request.js';
-import { isSettled, type Task } from '../model/task.js';
+import { type Group, isSettled, type Task } from '../model/task.js';
 import { oneLine } from '../model/text.js';
 import { bestEffort } from '../os/files.js';
 import { readGroup } from '../store/groups.js';
@@ -12,6 +12,7 @@ import { readTask } from '../store/tasks.js';
 import { type Entry, idOf } from './entry.js';
 import { withFewFiles } from './fill.js';
 import type { ApplyReply, Status } from './response.js';
+import type { Selection } from './select.js';
 
 const MAX_LISTED_FILES = 100;
 const MAX_CONFLICTS = 10;
@@ -65,34 +66,31 @@ export function landingReply(landing: Landing, project: string, again: string): 
   return defined(withFewFiles(reply, MAX_LISTED_FILES));
 }
 
-/** What `--apply` adds to a reply that covers whole groups. Of several, the first that has not landed speaks. */
-export function aboutApply(project: string, entries: Entry[]): Partial<ApplyReply & { status: Status }> {
-  const tasks = entries.flatMap(({ seen }) => (seen?.task.applies ? [seen.task] : []));
-  const replies = [...new Set(tasks.map(({ group }) => group))].map((group) =>
-    aboutGroup(
-      group,
-      tasks.filter((task) => task.group === group),
-      project,
-      entries.filter(({ seen }) => seen?.task.group === group).length,
-    ),
-  );
-  const known = replies.filter((reply) => reply !== undefined);
-  const changed_files = [...new Set(known.flatMap((reply) => reply.changed_files ?? []))];
+/** What `--apply` adds to a reply that covers whole groups, or their rest. The first that has not landed speaks. */
+export function aboutApply({ project, isBare }: Selection, entries: Entry[]): Partial<ApplyReply & { status: Status }> {
+  const listed = new Map(entries.map(({ key, seen }) => [key, seen?.task]));
+  const keys = new Set(entries.flatMap(({ seen }) => (seen?.task.applies ? seen.task.group : [])));
+  const groups = [...keys].flatMap((key) => bestEffort(() => readGroup(key)) ?? []);
+  const replies = groups
+    .filter(({ tasks }) => isBare || tasks.every((key) => listed.has(key)))
+    .map((group) => {
+      const tasks = group.tasks.flatMap((key) => listed.get(key) ?? bestEffort(() => readTask(key)) ?? []);
+      return aboutGroup(
+        group,
+        tasks.filter(({ applies }) => applies),
+        project,
+      );
+    });
+  const changed_files = [...new Set(replies.flatMap((reply) => reply.changed_files ?? []))];
   return (
-    known.find(({ applied }) => !applied) ?? (known.length > 1 ? { applied: true, changed_files } : (known[0] ?? {}))
+    replies.find(({ applied }) => !applied) ??
+    (replies.length > 1 ? { applied: true, changed_files } : (replies[0] ?? {}))
   );
 }
 
-function aboutGroup(
-  key: string,
-  tasks: Task[],
-  project: string,
-  listed: number,
-): Partial<ApplyReply & { status: Status }> | undefined {
-  const group = bestEffort(() => readGroup(key));
-  if (!group || listed < group.tasks.length) return undefined;
+function aboutGroup(group: Group, tasks: Task[], project: string): Partial<ApplyReply & { status: Status }> {
   if (!tasks.every(({ state }) => isSettled(state))) return {};
-  const landing = landingOf(key);
+  const landing = landingOf(group.key);
   if (landing === 'underway')
     return { status: 'running', detail: 'All tasks have completed, and their changes are being applied' };
   const again = `subagent-cli apply ${idOf(group, project)}${envFlags(tasks.filter(({ request }) => request.options.verify).map(({ request }) => request))}`;

@@ -1,3 +1,5 @@
+import { loadSetup, otherRootOf } from '../config/load.js';
+import type { Config } from '../config/schema.js';
 import type { Draft } from '../engine/submit.js';
 import { messageOf, misuse, SubagentError } from '../model/error.js';
 import type { RunOptions } from '../model/options.js';
@@ -40,12 +42,11 @@ export async function place(
       '--apply lands in one checkout, and these tasks work in several',
       'Run a group for each',
     );
-  // The project's config is about the project's own repository.
-  const [users, projects] = context.setup.sources.map(({ config }) => config.worktree);
-  const own = findRepository(context.root)?.commonDir;
   const is_transient = placer.places.filter(({ repository }) => repository).length > TRANSIENT_ABOVE || undefined;
   const remotes = await remotesFor(job.drafts, context, blame);
   const bases = new Map<string, string>();
+  const settings = new Map<string, Config['worktree']>();
+  for (const home of homes) settings.set(home, await worktreeSettings(home, context));
   const drafts: Draft[] = [];
   for (const [index, draft] of job.drafts.entries()) {
     const { repository, startsLate } = placer.places[index] as Place;
@@ -54,7 +55,7 @@ export async function place(
     const cloned = remote &&
       remotes && {
         ...(await remotes.worktreeFor({ ...request, remote })),
-        setup: users?.setup,
+        setup: context.setup.sources[0]?.config.worktree?.setup,
       };
     const needsBase = repository && !startsLate && !context.isDry;
     if (needsBase && !bases.has(repository.root)) bases.set(repository.root, await baseOf(repository));
@@ -62,8 +63,7 @@ export async function place(
       root: repository.root,
       common_dir: repository.commonDir,
       base: needsBase ? bases.get(repository.root) : undefined,
-      ...users,
-      ...((own === undefined || own === repository.commonDir) && projects),
+      ...settings.get(repository.root),
       is_transient,
     };
     drafts.push({
@@ -74,6 +74,13 @@ export async function place(
     });
   }
   return { ...job, drafts, settings: { max_parallel, max_cost } };
+}
+
+/** A project's config is about its own repository. */
+async function worktreeSettings(cwd: string, { setup, root }: JobContext): Promise<Config['worktree']> {
+  const other = otherRootOf({ cwd, root });
+  const { sources } = other ? await loadSetup(other) : setup;
+  return Object.assign({}, ...sources.map(({ config }) => config.worktree));
 }
 
 async function remotesFor(drafts: Draft[], { isDry }: JobContext, blame: Blame): Promise<Remotes | undefined> {

@@ -1,7 +1,7 @@
 import type { Group } from '../model/task.js';
 import { isMessage } from '../model/team.js';
 import { sumUsage } from '../model/usage.js';
-import { clearMark } from '../store/marks.js';
+import { clearMark, hasMark } from '../store/marks.js';
 import { DEFAULT_MAX_CHARS, fit, shorten } from './bound.js';
 import { type Entry, idOf, loadEntries, loadWithMessages } from './entry.js';
 import { type Filled, withActivity, withAnswer, withFewFiles } from './fill.js';
@@ -45,7 +45,7 @@ export async function report(
   return {
     reply,
     exitCode: exitCodeOf([reply.status, ...unlanded(reply)]),
-    onDelivered: () => markRead(selection.project, [entry], options),
+    onDelivered: () => markRead(selection.project, [entry], reply, options),
   };
 }
 
@@ -103,7 +103,7 @@ export async function reportSeveral(
       ...unlanded(frame),
       ...tasks.filter(({ from }) => !from).map(({ status }) => status),
     ]),
-    onDelivered: () => markRead(project, shown, options),
+    onDelivered: () => markRead(project, shown, frame, options),
     shown,
   };
 }
@@ -116,9 +116,9 @@ function decidingOf(entries: Entry[]): Entry[] {
   );
 }
 
-async function aboutApply({ project }: Selection, entries: Entry[]): Promise<Partial<ApplyReply & { status: Status }>> {
+async function aboutApply(selection: Selection, entries: Entry[]): Promise<Partial<ApplyReply & { status: Status }>> {
   return entries.some(({ seen }) => seen?.task.applies)
-    ? (await import('./landing.js')).aboutApply(project, entries)
+    ? (await import('./landing.js')).aboutApply(selection, entries)
     : {};
 }
 
@@ -133,8 +133,16 @@ async function fill(entry: Entry, { withoutAnswers, withDiffs }: ReportOptions):
   return withDiffs && entry.seen ? (await import('./diff.js')).withDiff(filled, entry.seen.task) : filled;
 }
 
-function markRead(project: string, entries: Entry[], { withoutAnswers }: ReportOptions): void {
+function markRead(
+  project: string,
+  entries: Entry[],
+  { applied }: Partial<ApplyReply>,
+  { withoutAnswers }: ReportOptions,
+): void {
   for (const { key, seen, reply } of withoutAnswers ? [] : entries) {
-    if (isFinishedStatus(reply.status)) clearMark(seen?.task.project ?? project, 'unread', key);
+    const home = seen?.task.project ?? project;
+    // It stands for its group's apply, which has no outcome yet.
+    const isApplying = seen?.task.applies && applied === undefined && hasMark(home, 'unfinished', key);
+    if (isFinishedStatus(reply.status) && !isApplying) clearMark(home, 'unread', key);
   }
 }

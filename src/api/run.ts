@@ -10,7 +10,7 @@ import { type Job, type JobContext, planTask } from './draft.js';
 import { readPromptFrom } from './prompt.js';
 import type { DryRun } from './replies.js';
 import { EXIT, type Response, type SeveralReply, type TaskReply } from './response.js';
-import { checkId, configRootFor, currentProject } from './select.js';
+import { checkId, currentProject, currentRoot } from './select.js';
 import { start } from './start.js';
 
 interface Extras {
@@ -35,7 +35,7 @@ export async function run(
   }
   freezeCache(options.dry_run === true);
   if (!options.dry_run) await checkSandbox();
-  const [project, root] = [currentProject(), configRootFor(options.cwd)];
+  const [project, root] = [currentProject(), currentRoot()];
   const setup = await loadSetup(root);
   const context = { setup, root, isDry: options.dry_run };
   const isGroup = Boolean(options.plan || options.each || options.each_line || options.agent?.includes(','));

@@ -1,5 +1,3 @@
-import { existsSync, realpathSync } from 'node:fs';
-import { projectConfigFolder } from '../config/folders.js';
 import { SubagentError } from '../model/error.js';
 import { ID_PATTERN, isKey } from '../model/id.js';
 import type { Group } from '../model/task.js';
@@ -16,6 +14,8 @@ export interface Selection {
   group?: Group;
   /** One id was given, and it is a task's. */
   isOneTask?: boolean;
+  /** No id was given, so it has what is left of each group. */
+  isBare?: boolean;
 }
 
 export function currentProject(): string {
@@ -25,13 +25,6 @@ export function currentProject(): string {
 /** Where the project's config is: the root of the checkout, else this folder. */
 export function currentRoot(): string {
   return findRepository(currentFolder())?.root ?? currentFolder();
-}
-
-/** Work that is sent to another repository is under that one's config, vetoes included, if it has any. */
-export function configRootFor(cwd: string | undefined): string {
-  const there = cwd === undefined ? undefined : bestEffort(() => findRepository(realpathSync.native(cwd)));
-  const isOther = there && there.commonDir !== findRepository(currentFolder())?.commonDir;
-  return isOther && existsSync(projectConfigFolder(there.root)) ? there.root : currentRoot();
 }
 
 export function currentFolder(): string {

@@ -19,10 +19,15 @@ export async function status(
     return { ...(await report(selection, { withoutAnswers: true, maxChars: max_chars })), exitCode: EXIT.done };
   }
   const entries = selection ? await loadEntries(selection.project, selection.keys) : await ofProject(all, agent);
+  if (agent && entries.length === 0) await (await import('./filtered.js')).checkFilter(agent);
   const reply: TaskReply[] = [];
+  let room = max_chars ? max_chars - '[]'.length : undefined;
   for (const entry of entries) {
     const created_at = entry.seen && new Date(entry.seen.task.created_at).toISOString();
-    reply.push({ ...withFewFiles(await withActivity(entry)), created_at });
+    const row = { ...withFewFiles(await withActivity(entry)), created_at };
+    if (room !== undefined) room -= JSON.stringify(row).length + 1;
+    if (room !== undefined && room < 0 && reply.length > 0) break;
+    reply.push(row);
   }
   return { reply, exitCode: EXIT.done };
 }

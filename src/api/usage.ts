@@ -3,7 +3,7 @@ import { type Attempt, type Task, turnsOf } from '../model/task.js';
 import { sumUsage, type Usage } from '../model/usage.js';
 import type { UsageOptions } from '../model/verb-options.js';
 import { listProjects, readHistory } from '../store/history.js';
-import { loadEntries } from './entry.js';
+import { isAmong, loadEntries } from './entry.js';
 import type { Totals, UsageReply } from './replies.js';
 import { countsOf, EXIT, type Response, type Status } from './response.js';
 import { currentProject } from './select.js';
@@ -33,9 +33,7 @@ export async function usage(options: UsageOptions): Promise<Response<UsageReply>
 
 export function addUp(shares: Share[], { since, by, agent }: UsageOptions): UsageReply {
   const from = since === undefined ? 0 : Date.now() - since;
-  const chosen = shares.filter(
-    (share) => (share.at ?? from) >= from && (!agent || share.agent === agent.toLowerCase()),
-  );
+  const chosen = shares.filter((share) => (share.at ?? from) >= from && (!agent || isAmong(agent, share.agent)));
   const labels = by && [...new Set(chosen.map((share) => share[by]))].sort();
   const rows =
     by && labels?.map((label) => ({ [by]: label, ...totalsOf(chosen.filter((share) => share[by] === label)) }));

@@ -1,4 +1,5 @@
 // An agent may write its key into a file, and no value of this machine's may go to the submitter.
+import { mask } from '../model/secrets.js';
 import type { Task } from '../model/task.js';
 import { maskerFor } from '../store/signatures.js';
 import { decode, encode, listOf } from '../workspace/git.js';
@@ -13,12 +14,18 @@ export async function redact(
 ): Promise<{ tree: string; files: string[] }> {
   const masker = maskerFor(task);
   const added = masker.hasSecrets ? await addedLines(objects, from, to) : '';
-  if (masker.mask(added) === added) return { tree: to, files: [] };
+  const secrets: string[] = [];
+  // One that came with the project's files is no secret of this machine's.
+  for (const secret of masker.foundIn(added))
+    await objects
+      .git(['grep', '--quiet', '-F', '-f', '-', from], encode(secret))
+      .catch(() => secrets.push(encode(secret)));
+  if (secrets.length === 0) return { tree: to, files: [] };
   const [entries, files]: [string[], string[]] = [[], []];
   for (const { path, to: mode } of await objects.differences(from, to)) {
     const listed = mode && (await objects.git(['cat-file', '--batch', '-z'], listOf([`${to}:${path}`])));
     const content = listed ? listed.slice(listed.indexOf('\n') + 1, -1) : '';
-    const masked = encode(decode(content)) === content ? encode(masker.mask(decode(content))) : masker.mask(content);
+    const masked = mask(content, secrets);
     if (masked === content) continue;
     const blob = await objects.git(['hash-object', '-w', '--no-filters', '--stdin'], masked);
     entries.push(`${mode} ${blob.trim()}\t${path}`);

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { SubagentError } from '../model/error.js';
 import { bestEffort, listFolder } from '../os/files.js';
 import { homePath, stateHome } from '../store/paths.js';
+import { findRepository } from '../workspace/repository.js';
 import { loadParsed } from './cache.js';
 import { projectConfigFolder } from './folders.js';
 import type { Config } from './schema.js';
@@ -56,6 +57,12 @@ export async function loadSetup(root: string): Promise<Setup> {
   const last = existsSync(join(folder, 'config.yaml')) ? lastTrusted(root) : undefined;
   const hasLapsedVeto = last && (hasVeto || last.has_veto);
   return { sources: [user], untrusted: { folder, agents, hasDefault, hasLapsedVeto } };
+}
+
+/** The root of the repository that `cwd` is in, if that is not the one at `root`. Its own hooks and setup hold there. */
+export function otherRootOf({ cwd, root }: { cwd: string; root: string }): string | undefined {
+  const there = cwd === root ? undefined : findRepository(cwd);
+  return there && there.commonDir !== findRepository(root)?.commonDir ? there.root : undefined;
 }
 
 export async function loadMaxParallel(): Promise<number> {

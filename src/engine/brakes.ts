@@ -26,11 +26,12 @@ export class Brakes {
   }
 
   /** Call for each attempt that ends under this supervisor. */
-  note(attempt: Attempt): void {
+  note(attempt: Attempt, { resumed_after }: Task): void {
     const { agent, outcome, usage, step, ended_at } = attempt;
     this.addCost(attempt);
     const isTurn = !step || step === 'review';
-    const hasSpent = outcome.phase === 'completed' || (attempt.answered && wasCutShort(attempt));
+    // Who resumes a task that hangs has accepted that, and would else never get past it.
+    const hasSpent = outcome.phase === 'completed' || (attempt.answered && wasCutShort(attempt) && resumed_after === 0);
     if (isTurn && hasSpent && usage?.cost_usd === undefined) this.uncosted = attempt;
     if (isTurn && outcome.phase === 'completed') this.releases.delete(agent);
     if (outcome.phase !== 'failed' || this.group.tasks.length === 1) return;

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { inheritedEnvironment } from '../adapters/environment.js';
 import type { Program } from '../launchers/container.js';
 import type { Failure } from '../model/failure.js';
+import { withItem } from '../model/item-command.js';
 import { PUBLISH } from '../model/process.js';
 import { publishedIn } from '../model/remote.js';
 import { commandOf, requestFor } from '../model/step.js';
@@ -31,7 +32,7 @@ export async function checkCommand(
   if (step === 'publish') return { command: [...ownCommand(), PUBLISH, task.key], cwd: stateHome(), env: process.env };
   const { request, worktree, item } = task;
   const typed = commandOf(task, step) ?? '';
-  const line = item === undefined ? typed : typed.replaceAll('{item}', () => variableWord(ITEM_VARIABLE));
+  const line = item === undefined ? typed : withItem(typed, variableWord(ITEM_VARIABLE));
   const isFromConfig = step === 'setup' && request.options.setup === undefined;
   const cwd = isFromConfig && worktree ? worktree.path : inWorktree(worktree, request.cwd);
   const inherited = inheritedEnvironment(process.env, [], request.access);

@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { paragraphs } from '../adapters/arguments.js';
 import { isRejection } from '../model/after-step.js';
+import { typedWith } from '../model/item-command.js';
 import type { Request } from '../model/request.js';
 import { fenced } from '../model/review-prompt.js';
-import { typedVerify } from '../model/step.js';
 import { type Attempt, lastAnswered, type Session, type Task, turnsOf } from '../model/task.js';
 import { cut } from '../model/text.js';
 import { describeFinding } from '../model/verdict.js';
@@ -92,9 +92,8 @@ function worktreeNote({ worktree, request: { remote, options } }: Task): string 
   );
 }
 
-function verifyNote(task: Task): string | undefined {
-  const command = typedVerify(task);
-  return command && `When you are done, this must pass: \`${command}\``;
+function verifyNote({ request: { options }, item }: Task): string | undefined {
+  return options.verify && `When you are done, this must pass: \`${typedWith(options.verify, item)}\``;
 }
 
 function quoteFile(path: string): string {

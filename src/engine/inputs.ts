@@ -5,7 +5,7 @@ import { branchOf } from '../model/worktree.js';
 import { readGroup } from '../store/groups.js';
 import { readTask } from '../store/tasks.js';
 import { listThreads } from '../store/threads.js';
-import { readWorkspace, saveWorkspace, type Workspace, withInputs } from '../store/workspaces.js';
+import { readWorkspace, saveWorkspace, type Workspace, withInputs, worksTaken } from '../store/workspaces.js';
 import { takeBase } from '../workspace/base.js';
 import { combine, offerNewBases } from '../workspace/combine.js';
 import { Objects } from '../workspace/objects.js';
@@ -63,8 +63,12 @@ export async function newWorkspace(
 async function firstAmong(inputs: string[], group: string): Promise<Workspace | undefined> {
   if (!inputs[0]) return undefined;
   const threads = new Set(listThreads());
-  const all = readGroup(group)?.tasks.some((key) => threads.has(key)) ? withInputs(inputs) : [];
-  const first = all.some(({ key }) => threads.has(key)) ? all[0] : readWorkspace(inputs[0]);
+  const hasFollowUps = readGroup(group)?.tasks.some((key) => threads.has(key));
+  let first = readWorkspace(inputs[0]);
+  for (const [key, taken] of hasFollowUps ? worksTaken(inputs[0]) : []) {
+    const input = threads.has(key) ? readWorkspace(key) : undefined;
+    if (input && (await asCompleted(input)).work !== taken) first = withInputs(inputs)[0];
+  }
   return first && asCompleted(first);
 }
 

@@ -29,13 +29,13 @@ export function unclaimedBy(task: Task): string[] {
   return [...new Set(attempts.flatMap(({ unclaimed = [] }) => unclaimed))];
 }
 
-/** The task, and those before it in its session and folder, back to the last that a reviewer approved. */
+/** The task, and those before it in its session and folder, back to the last that completed. */
 function unreviewed(task: Task): Task[] {
   const keys = readThread(threadOf(task));
   const tasks = [task];
   for (const key of new Set(keys.slice(0, Math.max(0, keys.lastIndexOf(task.key))).reverse())) {
     const earlier = key === task.key ? undefined : findTask(key);
-    if (earlier?.reviewer && earlier.state.phase === 'completed') break;
+    if (earlier?.state.phase === 'completed') break;
     if (earlier?.request.cwd === task.request.cwd) tasks.push(earlier);
   }
   return tasks.flatMap(withTeam);

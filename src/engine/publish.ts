@@ -12,7 +12,7 @@ import { openPull, wasMerged } from '../remote/pulls.js';
 import { withClaim } from '../store/locks.js';
 import { maskerFor } from '../store/signatures.js';
 import { readTask } from '../store/tasks.js';
-import { readWorkspace, saveWorkspace, type Workspace, withInputs } from '../store/workspaces.js';
+import { readWorkspace, saveWorkspace, type Workspace, worksTaken } from '../store/workspaces.js';
 import { offerNewBase } from '../workspace/combine.js';
 import { decode } from '../workspace/git.js';
 import { Objects } from '../workspace/objects.js';
@@ -21,7 +21,7 @@ import { markLanded } from './apply/parts.js';
 import { mendCommands } from './mend.js';
 import { answerOf, promptOf } from './prompt.js';
 import { checkChange, checkSubmodules } from './pushable.js';
-import { finishing, unfinishedAfter } from './vouching.js';
+import { finishing, rejectedEdits, unfinishedAfter } from './vouching.js';
 
 /** GitHub takes 256 and 65,536. */
 const [TITLE_CHARS, ANSWER_CHARS] = [120, 20_000];
@@ -37,6 +37,8 @@ export async function publish(task: Task): Promise<string | undefined> {
     const detail = `The worktree has edits of ${unfinished.name ?? unfinished.key}, which has not completed`;
     throw new StepFailure({ cause: 'publish', detail, action: finishing(unfinished) });
   }
+  const rejected = await rejectedEdits(workspace, objects);
+  if (rejected) throw new StepFailure(rejected);
   const pushed = workspace.landed?.[branch]?.work;
   const hasNews = (await objects.changedPaths(pushed ?? workspace.start, workspace.work)).length > 0;
   if (!hasNews && (!pushed || workspace.pr_url)) return workspace.pr_url;
@@ -66,15 +68,13 @@ async function pushWork(task: Task, workspace: Workspace, objects: Objects, mask
   }
   // Its pull request may have been closed, so one is due until it is known again.
   await note(workspace.key, undefined);
-  const works = [...worksIn(workspace)].map(([key, work]) => [key, { work, before, after: tree }]);
+  // An input's later follow-up is not pushed, and must not count as landed.
+  const works = [...worksTaken(workspace.key).set(workspace.key, workspace.work)].map(([key, work]) => [
+    key,
+    { work, before, after: tree },
+  ]);
   await markLanded(branch, Object.fromEntries(works));
   return true;
-}
-
-/** By workspace: how much of it this one holds. An input's later follow-up is not pushed, and must not count as landed. */
-function worksIn(workspace: Workspace): Map<string, string> {
-  const taken = withInputs([workspace.key]).flatMap(({ took = {} }) => Object.entries(took));
-  return new Map([...taken, [workspace.key, workspace.work]]);
 }
 
 interface Next {

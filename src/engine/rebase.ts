@@ -15,8 +15,7 @@ export async function rebase(workspace: Workspace, base: Required<Workspace>['ne
   const { key, common_dir, work } = workspace;
   const objects = await Objects.of(common_dir);
   const { tree, conflicts = [] } = await objects.pick(base.commit, base.from, work);
-  const { start, tip, landed } = await withEarlierTurns(objects, workspace, base);
-  const commit = await objects.commit(tree, [tip, work], `Work of task ${key}, on a new base`);
+  const commit = await objects.commit(tree, [base.commit, work], `Work of task ${key}, on a new base`);
   await setRefs(common_dir, [[key, commit]]);
   const [fromNewer, fromOwn] = await Promise.all(
     [base.commit, work].map(async (side) => new Set(await objects.changedPaths(side, tree))),
@@ -36,30 +35,26 @@ export async function rebase(workspace: Workspace, base: Required<Workspace>['ne
   ];
   return saveWorkspace({
     ...workspace,
-    ...{ start, work: commit, inputs: [...new Set([...workspace.inputs, ...base.inputs])] },
+    ...{ start: base.commit, work: commit, inputs: [...new Set([...workspace.inputs, ...base.inputs])] },
     ...{ is_checked_out: false, is_set_up: false, left_behind: undefined, began: undefined },
-    ...{ new_base: undefined, landed, note: note.filter(Boolean).join('\n') },
+    ...{
+      new_base: undefined,
+      landed: undefined,
+      earlier: earlierTurns(workspace, base.from),
+      note: note.filter(Boolean).join('\n'),
+    },
     unresolved: conflicts.length > 0 ? conflicts.map(decode) : undefined,
     one_sided: [...asNewer, ...asOwn],
   });
 }
 
-/**
- * A new base has the turns that had landed on it. They stay part of the change, for a branch or `--again`, by a start
- * from which they are taken back, and a `tip` on it that has the base's files.
- */
-async function withEarlierTurns(
-  objects: Objects,
-  { start, landed = {} }: Workspace,
-  { commit, from }: Required<Workspace>['new_base'],
-): Promise<Pick<Workspace, 'start' | 'landed'> & { tip: string }> {
+/** What comes before `from` had landed, and is in the new base. It stays part of the change for other targets. */
+function earlierTurns({ start, earlier = [], landed = {} }: Workspace, from: string): Workspace['earlier'] {
+  const included = earlier.findIndex((turns) => turns.from === from);
+  if (included !== -1) return earlier.slice(0, included);
   const targets = Object.keys(landed).filter((target) => landed[target]?.work === from);
-  if (from === start || targets.length === 0) return { start: commit, tip: commit };
-  const { tree, conflicts = [] } = await objects.pick(commit, from, await objects.commit(start, [from], 'Taken back'));
-  const before = await objects.commit(await objects.withPathsOf(tree, start, conflicts), [commit], 'Before the task');
-  const tip = await objects.commit(commit, [before], 'With its earlier turns');
-  const record = { work: tip, before, after: tip };
-  return { start: before, tip, landed: Object.fromEntries(targets.map((target) => [target, record])) };
+  const all = earlier.map((turns) => ({ ...turns, targets: [...turns.targets, ...targets] }));
+  return from === start ? all : [...all, { from: start, to: from, targets }];
 }
 
 export function stillMarked(workspace: Workspace): string[] | undefined {

@@ -77,7 +77,7 @@ export class TaskRun implements Owned {
     this.isWatching = true;
     await (borrowers as Borrowers).attempt(this, mayStart);
     this.isWatching = false;
-    for (const attempt of this.task.attempts.slice(before)) brakes.note(attempt);
+    for (const attempt of this.task.attempts.slice(before)) brakes.note(attempt, this.task);
   }
 
   private obstacle(): Change | undefined {
@@ -177,7 +177,7 @@ export class TaskRun implements Owned {
     const end = { exitCode, at: Date.now(), watched: true, durationMs: ranBefore + clock(), warning: this.warning };
     const conclusion = await conclude(this.task, { ...running, stop }, log, end);
     this.task = await finishAttempt(this.task, conclusion, shim !== undefined);
-    this.context.brakes.note(this.task.attempts.at(-1) as Attempt);
+    this.context.brakes.note(this.task.attempts.at(-1) as Attempt, this.task);
   }
 }
 

@@ -1,5 +1,5 @@
 // Follow-ups share their task's worktree, so a task that has completed does not tell what is in it now.
-import { StepFailure } from '../model/failure.js';
+import { type Failure, StepFailure } from '../model/failure.js';
 import { envFlags } from '../model/request.js';
 import { changedFilesOf, isFinished, type Task } from '../model/task.js';
 import { isMessage, mayWrite, treeOf } from '../model/team.js';
@@ -35,7 +35,7 @@ export async function followedUp(key: string): Promise<Task[]> {
 export async function asCompleted(workspace: Workspace): Promise<Workspace> {
   const thread = await followedUp(workspace.key);
   const obstacle = obstacleAmong(thread);
-  if (!obstacle) return workspace;
+  if (!obstacle || !thread.some(mayWrite)) return workspace;
   const last = thread.findLastIndex((task) => task.state.phase === 'completed' && endOf(task));
   const work = thread[last] && endOf(thread[last]);
   if (work && !thread.slice(last + 1).some(({ rebases }) => rebases)) return { ...workspace, work };
@@ -55,10 +55,10 @@ export async function unfinishedAfter(task: Task): Promise<Task | undefined> {
 }
 
 /**
- * A team completes although a message has failed. This is one that its member's own gate has turned down, if nobody
+ * A team completes although a message has failed. This tells of one that its member's own gate has turned down, if nobody
  * has touched its files since and no other gate has passed them.
  */
-export async function rejectedMessage(workspace: Workspace, objects: Objects): Promise<Task | undefined> {
+export async function rejectedEdits(workspace: Workspace, objects: Objects): Promise<Failure | undefined> {
   const first = findTask(workspace.key);
   const tasks = first?.team ? [...goalsOf(first)].flatMap((goal) => treeOf(goal, findTask)) : [];
   for (const message of tasks.filter((task) => isMessage(task) && isTurnedDown(task))) {
@@ -69,7 +69,12 @@ export async function rejectedMessage(workspace: Workspace, objects: Objects): P
     const [end, files = []] = [endOf(message), changedFilesOf(message)];
     if (!end || files.length === 0 || tasks.some(isPassedBy)) continue;
     const touched = (await objects.changedPaths(end, workspace.work)).map(decode);
-    if (!files.some((file) => touched.includes(file))) return message;
+    if (files.some((file) => touched.includes(file))) continue;
+    return {
+      cause: gate === 'verify' ? 'verify' : 'review',
+      detail: `The edits of ${message.team?.member} did not pass its own gate, and are still in the team's work`,
+      action: `subagent-cli send ${message.key}${envFlags([message.request])} -- "Mend your edits, or take them back"`,
+    };
   }
   return undefined;
 }

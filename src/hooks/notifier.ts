@@ -1,5 +1,5 @@
 import type { Hook, HookEvent } from '../config/hook-shape.js';
-import { loadSetup, type Source } from '../config/load.js';
+import { loadSetup, otherRootOf, type Source } from '../config/load.js';
 import type { GivenEnv } from '../engine/given-env.js';
 import type { Watcher } from '../engine/run-context.js';
 import { secretForms } from '../model/secrets.js';
@@ -43,6 +43,11 @@ export class Notifier implements Watcher {
     if (project?.config.hooks?.some(({ on }) => on?.includes('before'))) this.guarded.add(root);
     if (!project && this.guarded.has(root))
       return holdForResume('The config with its `before` hook has changed, and needs a new `trust`');
+    const other = otherRootOf(task.request);
+    if (other && (await loadSetup(other).catch(() => undefined))?.untrusted?.hasLapsedVeto)
+      return holdForResume(
+        `The config with the \`before\` hook of ${other} has changed, and needs a new \`trust\` there`,
+      );
     for (const placed of hooks) {
       const delivery = await this.call(placed, 'before', task, Date.now(), cancel);
       if (delivery.kind === 'broken') return holdForResume(`A \`before\` hook gave no answer. ${delivery.detail}`);
@@ -101,10 +106,13 @@ export class Notifier implements Watcher {
   }
 
   /** As the config is now. While the user's is half edited, its last good state counts. */
-  private async hooksFor(event: HookEvent, { request: { root, agent } }: Task): Promise<Placed[]> {
+  private async hooksFor(event: HookEvent, { request }: Task): Promise<Placed[]> {
+    const [{ root, agent }, other] = [request, otherRootOf(request)];
+    const theirs = (other && (await loadSetup(other).catch(() => undefined))?.sources[1]) || [];
     const sources = (await loadSetup(root).catch(() => undefined))?.sources ?? this.known.get(root)?.slice(0, 1) ?? [];
     this.known.set(root, sources);
-    return sources
+    return [sources, theirs]
+      .flat()
       .flatMap(({ config, base }) => (config.hooks ?? []).map((hook) => ({ hook, base })))
       .filter(({ hook }) => hook.on?.includes(event) && (!hook.agent || hook.agent.includes(agent)));
   }

@@ -49,6 +49,12 @@ export class Masker {
     return this.secrets.length + this.unseen.length > 0;
   }
 
+  /** The credentials that it holds. */
+  foundIn(text: string): string[] {
+    this.mask(text);
+    return this.secrets.filter((secret) => text.includes(secret));
+  }
+
   mask(text: string): string {
     this.unseen = this.unseen.filter((signature) => {
       const secret = findBySignature(text, signature);

@@ -115,6 +115,9 @@ function changedFields(task: Task, change: Change): Partial<Task> {
 function resumed(task: Task, { chain, reviewer, roster }: Extract<Change, { type: 'resume' }>): Partial<Task> {
   const request = chain.find(({ agent }) => agent === resumedAgent(task)) ?? task.request;
   const isNew = (key: keyof AgentOptions): boolean => request.options[key] !== task.request.options[key];
+  // Work that has passed a gate must pass the new one too.
+  const passed = { verify: [], review: ['verify'], publish: ['verify', 'review'] } as const;
+  const changedGate = task.gate && passed[task.gate].find(isNew);
   const gateKeys = ['verify', 'review', 'retries', 'pr', 'max_hops'] as const;
   const newGates = Object.fromEntries(gateKeys.filter(isNew).map((key) => [key, request.options[key]]));
   return {
@@ -127,8 +130,7 @@ function resumed(task: Task, { chain, reviewer, roster }: Extract<Change, { type
     loan: task.state.phase === 'held' ? task.loan : undefined,
     resumed_after: task.attempts.length,
     needs_setup: isNew('setup') || task.needs_setup,
-    // Work that has passed a gate must pass the new one too.
-    gate: task.gate && isNew('verify') ? 'verify' : task.gate === 'publish' && isNew('review') ? 'review' : task.gate,
+    gate: changedGate ?? task.gate,
   };
 }
 

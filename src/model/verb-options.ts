@@ -25,7 +25,10 @@ export function idsOf(words: string[], options: { task_id?: string[] }): string[
 
 export const STATUS_OPTIONS = {
   all: { ...onOff, description: "All of this project's tasks" },
-  max_chars: MAX_CHARS,
+  max_chars: {
+    ...MAX_CHARS,
+    description: 'Longest reply; a list loses its end (default: 24000 for a group, else none)',
+  },
   ...ID_OPTIONS,
 } satisfies OptionTable;
 

@@ -39,7 +39,7 @@ export function parsePlan(file: string | undefined, content: string, typed: RunO
   const usual = {
     ...without(options, [...Object.keys(GROUP_OPTIONS), 'plan', 'task_id']),
     approval: defaults?.approval,
-    env: options.env && [...(defaults?.env ?? []), ...(typed.env ?? [])],
+    env: options.env && [top.env, defaults?.env, typed.env].flatMap((list) => list ?? []),
   };
   const isHeldWhole = typed.approval ?? top.approval;
   const briefs = tasks.map((entry, index): Brief => {

@@ -36,6 +36,8 @@ export interface Workspace {
   provided?: string[];
   /** By checkout or branch. */
   landed?: Record<string, Landed>;
+  /** Parts of its change that had landed on those targets before a rebase, and so are in `start`. */
+  earlier?: { from: string; to: string; targets: string[] }[];
   /** What a setup or a check wrote, each with its time. */
   left_behind?: Record<string, string>;
   /** Where a follow-up with `--rebase` starts from, after a conflict or a failed check. `why` is for its author. */
@@ -72,6 +74,11 @@ export function listWorkspaces(): string[] {
 
 export function removeWorkspace(key: string): void {
   removeTree(workspaceFolder(key));
+}
+
+/** By workspace: the `work` of each input that this one holds. */
+export function worksTaken(key: string): Map<string, string> {
+  return new Map(withInputs([key]).flatMap(({ took = {} }) => Object.entries(took)));
 }
 
 /** The workspaces and all their inputs, each after those that it builds on. */

@@ -6,8 +6,9 @@ import { Objects } from './objects.js';
 import { findRepository, type Repository } from './repository.js';
 
 const CACHE = /(^|\/)(node_modules|__pycache__|\.(\w*cache|venv|tox|gradle|turbo|DS_Store))\/?$/;
-const BUILT =
-  /(^|\/)(dist|build|target|obj|coverage|\.(next|nuxt|svelte-kit))\/$|\.(o|pyc|class|tsbuildinfo|egg-info\/)$/;
+const BUILT_FOLDER =
+  /(^|\/)(dist|build|target|obj|coverage|htmlcov|test-results|playwright-report|\.(next|nuxt|svelte-kit|nyc_output)|.*\.egg-info)\/$/;
+const BUILT_FILE = /\.(o|pyc|class|tsbuildinfo|log|coverage)$/;
 
 /** A folder that is ignored as a whole stands for its files, and ends in a slash. */
 export async function listIgnored(git: Git): Promise<string[]> {
@@ -23,9 +24,9 @@ export function writtenSince(root: string, entry: string, since: number, known: 
   return names.some((name) => writtenSince(root, `${path}/${name}`, since, known));
 }
 
-/** Whether an entry of `listIgnored` has a name that builds use. */
+/** Whether an entry of `listIgnored` has a name that builds and tests use. */
 export function looksBuilt(path: string): boolean {
-  return BUILT.test(path);
+  return BUILT_FOLDER.test(path) || BUILT_FILE.test(path);
 }
 
 /** Those of the paths, given from `folder`, that git ignores. */

@@ -109,17 +109,6 @@ export class Objects {
     }
   }
 
-  /** A tree with these paths as `source` has them. */
-  async withPathsOf(tree: string, source: string, paths: string[]): Promise<string> {
-    if (paths.length === 0) return tree;
-    return withIndex(async (index) => {
-      const git = this.alone({ GIT_INDEX_FILE: index, GIT_LITERAL_PATHSPECS: '1' });
-      await git(['read-tree', tree]);
-      await git(['reset', '--quiet', '--pathspec-from-file=-', '--pathspec-file-nul', source], listOf(paths));
-      return (await git(['write-tree'])).trim();
-    });
-  }
-
   /** A tree with these paths as they are on disk. Each is read, whatever an index or an ignore rule says. */
   withFiles(tree: string, checkout: Checkout, paths: string[]): Promise<string> {
     return withIndex(async (index) => {

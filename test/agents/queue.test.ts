@@ -92,16 +92,20 @@ test('a plan with a setup, a check, a reviewer and a fallback lands, and no secr
 });
 
 test("a worker's key stays there, as do ignored files, and a folder made here shows each new change", async () => {
-  const { world } = await cluster({ '.gitignore': 'out' });
-  const worker = await workerIn(world, 'one', { env: { ANTHROPIC_API_KEY: 'sk-worker-0123456789' } });
-  const shell = 'echo "key=$ANTHROPIC_API_KEY" >settings; mkdir out; echo report >out/report';
+  const { world } = await cluster({ '.gitignore': 'out', known: 'committed-123' });
+  const env = { ANTHROPIC_API_KEY: 'sk-worker-0123456789', DB_PASSWORD: 'committed-123' };
+  const worker = await workerIn(world, 'one', { env });
+  const shell = 'echo "key=$ANTHROPIC_API_KEY $DB_PASSWORD" >settings; mkdir out; echo report >out/report';
   world.script('t', [{ shell }, { answer: 'Done' }], writes({ more: 'more' }));
   const { warnings } = await world.json('run', ...Q, '--task-id', 't', '--', 't');
   expect(warnings).toContainEqual(expect.stringMatching(/masked in \["settings"\]/));
   world.script('Review', verdict('approve'));
   await world.cli('review', '--task', 't');
   const { workspace } = await world.json('send', 't', '--', 'more');
-  expect(['settings', 'more'].map((name) => world.read(name, workspace))).toEqual(['key=[masked]\n', 'more']);
+  expect(['settings', 'more'].map((name) => world.read(name, workspace))).toEqual([
+    'key=[masked] committed-123\n',
+    'more',
+  ]);
   await worker.stop('SIGTERM');
   expect(world.read('out/report', warnings.at(-1).split(', in ')[1])).toBe('report\n');
 });

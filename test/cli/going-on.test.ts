@@ -4,7 +4,7 @@ import { expectRefusal, HANG, LOGGED_OUT, StandInWorld, statuses, verdict, write
 
 const lastReview = (world) => world.starts('Review').at(-1).prompt;
 
-test("in place, a follow-up's reviewer sees all that no reviewer has approved", async () => {
+test("in place, a follow-up's reviewer sees the turns since the last that completed", async () => {
   const world = new StandInWorld().repository();
   world.script('Review', verdict('request_changes'), verdict('approve'));
   world.script('t', writes({ a: 'first' }), writes({}), writes({ b: 'later' }));
@@ -86,6 +86,7 @@ test('--max-cost stops at a turn that was cut off uncounted, and `cleanup` keeps
   world.configure({ agents: { codex: { price: { input: 1, output: 1 } } } });
   const { json } = await world.plan([{ prompt: 'slow', agent: 'codex', max_turns: 1 }, 'hi'], ...one, '5');
   expect(json.tasks.map(({ cause }) => cause)).toEqual(['max_turns', 'budget']);
+  expect((await world.json('resume', json.group_id, '--wait')).counts).toEqual({ completed: 1, failed: 1 });
   const paid = await world.plan(
     ['a', 'b'].map((id) => ({ id, prompt: id })),
     ...one,

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { eventually, parseLines, StandInWorld } from '../support/world.js';
+import { eventually, expectRefusal, parseLines, StandInWorld } from '../support/world.js';
 
 const idsOf = (reply) => (reply.tasks ?? reply).map(({ task_id }) => task_id);
 
@@ -132,4 +132,15 @@ test.each(['claude', 'codex'])('logs of %s: one vocabulary, live with --follow',
   expect(await world.events('t')).toEqual(events);
   expect((await world.events('t', '--raw'))[0].type).toBe(agent === 'claude' ? 'system' : 'thread.started');
   expect((await world.start(['logs', 't', '--stderr']).done).stdout).toBe('a remark\n');
+});
+
+test('an agent filter takes a list and refuses a misspelt name, and a list keeps to --max-chars', async () => {
+  const world = new StandInWorld();
+  await world.cli('run', '--agent', 'claude,codex', '--', 'hi');
+  expect(await world.json('status', '--agent', 'claude,codex')).toHaveLength(2);
+  expect([await world.json('gemini', 'status'), (await world.json('status', '--max-chars', '400')).length]).toEqual([
+    [],
+    1,
+  ]);
+  expectRefusal(await world.cli('cluade', 'wait'), 'agent_not_found', /cluade/);
 });

@@ -11,13 +11,13 @@ test("one task of a plan changes no other's review or key, and a typed variable 
   world.configure({ agents: { claude: { review: 'codex', env: { ANTHROPIC_API_KEY: KEY } } } });
   world.script('Review', verdict('approve'));
   const tasks = [{ prompt: 'free', no_api_key: true }, { prompt: 'plain', review: false }, 'reviewed'];
-  const { json } = await world.plan({ defaults: { env: { A: '1' } }, tasks }, '--env', 'B=2');
+  const { json } = await world.plan({ env: { A: '1' }, defaults: { env: { B: '2' } }, tasks }, '--env', 'C=3');
   const starts = ['free', 'plain', 'reviewed'].map((name) => world.starts(name)[0]);
   expect(json.tasks.map(({ review }) => review?.verdict)).toEqual(['approve', undefined, 'approve']);
-  expect(starts.map((start) => [keyOf(start), start.env.A + start.env.B])).toEqual([
-    [undefined, '12'],
-    [KEY, '12'],
-    [KEY, '12'],
+  expect(starts.map((start) => [keyOf(start), start.env.A + start.env.B + start.env.C])).toEqual([
+    [undefined, '123'],
+    [KEY, '123'],
+    [KEY, '123'],
   ]);
 });
 
@@ -44,20 +44,19 @@ test('--no-api-key holds for the reviewer, and a database is no other server', a
   expect(['paid', 'free', 'Review'].map((name) => keyOf(world.starts(name)[0]))).toEqual([KEY, undefined, undefined]);
 });
 
-test("work in another repository is under that one's config, and a veto outlasts its removal from the file", async () => {
+test("work in another repository has that one's setup and hooks, and a veto outlasts its removal from the file", async () => {
   const world = new StandInWorld().repository({ '.subagent/config.yaml': 'worktree: { setup: exit 1 }' });
   await world.cli('trust', '--yes');
   world.git('init', '-q', '../other');
   const there = ['--cwd', '../other', '--worktree'];
   expect((await world.run('plain', writes({}), ...there)).json.status).toBe('completed');
   world.write('../other/.subagent/config.yaml', 'hooks: [{ on: before, run: exit 1 }]');
-  expect((await world.json('run', '--dry-run', ...there, '--', 'x')).warnings).toEqual([
-    expect.stringMatching(/not trusted/),
-  ]);
+  const asked = await world.call(['run', '--dry-run', '--', 'x'], { cwd: world.path('other') });
+  expect(asked.json.warnings).toEqual([expect.stringMatching(/not trusted/)]);
   await world.call(['trust', '--yes'], { cwd: world.path('other') });
   expect((await world.run('vetoed', writes({}), ...there)).json.cause).toBe('permission');
   world.write('../other/.subagent/config.yaml', '');
-  expectRefusal(await world.run('lifted', writes({}), ...there), 'untrusted_config', /before/);
+  expect((await world.run('lifted', writes({}), ...there)).json.held_for).toBe('resume');
 });
 
 test('a worker neither has its own write elsewhere nor drops work', async () => {

@@ -274,6 +274,23 @@ test('`wait` covers the apply, which a cancel stops with its check', async () =>
   expect([world.read('a'), world.git('worktree', 'list').includes('check-')]).toEqual([undefined, false]);
 });
 
+test('a bare `wait` and `cancel --all` find a group that is being applied, once its answers have been read', async () => {
+  const world = new StandInWorld().repository();
+  const verify = `test ! -f a -o ! -f b || { touch "${world.path('scripts', 'whole')}"; sleep 60; }`;
+  await world.plan(
+    ['a', 'b'].map((name) => world.script(name, writes({ [name]: name }))),
+    '--apply',
+    '--bg',
+    '--verify',
+    verify,
+  );
+  await world.reached('whole');
+  for (const _ of [1, 2])
+    expect(await world.cli('wait', '--timeout', '0')).toMatchObject({ code: 3, json: { status: 'running' } });
+  expect([(await world.json('cancel', '--all')).applied, world.read('a')]).toEqual([false, undefined]);
+  expect((await world.json('wait')).tasks).toEqual([]);
+});
+
 test('an apply that is killed at any of its renames can be undone or finished', async () => {
   const world = new StandInWorld().repository(FILES);
   const { workspace } = (await world.run('t', shell(EVERY_KIND), '--worktree')).json;

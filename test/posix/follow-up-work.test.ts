@@ -3,7 +3,7 @@ import { readdirSync, renameSync } from 'node:fs';
 import { basename } from 'node:path';
 import { expect, test } from 'vitest';
 import { serving } from '../support/server.js';
-import { expectRefusal, StandInWorld, writes } from '../support/world.js';
+import { expectRefusal, HANG, StandInWorld, writes } from '../support/world.js';
 
 const shell = (command) => [{ shell: command }, { answer: 'ok' }];
 const HALF_DONE = [{ shell: 'printf half >a' }, { say: 'So far' }, { exit: 1 }];
@@ -57,21 +57,27 @@ test("a task sees its inputs' follow-ups, in whatever order it names them", asyn
   expect(tasks.slice(2).map(({ workspace }) => world.read('a', workspace))).toEqual(['second', 'second', 'second']);
 });
 
-test('a turn that landed stays part of the change after a later one is rebased', async () => {
-  const world = new StandInWorld().repository({ f: '1\n2\n3\n4\n5\n' });
-  world.script(
-    't',
-    shell('echo 6 >>f; printf 1 >first'),
-    shell('sed -i.old s/6/7/ f; rm f.old'),
-    writes({ f: 'both\n' }),
-  );
+test("a turn that landed stays part of the change after a rebase, and the user's own edits stay out of it", async () => {
+  const world = new StandInWorld().repository({ f: 'old\n' });
+  world.script('t', writes({ first: 'first\n' }), writes({ f: 'agent\n' }), writes({ f: 'both\n' }));
   await world.cli('run', '--apply', '--task-id', 't', '--', 't');
   await world.cli('send', 't', '--', 'more');
-  world.write('f', '1\n2\n3\n4\n5\nmine\n');
+  world.write('first', 'private\n');
+  world.write('f', 'mine\n');
+  world.git('commit', '-qam', 'mine');
   const { json } = await world.follow((await world.json('apply', 't')).action);
-  expect([json.changed_files, world.read('f')]).toEqual([['f'], 'both\n']);
-  expect((await world.json('apply', 't', '--branch', 'new')).changed_files).toEqual(['f', 'first']);
-  expect([world.git('show', 'new:f'), await world.json('cleanup')]).toEqual(['both\n', { cleaned: 3 }]);
+  expect([json.changed_files, world.read('f'), world.read('first')]).toEqual([['f'], 'both\n', 'private\n']);
+  await world.cli('apply', 't', '--branch', 'new');
+  expect(['f', 'first'].map((name) => world.git('show', `new:${name}`))).toEqual(['both\n', 'first\n']);
+  expect(await world.json('cleanup')).toEqual({ cleaned: 3 });
+});
+
+test('a question to a task that only reads does not keep back the tasks after it', async () => {
+  const world = new StandInWorld().repository();
+  world.script('asked', writes({}), [HANG]);
+  await world.plan([{ id: 'a', prompt: 'asked', access: 'read', worktree: true }, later('b', 'a')]);
+  await world.cli('send', 'a', '--bg', '--', 'why');
+  expect((await world.json('approve', 'b', '--wait')).status).toBe('completed');
 });
 
 test('where the repository is moved or made anew, the folder with the work is named and left alone', async () => {

@@ -233,3 +233,14 @@ test('a capped author that comes back from review does not wait for its own queu
   expect((await world.plan(['a', 'b', 'c'], '--review', 'codex')).json.counts).toEqual({ completed: 3 });
   await eventually(() => expect(world.heldSlots()).toEqual([]));
 });
+
+test('an item is one word in any quotes, the agent may run that command, and a glob can name folders', async () => {
+  const world = new StandInWorld();
+  for (const name of ['app/[id] é/page', 'app/file']) world.write(name, 'x');
+  const verify = `test -d '{item}' && test -f "./{item}/page" && test -f '{item}/page'`;
+  const run = (check) => world.cli('run', '--each', 'app/*/', '--verify', check, '--retries', '0', '--', 'hi');
+  expect((await run(verify)).json.tasks).toMatchObject([{ item: 'app/[id] é', status: 'completed' }]);
+  const [{ prompt, args }] = world.starts('hi');
+  for (const text of [prompt, args.join()]) expect(text).toContain("test -d 'app/[id] é' && ");
+  expectRefusal(await run("node -e 'require({item})'"), 'invalid_usage', /read as code/);
+});

@@ -61,7 +61,17 @@ export declare const STATUS_OPTIONS: {
         takesFlags?: boolean;
         description: string;
     };
-    max_chars: import("./option.js").OptionSpec<number>;
+    max_chars: {
+        parse(given: unknown): number | undefined;
+        value?: string;
+        expects?: string;
+        aliases?: string[];
+        repeatable?: boolean;
+        isList?: boolean;
+        json: object;
+        takesFlags?: boolean;
+        description: string;
+    };
 };
 export type StatusOptions = OptionValues<typeof STATUS_OPTIONS>;
 export declare const RESULT_OPTIONS: {

@@ -11,7 +11,7 @@ import { type Checkout, type Objects, OWN_IDENTITY } from '../../workspace/objec
 import { filteredAmong } from '../../workspace/unseen.js';
 import { promptOf } from '../prompt.js';
 import { markLanded } from './parts.js';
-import type { Target } from './target.js';
+import { pathsOf, type Target } from './target.js';
 
 const SUBJECT_CHARS = 72;
 
@@ -25,8 +25,7 @@ export async function branchTarget(objects: Objects, checkout: Checkout, branch:
     name: ref,
     isNew: !tip,
     async read(workspaces) {
-      for (const { start, work } of workspaces)
-        await checkUnfiltered(objects, checkout, await objects.changedPaths(start, work));
+      await checkUnfiltered(objects, checkout, await pathsOf(objects, workspaces));
       return (parent && (await objects.resolve(`${parent}^{tree}`))) || objects.emptyTree();
     },
     async obstacleIn(conflicts) {

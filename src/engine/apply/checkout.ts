@@ -10,7 +10,7 @@ import type { Checkout, Difference, Objects } from '../../workspace/objects.js';
 import { setRefs } from '../../workspace/worktree.js';
 import { writeFiles } from '../../workspace/write-files.js';
 import { markLanded } from './parts.js';
-import type { Target } from './target.js';
+import { pathsOf, type Target } from './target.js';
 
 /** The files of a checkout. Its index, stash and HEAD are not touched. */
 export function checkoutTarget(objects: Objects, checkout: Checkout): Target {
@@ -20,17 +20,13 @@ export function checkoutTarget(objects: Objects, checkout: Checkout): Target {
   return {
     name: root,
     async read(workspaces) {
-      const touched = new Set<string>();
-      const known = await currentTree(objects, checkout);
-      for (const { start, work } of workspaces)
-        for (const path of await objects.changedPaths(start, work)) touched.add(path);
-      const inTheWay = [...touched]
-        .flatMap(foldersAbove)
-        .filter((folder) => statOf(root, folder)?.isDirectory() === false);
+      const [known, touched] = [await currentTree(objects, checkout), await pathsOf(objects, workspaces)];
+      const inTheWay = touched.flatMap(foldersAbove).filter((folder) => statOf(root, folder)?.isDirectory() === false);
       // Git does not see a file that is ignored or marked as unchanged, and we would overwrite it.
       const tree = await objects.withFiles(known, checkout, [...new Set([...touched, ...inTheWay])]);
       const differences = await objects.differences(known, tree);
-      checkPresent(
+      await checkPresent(
+        objects,
         differences.filter(({ path }) => !statOf(root, path)),
         checkout,
       );
@@ -68,12 +64,17 @@ export function checkoutTarget(objects: Objects, checkout: Checkout): Target {
 }
 
 /** Git keeps a file outside a sparse checkout although it is not on disk, and we would take it for deleted. */
-function checkPresent([absent]: Difference[], { root }: Checkout): void {
-  if (!absent) return;
+async function checkPresent(objects: Objects, [absent]: Difference[], checkout: Checkout): Promise<void> {
+  const setting =
+    absent &&
+    (await objects
+      .at(checkout)(['config', '--bool', 'core.sparseCheckout'])
+      .catch(() => ''));
+  if (!absent || setting?.trim() !== 'true') return;
   const path = decode(absent.path);
   throw new SubagentError(
     'unsupported',
-    `The change has ${path}, which the sparse checkout ${root} leaves out`,
+    `The change has ${path}, which the sparse checkout ${checkout.root} leaves out`,
     `Apply it with --branch, or again after: git sparse-checkout add -- ${shellQuote(posix.dirname(path))}`,
   );
 }

@@ -1,10 +1,9 @@
 import type { Failure } from '../../model/failure.js';
-import { envFlags } from '../../model/request.js';
 import { isFinished } from '../../model/task.js';
 import type { Workspace } from '../../store/workspaces.js';
 import type { Objects } from '../../workspace/objects.js';
 import { stillMarked } from '../rebase.js';
-import { finishing, followedUp, obstacleAmong, rejectedMessage } from '../vouching.js';
+import { finishing, followedUp, obstacleAmong, rejectedEdits } from '../vouching.js';
 
 /** Why these must not land. A follow-up may have come since the group's last task, or since the caller looked. */
 export async function unfitAmong(
@@ -19,12 +18,8 @@ export async function unfitAmong(
       const detail = `The follow-up ${obstacle.name ?? obstacle.key} has not completed, and shares a worktree that would land`;
       return { cause: 'conflict', detail, action: `${finishing(obstacle)} && {again}` };
     }
-    const rejected = isForced ? undefined : await rejectedMessage(workspace, objects);
-    if (rejected) {
-      const detail = `The edits of ${rejected.team?.member} did not pass its own gate, and are still in the team's work`;
-      const action = `subagent-cli send ${rejected.key}${envFlags([rejected.request])} -- "Mend your edits, or take them back" && {again}`;
-      return { cause: rejected.attempts.at(-1)?.step === 'verify' ? 'verify' : 'review', detail, action };
-    }
+    const rejected = isForced ? undefined : await rejectedEdits(workspace, objects);
+    if (rejected) return { ...rejected, action: `${rejected.action} && {again}` };
     if (marked) {
       const action = `subagent-cli send ${workspace.key} -- "Resolve the conflicts" && {again}`;
       return { cause: 'conflict', detail: `Conflict markers are left in ${marked}`, action };

@@ -9,6 +9,7 @@ import { bestEffort } from '../../os/files.js';
 import { readGroup } from '../../store/groups.js';
 import { hasRequest } from '../../store/inbox.js';
 import { readLanding, saveLanding } from '../../store/landings.js';
+import { clearMark, setMark } from '../../store/marks.js';
 import { checkOwner, currentTenure } from '../../store/owners.js';
 import { groupFolder } from '../../store/paths.js';
 import { readTask } from '../../store/tasks.js';
@@ -32,13 +33,15 @@ export async function applyGroup(group: string, all: Task[], givenEnv: GivenEnv,
     return { applied: false, failure: { cause: 'setup', detail: error.detail, action: error.action } };
   };
   const order = { tasks, commonDir: worktree.common_dir, root: worktree.root, givenEnv, signal: stopping.signal };
-  saveLanding(
-    group,
-    await (await import('./land.js'))
-      .land(order)
-      .catch(refused)
-      .finally(() => clearInterval(timer)),
-  );
+  // So that `cancel --all` and a bare `wait` find the group, although all its tasks have finished.
+  const { project, key } = all.at(-1) as Task;
+  for (const mark of ['unfinished', 'unread'] as const) setMark(project, mark, key);
+  const landing = await (await import('./land.js'))
+    .land(order)
+    .catch(refused)
+    .finally(() => clearInterval(timer));
+  clearMark(project, 'unfinished', key);
+  saveLanding(group, landing);
 }
 
 /** A group whose own `--apply` did not land no longer says so, once an `apply` has landed all its worktrees. */

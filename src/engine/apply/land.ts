@@ -4,7 +4,7 @@ import type { Task } from '../../model/task.js';
 import { oneLine } from '../../model/text.js';
 import { withClaim } from '../../store/locks.js';
 import { taskExists } from '../../store/tasks.js';
-import { type Landed, readWorkspace, type Workspace, withInputs } from '../../store/workspaces.js';
+import { readWorkspace, type Workspace, withInputs } from '../../store/workspaces.js';
 import { type Combined, combine, offerNewBase, offerNewBases } from '../../workspace/combine.js';
 import { decode } from '../../workspace/git.js';
 import { type Checkout, Objects } from '../../workspace/objects.js';
@@ -91,9 +91,8 @@ async function tryOnce(
   const failure = await unfitAmong(objects, workspaces, order.isForced);
   if (failure) return { applied: false, failure };
   const before = await target.read(workspaces);
-  const landedOf = ({ landed }: Workspace): Landed | undefined =>
-    target.isNew || order.isAgain ? undefined : landed?.[target.name];
-  const { parts, reverted } = await partsOf(objects, before, workspaces, landedOf);
+  const isAllNew = target.isNew || order.isAgain;
+  const { parts, reverted } = await partsOf(objects, before, workspaces, isAllNew ? undefined : target.name);
   let combined = await combine(objects, before, parts);
   if (combined.conflicts.length > 0) return conflicted(objects, target, combined);
   if (combined.tree !== before && order.tasks.some(({ request }) => request.options.verify)) {

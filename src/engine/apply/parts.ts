@@ -19,28 +19,38 @@ export async function partsOf(
   objects: Objects,
   tree: string,
   workspaces: Workspace[],
-  landedOf: (workspace: Workspace) => Landed | undefined,
+  /** Left out where all counts as new. */
+  target: string | undefined,
 ): Promise<{ parts: Part[]; reverted: string[] }> {
   const traces = new Map<string, Trace | undefined>();
   const [parts, reverted]: [Part[], string[]] = [[], []];
   for (const workspace of workspaces) {
-    const landed = landedOf(workspace);
+    const landed = target === undefined ? undefined : workspace.landed?.[target];
     const name = `${landed?.before} ${landed?.after}`;
     // Git may have pruned those old trees.
     if (landed && !traces.has(name)) traces.set(name, await traceOf(objects, landed, tree).catch(() => undefined));
     const trace = traces.get(name);
     if (!landed || !trace) {
-      parts.push({ workspace, from: landed?.work ?? workspace.start });
+      parts.push(...(landed ? [{ workspace, from: landed.work }] : wholeOf(workspace, target)));
       continue;
     }
     // A later task may have undone all of this one, which then stands or falls with the whole.
     const own = (await objects.changedPaths(workspace.start, landed.work)).filter((path) => trace.changed.has(path));
     const gone = own.filter((path) => !trace.remaining.has(path));
     const isGone = own.length > 0 ? gone.length === own.length : trace.changed.size > 0 && trace.remaining.size === 0;
-    parts.push({ workspace, from: isGone ? workspace.start : landed.work });
+    parts.push(...(isGone ? wholeOf(workspace, undefined) : [{ workspace, from: landed.work }]));
     if (!isGone) for (const path of gone) reverted.push(path);
   }
   return { parts, reverted };
+}
+
+/** With its turns from before a rebase, unless those are on that target. */
+function wholeOf(workspace: Workspace, target: string | undefined): Part[] {
+  const due = workspace.earlier?.filter(({ targets }) => target === undefined || !targets.includes(target)) ?? [];
+  return [
+    ...due.map(({ from, to }) => ({ workspace: { ...workspace, work: to }, from })),
+    { workspace, from: workspace.start },
+  ];
 }
 
 /** Where taking the apply back would change nothing, nothing of it is there. */
