@@ -9,7 +9,7 @@ import { dashboardInputs } from './dashboard.mjs';
 import { read, root } from './project.mjs';
 import { chunks } from './split.mjs';
 
-const common = { platform: 'node', target: 'node20', format: 'cjs', minify: true, legalComments: 'none' };
+const common = { platform: 'node', target: 'node26', format: 'cjs', minify: true, legalComments: 'none' };
 
 /** Node takes 4 ms to read each megabyte of the bundle, so large chunks that few commands load are compressed. */
 const PACKED_FROM_CHARS = 12_000;

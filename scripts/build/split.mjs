@@ -32,7 +32,7 @@ const lean = {
 
 const { outputFiles, metafile } = await build({
   platform: 'node',
-  target: 'node20',
+  target: 'node26',
   legalComments: 'none',
   absWorkingDir: root,
   entryPoints: { main: 'src/cli/main.ts', library: 'src/library/index.ts' },

@@ -24,7 +24,7 @@ export async function runBridge(spec: AcpSpec, prompt: string, emit: (line: AcpL
     emit({ type: 'error', stage: 'start', message: (await child).shortMessage ?? `Could not start ${file}`, code: 0 });
     return 1;
   }
-  const exited = once(child, 'exit').then(([code]: (number | null)[]) => code ?? 1);
+  const exited = once(child.nodeChildProcess, 'exit').then(([code]: (number | null)[]) => code ?? 1);
   const turn = new Turn(spec, emit);
   const agent = new Connection(child.stdin, child.stdout, turn);
   // A process that the agent has started may hold its output open after it has died.

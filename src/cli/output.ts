@@ -19,7 +19,7 @@ export function print(text: string): boolean {
     return true;
   }
   const bytes = Buffer.from(text);
-  for (let offset = 0; offset < bytes.length; ) {
+  for (let offset = 0; offset < bytes.length;) {
     try {
       offset += writeSync(STDOUT, bytes, offset);
     } catch (error) {

@@ -40,7 +40,7 @@ export async function awaitTasks(keys: string[], goal: Goal, patience: Patience)
   const known = new Set(keys);
   const lookout = new Lookout();
   try {
-    for (let due = [...keys]; ; ) {
+    for (let due = [...keys]; ;) {
       const hasWaited = pending.size > 0;
       let hasEnough = false;
       for (const key of due) {

@@ -1,14 +1,15 @@
-import { dereference, type Schema, type SchemaDraft, Validator } from '@cfworker/json-schema';
+import { type Schema, type SchemaDraft, type SchemaObject, Validator } from '@cfworker/json-schema';
 import { messageOf } from './error.js';
 
 const SELF = { $ref: '#' };
 const TYPE = { enum: ['array', 'boolean', 'integer', 'null', 'number', 'object', 'string'] };
 const MANY: Schema = { type: 'array', items: SELF };
 const NAMED: Schema = { type: 'object', additionalProperties: SELF };
+const HOLD_DATA = ['const', 'default', 'enum', 'examples'];
 const BOUNDS = ['imum', 'Length', 'Items', 'Properties'].flatMap((what) => [`min${what}`, `max${what}`]);
 
 /** The validator takes any object for a schema, so the usual slips are looked for here. */
-const SHAPE_OF_SCHEMAS: Schema = {
+const SHAPE_OF_SCHEMAS: SchemaObject = {
   type: ['object', 'boolean'],
   properties: {
     type: { anyOf: [TYPE, { type: 'array', items: TYPE }] },
@@ -35,11 +36,19 @@ const DRAFTS: [RegExp, SchemaDraft][] = [
   [/2019-09/, '2019-09'],
 ];
 
+/** A small schema can ask for billions of checks, and its supervisor has other tasks. */
+const MAX_EVALUATIONS = 20_000_000;
+
+/** The library refuses a `$schema` of draft 6, or one that is not spelt exactly. */
+function validatorOf({ $schema, ...schema }: SchemaObject): Validator {
+  const defaultDraft = DRAFTS.find(([pattern]) => pattern.test(String($schema)))?.[1];
+  return new Validator(schema, { defaultDraft, shortCircuit: false, maxEvaluations: MAX_EVALUATIONS });
+}
+
 /** What is wrong with the value, or `undefined`. */
 export function mismatch(schema: object, value: unknown): string | undefined {
-  const draft = DRAFTS.find(([pattern]) => pattern.test(String((schema as Schema).$schema)))?.[1] ?? '2020-12';
   try {
-    const { errors } = new Validator(structuredClone(schema), draft, false).validate(value);
+    const { errors } = validatorOf(schema as SchemaObject).validate(value);
     // A parent's error only says that a child has one.
     const leaves = errors.filter(
       (error, index) => !errors[index + 1]?.keywordLocation.startsWith(`${error.keywordLocation}/`),
@@ -59,12 +68,24 @@ export function flawOf(schema: object): string | undefined {
   const flaw = mismatch(SHAPE_OF_SCHEMAS, schema);
   if (flaw) return flaw;
   try {
-    const parts = dereference(structuredClone(schema));
-    const isLoose = (part: Schema | boolean): part is Schema =>
-      typeof part === 'object' && !!part.$ref && !((part.__absolute_ref__ ?? part.$ref) in parts);
-    const loose = Object.values(parts).find(isLoose);
+    const validator = validatorOf(schema as SchemaObject);
+    const loose = referrersIn(schema).find((part) => isLoose(validator, part, part === schema));
     return loose && `its $ref ${loose.$ref} leads nowhere in the file`;
   } catch (error) {
     return messageOf(error);
   }
+}
+
+function isLoose(validator: Validator, part: { $ref: string }, isRoot: boolean): boolean {
+  try {
+    return validator.resolve(part.$ref, isRoot ? undefined : part) === undefined;
+  } catch {
+    return false; // It stands under a keyword that the library does not know.
+  }
+}
+
+function referrersIn(part: unknown): { $ref: string }[] {
+  if (typeof part !== 'object' || part === null) return [];
+  const inner = Object.entries(part).flatMap(([key, value]) => (HOLD_DATA.includes(key) ? [] : referrersIn(value)));
+  return '$ref' in part && typeof part.$ref === 'string' ? [part as { $ref: string }, ...inner] : inner;
 }

@@ -22,7 +22,7 @@ export async function launchOnWindows({ command, cwd, env, marker, files }: Laun
     pipeline(agent.stderr, createWriteStream(files.stderr, { flags: 'a' })),
   ]);
   if (agent.pid === undefined) throw new Error((await agent).shortMessage);
-  const exited = once(agent, 'exit').then(async ([code]: (number | null)[]) => {
+  const exited = once(agent.nodeChildProcess, 'exit').then(async ([code]: (number | null)[]) => {
     // A grandchild may keep the pipes open.
     await Promise.race([logged, sleep(DRAIN_MS, undefined, { ref: false })]);
     bestEffort(() => writeAtomic(files.exit, `${code ?? 1}\n`));
@@ -30,7 +30,8 @@ export async function launchOnWindows({ command, cwd, env, marker, files }: Laun
   });
   const kill = async (): Promise<number[]> => {
     // While we hold the child's handle, its pid cannot be another process's.
-    if (agent.exitCode === null) await execa('taskkill', ['/pid', String(agent.pid), '/T', '/F'], { reject: false });
+    if (agent.nodeChildProcess.exitCode === null)
+      await execa('taskkill', ['/pid', String(agent.pid), '/T', '/F'], { reject: false });
     await exited;
     return [];
   };

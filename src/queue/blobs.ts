@@ -55,7 +55,7 @@ export function pieceOf(link: Link, key: string, offset: number, end: number): P
 export async function download(link: Link, name: string): Promise<Buffer | undefined> {
   const size = await link.redis.strlen(link.key(name));
   const bytes = Buffer.allocUnsafe(size);
-  for (let offset = 0; offset < size; ) {
+  for (let offset = 0; offset < size;) {
     const piece = await pieceOf(link, link.key(name), offset, size);
     if (piece.length === 0) return undefined;
     offset += piece.copy(bytes, offset);

@@ -116,7 +116,7 @@ async function answer(declared: Route, context: Context<Env>, services: Services
 }
 
 function queryOf({ query = {} }: Route, context: Context): Record<string, unknown> {
-  const given = Object.entries(context.req.query()).map(([key, value]) => {
+  const given = Object.entries(context.req.query()).map(([key, value = '']) => {
     if (!Object.hasOwn(query, key))
       throw misuse(`There is no parameter ${key}`, `Use ${Object.keys(query).join(', ') || 'none'}`);
     const isSwitch = !query[key]?.value && /^(|1|0|true|false)$/.test(value);

@@ -59,7 +59,7 @@ export class Catalog {
   async catchUp(limitMs: number = Number.POSITIVE_INFINITY): Promise<void> {
     const [{ backlog }, news, startedAt] = [this.survey, { changed: [], removed: [] }, performance.now()];
     while (backlog.length > 0 && performance.now() - startedAt < limitMs) {
-      for (const end = performance.now() + SLICE_MS; backlog.length > 0 && performance.now() < end; )
+      for (const end = performance.now() + SLICE_MS; backlog.length > 0 && performance.now() < end;)
         await this.readOne(backlog.pop() as string, news);
       await breathe();
     }

@@ -8,7 +8,7 @@ import { blocksIn, PAGES, ROOT, readPage } from '../support/pages.js';
 import { StandInWorld } from '../support/world.js';
 
 const problemsBy = (name) => (yaml) =>
-  new Validator(JSON.parse(readPage(`schemas/${name}.schema.json`)), '7').validate(parse(yaml)).errors;
+  new Validator(JSON.parse(readPage(`schemas/${name}.schema.json`))).validate(parse(yaml)).errors;
 const [configProblems, planProblems] = ['config', 'plan'].map(problemsBy);
 const yamlBlocks = PAGES.flatMap((page) => blocksIn(page, 'yaml'));
 const isPlan = (yaml) => /^tasks:/m.test(yaml);

@@ -93,7 +93,7 @@ test('`wait --any --after` hands out each task of a large group once', async () 
     'g',
   );
   const seen = [];
-  for (let after = []; seen.length < 70; ) {
+  for (let after = []; seen.length < 70;) {
     const reply = await world.json('wait', 'g', '--any', ...after);
     seen.push(...reply.tasks.map(({ task_id }) => task_id));
     after = ['--after', reply.cursor];

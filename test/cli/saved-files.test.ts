@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { decode } from '../../src/config/decode.js';
 import { parseConfig, parsePersona } from '../../src/config/parse.js';
-import { flawOf } from '../../src/model/json-schema.js';
+import { flawOf, mismatch } from '../../src/model/json-schema.js';
 import { parsePlan } from '../../src/plans/plan.js';
 import { serving } from '../support/server.js';
 import { expectRefusal, StandInWorld } from '../support/world.js';
@@ -72,6 +72,19 @@ test('a persona may quote front matter that holds nobody', () => {
 test("a schema's bound must be a number", () => {
   expect(flawOf({ properties: { a: { minimum: 'n/a' } } })).toMatch(/minimum.*number/);
   expect(flawOf({ minimum: 1, exclusiveMinimum: true, maxLength: 3 })).toBeUndefined();
+});
+
+test('a schema may be of draft 6, refer within itself, and have a `$ref` among its data', () => {
+  const inner = { $id: 'inner', definitions: { n: { type: 'number' } }, items: { $ref: '#/definitions/n' } };
+  const schema = {
+    $schema: 'http://json-schema.org/draft-06/schema#',
+    properties: { list: inner, self: { $ref: '#' } },
+    examples: [{ $ref: 'none' }],
+    'x-note': { $ref: '#' },
+  };
+  expect([flawOf(schema), mismatch(schema, { self: { list: [1] } })]).toEqual([undefined, undefined]);
+  expect(mismatch(schema, { list: ['a'] })).toMatch(/^#\/list\/0: .*number/);
+  expect(flawOf({ items: { $ref: '#/$defs/gone' } })).toMatch('leads nowhere');
 });
 
 test('a line that shows nothing is no item, and names are found as they were saved', async () => {

@@ -1,7 +1,7 @@
 import { existsSync, lstatSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { eventually, expectRefusal, StandInWorld } from '../support/world.js';
 
@@ -15,7 +15,7 @@ async function atEveryStep(FAULT_IN, FAULT_KIND, leastSteps, trial, stride = 1) 
   const world = new StandInWorld().repository();
   // With one slot, a slot that leaks stops the next task.
   world.configure('max_parallel: 1');
-  const firstCommands = fc.sample(fc.constantFrom('status', 'result', 'wait', 'resume', 'logs'), {
+  const firstCommands = await fc.sample(fc.constantFrom('status', 'result', 'wait', 'resume', 'logs'), {
     seed: SEED,
     numRuns: 1000,
   });

@@ -3,7 +3,7 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { eventually, StandInWorld, writes } from '../support/world.js';
 
@@ -101,7 +101,7 @@ async function soakGroup(world, id, mishap, { ms, step, agents }) {
 test('no task is lost, repeated or stuck, and nothing is left over', { timeout: 90_000 + 2000 * TASKS }, async () => {
   const world = new StandInWorld().repository();
   world.configure('max_parallel: 6');
-  const groups = fc.sample(fates, { seed: SEED, numRuns: Math.ceil(TASKS / GROUP_SIZE) }).entries();
+  const groups = (await fc.sample(fates, { seed: SEED, numRuns: Math.ceil(TASKS / GROUP_SIZE) })).entries();
   const [kinds, agents] = [Object.keys(MISHAPS), []];
   const lane = async () => {
     for (const [index, fate] of groups) {

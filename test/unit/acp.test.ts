@@ -1,7 +1,7 @@
 import { mkdirSync, mkdtempSync, rmSync, symlinkSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { afterAll, expect, test } from 'vitest';
 import { updatedCall } from '../../src/acp/calls.js';
 import { decide } from '../../src/acp/permissions.js';
@@ -128,7 +128,7 @@ test.each([
   });
 });
 
-test('no line makes the reader throw', () => {
+test('no line makes the reader throw', async () => {
   const type = fc.constantFrom('session', 'text', 'call', 'denied', 'result', 'cost', 'stop', 'error');
   const key = fc.constantFrom('id', 'text', 'call', 'usd', 'reason', 'usage', 'stage', 'code', 'message', 'data');
   const lines = fc.array(fc.tuple(type, fc.dictionary(key, fc.jsonValue({ maxDepth: 2 }))), { maxLength: 4 });
@@ -137,7 +137,12 @@ test('no line makes the reader throw', () => {
       'acp',
       pairs.map(([type, fields]) => ({ type, ...fields })),
     ).phase !== undefined;
-  expect(fc.check(fc.property(lines, hasVerdict), { seed: 1, numRuns: 500 }).counterexample).toBeNull();
+  await fc.assert(
+    fc.property(lines, (pairs) => {
+      expect(hasVerdict(pairs)).toBe(true);
+    }),
+    { seed: 1, numRuns: 500 },
+  );
 });
 
 test.each([

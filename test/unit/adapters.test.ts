@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { TELLING_RULES } from '../../src/adapters/classify.js';
 import { inheritedEnvironment } from '../../src/adapters/environment.js';
@@ -22,9 +22,9 @@ function mutate(line, target, value) {
   return line.startsWith('{') ? JSON.stringify(walk(JSON.parse(line))) : line;
 }
 
-test('no line makes an adapter throw', () => {
+test('no line makes an adapter throw', async () => {
   const lines = fc.array(fc.oneof(fc.string({ unit: 'binary' }), fc.json()), { maxLength: 3 });
-  fc.assert(
+  await fc.assert(
     fc.property(
       fc.constantFrom(...recordings),
       fc.nat(25),
@@ -51,12 +51,12 @@ function talk(cli, text) {
   return lines;
 }
 
-test('no text from the model or a tool changes a verdict', () => {
+test('no text from the model or a tool changes a verdict', async () => {
   const alarming = fc.constantFrom(
     ...TELLING_RULES.map(({ sample }) => sample),
     ...recordings.flatMap(({ stdout }) => stdout),
   );
-  fc.assert(
+  await fc.assert(
     fc.property(fc.constantFrom(...recordings), alarming, ({ cli, stdout, stderr }, text) => {
       const [plain, tricky] = ['Hello', text].map((said) => replay(cli, [...talk(cli, said), ...stdout], { stderr }));
       expect([tricky.phase, tricky.failure?.cause]).toEqual([plain.phase, plain.failure?.cause]);

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { fit } from '../../src/api/bound.js';
 import { parseDuration } from '../../src/model/duration.js';
@@ -46,24 +46,20 @@ test('answers of any kind fit their room, each a prefix of the whole', async () 
     .tuple(fc.string({ unit: 'binary', minLength: 1 }), fc.integer({ min: 1, max: 500 }))
     .map(([text, times]) => text.repeat(times));
   await fc.assert(
-    fc.asyncProperty(
-      fc.array(answer, { minLength: 1 }),
-      fc.integer({ min: 400, max: 20_000 }),
-      async (answers, room) => {
-        const replies = await fit(
-          answers.map((result) => async () => ({ reply: { result }, answerFile: '/answer' })),
-          room,
-        );
-        expect(JSON.stringify(replies).length).toBeLessThanOrEqual(room + 1);
-        for (const [index, { result, truncated }] of replies.entries()) {
-          expect([answers[index].startsWith(result), result.isWellFormed(), result !== answers[index]]).toEqual([
-            true,
-            true,
-            truncated === true,
-          ]);
-        }
-      },
-    ),
+    fc.property(fc.array(answer, { minLength: 1 }), fc.integer({ min: 400, max: 20_000 }), async (answers, room) => {
+      const replies = await fit(
+        answers.map((result) => async () => ({ reply: { result }, answerFile: '/answer' })),
+        room,
+      );
+      expect(JSON.stringify(replies).length).toBeLessThanOrEqual(room + 1);
+      for (const [index, { result, truncated }] of replies.entries()) {
+        expect([answers[index].startsWith(result), result.isWellFormed(), result !== answers[index]]).toEqual([
+          true,
+          true,
+          truncated === true,
+        ]);
+      }
+    }),
     { seed: 20_270_102 },
   );
 });

@@ -1,7 +1,7 @@
 import { appendFileSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { afterAll, expect, test, vi } from 'vitest';
 import { dropClaim, holderOf, takeClaim } from '../../src/os/claim.js';
 import { startAwakeClock } from '../../src/os/clock.js';
@@ -12,10 +12,10 @@ import { Tail } from '../../src/os/tail.js';
 const folder = mkdtempSync(join(tmpdir(), 'subagent-os-'));
 afterAll(() => rmSync(folder, { recursive: true }));
 
-test('however the bytes arrive, a tail gives whole lines', () => {
+test('however the bytes arrive, a tail gives whole lines', async () => {
   const path = join(folder, 'log');
   const texts = fc.array(fc.oneof(fc.string({ unit: 'binary' }), fc.constant('é'.repeat(200_000))), { maxLength: 6 });
-  fc.assert(
+  await fc.assert(
     fc.property(texts, fc.array(fc.double({ min: 0, max: 1, noNaN: true })), (lines, cuts) => {
       const bytes = Buffer.from(lines.join('\n'));
       let text = '';

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { fenced } from '../../src/model/review-prompt.js';
 import { route } from '../../src/model/route.js';
@@ -49,9 +49,9 @@ test.each([
   expect(sent(answer)).toEqual(messages);
 });
 
-test('nothing that is fenced is routed, and a message after it is', () => {
+test('nothing that is fenced is routed, and a message after it is', async () => {
   const line = fc.constantFrom('@claude go', '```', '````', '~~~', '```js', '', 'text', '  ```', '- ```');
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(line), (lines) => {
       expect(sent(`${fenced(lines.join('\n'))}\n@gemini last`)).toEqual({ gemini: 'last' });
     }),

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { isFinished } from '../../src/model/task.js';
 import { canApply, transition } from '../../src/model/transition.js';
@@ -17,8 +17,8 @@ const changes = fc.constantFrom(
   ...ends.flatMap((outcome) => [true, false].map((answered) => ({ type: 'end', attempt: { outcome, answered } }))),
 );
 
-test('completed is final, only resume leaves an end, and only a start that did no work is repeated', () => {
-  fc.assert(
+test('completed is final, only resume leaves an end, and only a start that did no work is repeated', async () => {
+  await fc.assert(
     fc.property(fc.array(changes, { minLength: 100, maxLength: 200 }), (sequence) => {
       let task = {
         key: 'k',

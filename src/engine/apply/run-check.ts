@@ -63,10 +63,10 @@ export async function runCheck(
     writeAtomic(treeFile(key), serialize({ tree: launched.tree }));
     launched.open();
     const ended = launched.exited.then((exitCode) => ({ exitCode }));
-    for (let [size, lastOutputAt] = [0, 0]; ; ) {
+    for (let [size, lastOutputAt] = [0, 0]; ;) {
       const end = await Promise.race([ended, sleep(TICK_MS)]);
       signal?.throwIfAborted();
-      for (tail.measure(); tail.size <= MAX_LOG_BYTES && tail.read(); );
+      for (tail.measure(); tail.size <= MAX_LOG_BYTES && tail.read(););
       const now = clock();
       if (tail.size !== size) [size, lastOutputAt] = [tail.size, now];
       const stop =

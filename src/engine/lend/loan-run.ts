@@ -202,7 +202,7 @@ export class LoanRun {
     makeFolder(attemptFolder(task.key, currentAttempt(task)));
     for (const [index, stream] of STREAMS.entries()) {
       const [file, end] = [attemptFile(task.key, currentAttempt(task), stream), bytes[index] ?? 0];
-      for (let size = statSync(file, { throwIfNoEntry: false })?.size ?? 0; size < end; ) {
+      for (let size = statSync(file, { throwIfNoEntry: false })?.size ?? 0; size < end;) {
         const piece = await pieceOf(this.desk.link, `${key}:${stream}`, size, end);
         if (piece.length === 0) return false;
         appendFileSync(file, piece, { mode: PRIVATE_FILE });
