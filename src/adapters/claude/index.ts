@@ -17,7 +17,7 @@ const STORED_KEY = 'a key in its config';
 
 export const adapter: Adapter = {
   executable: 'claude',
-  testedVersion: '2.1.358',
+  testedVersion: '2.1.361',
   install: 'npm install -g @anthropic-ai/claude-code',
   login: 'Run `claude auth login`, or set a valid ANTHROPIC_API_KEY',
   credentials: () => [

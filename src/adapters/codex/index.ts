@@ -18,7 +18,7 @@ const WIDENING_KEYS =
 
 export const adapter: Adapter = {
   executable: 'codex',
-  testedVersion: '0.177.4',
+  testedVersion: '0.182.0',
   install: 'npm install -g @openai/codex',
   login: 'Run `codex login`, or set a valid CODEX_API_KEY (it does not send OPENAI_API_KEY)',
   credentials: () => ['CODEX_API_KEY', 'CODEX_ACCESS_TOKEN', 'OPENAI_API_KEY', 'AZURE_OPENAI_API_KEY'],

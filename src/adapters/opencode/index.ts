@@ -8,7 +8,7 @@ import { isHarmless } from './tools.js';
 
 export const adapter: Adapter = {
   executable: 'opencode',
-  testedVersion: '1.19.5',
+  testedVersion: '1.19.6',
   install: 'npm install -g opencode-ai',
   login: "Run `opencode auth login`, or set a valid key for the model's provider",
   credentials,

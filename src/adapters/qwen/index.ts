@@ -34,7 +34,7 @@ const OTHER_KEYS = [
 
 export const adapter: Adapter = {
   executable: 'qwen',
-  testedVersion: '0.24.4',
+  testedVersion: '0.35.1',
   install: 'npm install -g @qwen-code/qwen-code',
   login:
     "Run `qwen` and type /auth, or set a valid OPENAI_API_KEY with OPENAI_BASE_URL and OPENAI_MODEL (a project's .env is read only under --access full)",
