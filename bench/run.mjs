@@ -14,7 +14,6 @@ import {
 import { cpus } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { fileURLToPath } from 'node:url';
 import { bundle, elapsed, logOf, makeRepository, median, newRoot, peakMb, settings, standIn } from './support.mjs';
 
 const { runs, files: fileCount, history: historyCount } = settings({ runs: 31, files: 50, history: 10 });
@@ -148,7 +147,7 @@ async function measureLog() {
 }
 
 function measureLibrary(longLog) {
-  const script = fileURLToPath(new URL('library.mjs', import.meta.url));
+  const script = join(import.meta.dirname, 'library.mjs');
   const { importMs, nodeMs, addedMs, statusMs, eventsMs, count, peak } = JSON.parse(
     execFileSync(process.execPath, [script, runs, longLog], options),
   );

@@ -3,11 +3,10 @@ import { execFileSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
 
-export const bundle = fileURLToPath(new URL('../dist/subagent-cli.cjs', import.meta.url));
-export const standIn = fileURLToPath(new URL('agent.sh', import.meta.url));
+export const bundle = join(import.meta.dirname, '../dist/subagent-cli.cjs');
+export const standIn = join(import.meta.dirname, 'agent.sh');
 
 export const newRoot = () => mkdtempSync(join(tmpdir(), 'subagent-bench-'));
 export const median = (numbers) => numbers.toSorted((a, b) => a - b)[numbers.length >> 1];

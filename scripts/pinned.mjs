@@ -2,7 +2,6 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 
 /** Ends this process if the command fails. */
 export function run([program, ...args], options) {
@@ -13,7 +12,7 @@ export function run([program, ...args], options) {
 
 /** Installs a folder's packages, unless it has the pinned ones, and returns its node_modules. */
 export function installPinned(name) {
-  const folder = fileURLToPath(new URL(`../${name}`, import.meta.url));
+  const folder = join(import.meta.dirname, `../${name}`);
   const modules = join(folder, 'node_modules');
   const manifest = (path) => JSON.parse(readFileSync(join(path, 'package.json'), 'utf8'));
   const isInstalled = ([dependency, version]) =>

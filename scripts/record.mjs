@@ -3,10 +3,9 @@ import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { loadDrivers, REAL_PATH } from '../test/support/drivers.mjs';
 
-const root = fileURLToPath(new URL('..', import.meta.url));
+const root = join(import.meta.dirname, '..');
 const PATIENCE_MS = 60_000;
 
 async function record(argv, { point, tidy = (line) => line }, { serve, env: ownEnv, stopAfterMs, expect }) {

@@ -5,10 +5,9 @@ import { once } from 'node:events';
 import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { fileURLToPath } from 'node:url';
 import { chromium } from '../test/agents/clis/node_modules/playwright-core/index.mjs';
 
-const inRepository = (path) => fileURLToPath(new URL(`../${path}`, import.meta.url));
+const inRepository = (path) => join(import.meta.dirname, `../${path}`);
 const [BUNDLE, STAND_IN] = ['dist/subagent-cli.cjs', 'test/support/stand-in.cjs'].map(inRepository);
 const [ROOT, MINUTE, HANG] = ['/tmp/demo', 60_000, { until: 'never' }];
 const env = { PATH: `${ROOT}/bin:/usr/bin:/bin`, HOME: ROOT, SUBAGENT_HOME: `${ROOT}/state` };

@@ -7,6 +7,7 @@ import { readBytecode } from '../../src/store/bytecode.ts';
 
 const { Script } = require('node:vm');
 
+const OLDEST_NODE = 26;
 /** Slow to load, and imported by code that mostly does not call them. */
 const DEFERRED = new Set(['node:child_process', 'node:crypto', 'node:tty']);
 const [, ...lines] = String(vault).split('\n');
@@ -57,5 +58,11 @@ function load(name) {
   return modules.get(name);
 }
 
-if (isCommand) load('./main');
+// An older Node would fail only in the middle of a task. Bun and Deno give the version of Node that they match.
+if (Number.parseInt(process.versions.node, 10) < OLDEST_NODE) {
+  const detail = `This needs Node.js ${OLDEST_NODE} or later, and ${process.execPath} is ${process.versions.node}`;
+  if (!isCommand) throw new Error(detail);
+  console.log(JSON.stringify({ error: 'unsupported', detail, action: 'Install a newer Node.js' }));
+  process.exitCode = 2;
+} else if (isCommand) load('./main');
 else module.exports = load('./library');

@@ -86,13 +86,11 @@ function atMoment(text: string, now: number): number | undefined {
 /** With no zone, the CLI has printed this machine's time. Letters that we do not know give no time at all. */
 function offsetOf(text: string): (at: number) => number {
   const { place, letters, sign, hours = 0, minutes = 0 } = ZONE.exec(text)?.groups ?? {};
-  if (!letters && !sign) return (at) => zoneOffset(place, at);
+  if (!letters && !sign) return (at) => zoneOffset(at, place);
   const shift = (sign === '-' ? -1 : 1) * (Number(hours) + Number(minutes) / 60);
   return () => ((ZONE_HOURS[letters ?? 'UTC'] ?? Number.NaN) + shift) * 3_600_000;
 }
 
-function zoneOffset(timeZone: string | undefined, at: number): number {
-  const named = new Intl.DateTimeFormat('en-US', { timeZone, timeZoneName: 'longOffset' }).format(at);
-  const [, sign, hours = 0, minutes = 0] = /GMT([+-])(\d\d):(\d\d)/.exec(named) ?? [];
-  return (sign === '-' ? -1 : 1) * (Number(hours) * 60 + Number(minutes)) * 60_000;
+function zoneOffset(at: number, timeZone: string = Temporal.Now.timeZoneId()): number {
+  return Temporal.Instant.fromEpochMilliseconds(Math.round(at)).toZonedDateTimeISO(timeZone).offsetNanoseconds / 1e6;
 }

@@ -1,8 +1,7 @@
-import { mkdtempSync } from 'node:fs';
+import { mkdtempDisposableSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { NO_WORK_OPTIONS } from '../model/options.js';
-import { removeTree } from '../os/files.js';
 import type { Attendance } from './accepted.js';
 import { cleanup } from './cleanup.js';
 import type { Check } from './replies.js';
@@ -18,25 +17,22 @@ export async function check(
   no_api_key: boolean | undefined,
   attendance: Attendance,
 ): Promise<Check> {
-  const cwd = mkdtempSync(join(tmpdir(), 'subagent-check-'));
-  try {
-    const options = { agent, cwd, access: canRead ? 'read' : 'edit', timeout: PATIENCE_MS, on_limit: 'fail' } as const;
-    const { reply } = await run(
-      'Reply with the one word OK.',
-      {
-        ...options,
-        fallback: [],
-        schema: undefined,
-        ...NO_WORK_OPTIONS,
-        ...(no_api_key && { no_api_key }),
-      },
-      attendance,
-    );
-    const { task_id, status, error, cause, detail, action, reset_at, duration_ms } = reply as TaskReply;
-    await cleanup([task_id], {});
-    const again = action?.replace(`subagent-cli resume ${task_id}`, `subagent-cli agents ${agent} --check`);
-    return { ok: status === 'completed', status, error, cause, detail, action: again, reset_at, duration_ms };
-  } finally {
-    removeTree(cwd);
-  }
+  using folder = mkdtempDisposableSync(join(tmpdir(), 'subagent-check-'));
+  const cwd = folder.path;
+  const options = { agent, cwd, access: canRead ? 'read' : 'edit', timeout: PATIENCE_MS, on_limit: 'fail' } as const;
+  const { reply } = await run(
+    'Reply with the one word OK.',
+    {
+      ...options,
+      fallback: [],
+      schema: undefined,
+      ...NO_WORK_OPTIONS,
+      ...(no_api_key && { no_api_key }),
+    },
+    attendance,
+  );
+  const { task_id, status, error, cause, detail, action, reset_at, duration_ms } = reply as TaskReply;
+  await cleanup([task_id], {});
+  const again = action?.replace(`subagent-cli resume ${task_id}`, `subagent-cli agents ${agent} --check`);
+  return { ok: status === 'completed', status, error, cause, detail, action: again, reset_at, duration_ms };
 }

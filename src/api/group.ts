@@ -135,10 +135,8 @@ class GroupBuilder {
     // A key with no value turns a profile's default off.
     const identity = JSON.stringify([agent, options, Object.keys(options)]);
     const env = JSON.stringify(options.env ?? []);
-    if (!this.envIds.has(env)) this.envIds.set(env, this.envIds.size);
-    const planned =
-      this.planned.get(identity) ??
-      (await planTask(agent, options, { ...this.context, env_id: this.envIds.get(env) || undefined }));
+    const env_id = this.envIds.getOrInsert(env, this.envIds.size) || undefined;
+    const planned = this.planned.get(identity) ?? (await planTask(agent, options, { ...this.context, env_id }));
     this.planned.set(identity, planned);
     Object.assign(this.givenEnv, planned.givenEnv);
     return planned.draft;

@@ -17,7 +17,7 @@ export function overlapsOf(task: Task): Overlap[] | undefined {
     const path = join(root as string, file);
     const copy = versionFile(writer.key, attempt, path);
     const restore = existsSync(copy) ? copyCommand(copy, path) : undefined;
-    overlaps.set(file, (overlaps.get(file) ?? new Map()).set(idOf(writer, task.project), restore));
+    overlaps.getOrInsert(file, new Map()).set(idOf(writer, task.project), restore);
   };
   for (const [index, { neighbours = [], touched }] of root ? task.attempts.entries() : []) {
     const own = new Set(touched);

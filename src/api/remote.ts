@@ -79,8 +79,6 @@ export class Remotes {
   }
 
   private once<Result>(subject: unknown[], ask: () => Promise<Result>): Promise<Result> {
-    const key = JSON.stringify(subject);
-    this.known.set(key, this.known.get(key) ?? ask());
-    return this.known.get(key) as Promise<Result>;
+    return this.known.getOrInsertComputed(JSON.stringify(subject), ask) as Promise<Result>;
   }
 }

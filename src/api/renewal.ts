@@ -41,8 +41,7 @@ export async function renewGroup(
     const isFor = (name: string): boolean => owners.get(name)?.has(task.request.env_id) ?? keys.has(task.key);
     const env = typedEnv.filter((text) => isFor(text.split('=')[0] ?? ''));
     const identity = JSON.stringify([task.chain, task.request, task.reviewer, task.team, resumedAgent(task), own, env]);
-    known.set(identity, known.get(identity) ?? renewTask(task, own, env));
-    return known.get(identity) as Promise<Renewed>;
+    return known.getOrInsertComputed(identity, () => renewTask(task, own, env));
   };
   const givenEnv: GivenEnv = {};
   for (const task of others.filter(({ state }) => !isFinished(state))) {
@@ -84,7 +83,7 @@ function ownersOf(tasks: Task[]): Map<string, Set<number | undefined>> {
   const checks = new Map<string, string>();
   for (const { request } of tasks) {
     for (const { name, check } of request.env) {
-      const ids = owners.get(name) ?? new Set();
+      const ids = owners.getOrInsert(name, new Set());
       if (ids.size > 0 && !ids.has(request.env_id) && checks.get(name) !== check) {
         const detail = `These tasks had different values for ${name}, and values are never stored`;
         throw new SubagentError(
@@ -96,7 +95,7 @@ function ownersOf(tasks: Task[]): Map<string, Set<number | undefined>> {
             .join('; ')}`,
         );
       }
-      owners.set(name, ids.add(request.env_id));
+      ids.add(request.env_id);
       checks.set(name, check);
     }
   }

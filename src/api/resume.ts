@@ -45,9 +45,7 @@ export async function resume(
     }
     const isDue = canApply(task, 'resume') && (hasChanges || entry.reply.held_for !== 'approval');
     if (!isDue && (!settings || isFinished(task.state))) continue;
-    const chosen = groups.get(task.group) ?? [];
-    groups.set(task.group, chosen);
-    chosen.push(task);
+    groups.getOrInsert(task.group, []).push(task);
   }
   // Every task is checked before any is touched.
   const resumptions: Omit<Resumption, 'maxParallel'>[] = [];

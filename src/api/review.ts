@@ -1,4 +1,4 @@
-import { mkdtempSync } from 'node:fs';
+import { mkdtempDisposableSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { loadSetup } from '../config/load.js';
@@ -11,7 +11,6 @@ import { without } from '../model/merge.js';
 import type { ReviewOptions } from '../model/options.js';
 import { type Material, reviewPrompt } from '../model/review-prompt.js';
 import type { Task } from '../model/task.js';
-import { removeTree } from '../os/files.js';
 import { maskerFor } from '../store/signatures.js';
 import { Objects } from '../workspace/objects.js';
 import { type Patch, patchSince } from '../workspace/patch.js';
@@ -83,13 +82,9 @@ async function checkoutSubject(root: string, base: string | undefined): Promise<
       'Use: subagent-cli run --persona reviewer',
     );
   const commit = base === undefined ? undefined : await forkPoint(repository, base);
-  const folder = mkdtempSync(join(tmpdir(), 'subagent-review-'));
-  try {
-    await takeSnapshot(repository, folder);
-    return { root, patch: await patchSince(commit, folder) };
-  } finally {
-    removeTree(folder);
-  }
+  using folder = mkdtempDisposableSync(join(tmpdir(), 'subagent-review-'));
+  await takeSnapshot(repository, folder.path);
+  return { root, patch: await patchSince(commit, folder.path) };
 }
 
 /** As in a pull request, what the base has gained since is no part of the diff. */

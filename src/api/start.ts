@@ -33,7 +33,7 @@ async function submitOnce(submission: Submission): Promise<{ selection: Selectio
   const { project, name, drafts, isGroup } = submission;
   const names = [name, ...drafts.map((draft) => draft.name)].filter((given) => given !== undefined);
   const keys = new Map(names.map((given) => [given, keyOfName(project, given)]));
-  const isAnyTaken = [...keys.values()].some(Boolean);
+  const isAnyTaken = keys.values().some(Boolean);
   const repeated = isAnyTaken && (await (await import('./repeated.js')).findRepeated(submission, keys));
   if (repeated) return { selection: repeated };
   const group = await submit(submission, keys);

@@ -41,7 +41,9 @@ export class Board {
   nextRound(entry: Entry, { round_at } = readLedger(entry.source.id)): number | undefined {
     if (entry.config.paused) return undefined;
     const isUnknown = round_at === undefined || round_at > Date.now();
-    return entry.after(isUnknown ? (entry.config.cron ? this.firstSeen(entry) : 0) : round_at);
+    return entry.after(
+      isUnknown ? (entry.config.cron ? this.seenAt.getOrInsert(entry.source.id, Date.now()) : 0) : round_at,
+    );
   }
 
   /** Says whether the entry is at rest. */
@@ -68,11 +70,6 @@ export class Board {
         runs.save();
       }
     });
-  }
-
-  private firstSeen({ source }: Entry): number {
-    this.seenAt.set(source.id, this.seenAt.get(source.id) ?? Date.now());
-    return this.seenAt.get(source.id) as number;
   }
 
   private attend(entry: Entry, all: Entry[]): void {

@@ -17,7 +17,6 @@ export function wasNeverHandedOver(group: string): boolean {
 export function isAbandoned({ group, project, revision }: Task): boolean {
   // A submission goes no further than to admit a task.
   if (revision > 1 || !wasNeverHandedOver(group)) return false;
-  if (!names.has(group)) names.set(group, bestEffort(() => readGroup(group))?.name);
-  const name = names.get(group);
+  const name = names.getOrInsertComputed(group, () => bestEffort(() => readGroup(group))?.name);
   return name === undefined || keyOfName(project, name) !== group;
 }

@@ -86,7 +86,7 @@ export class Admission {
   }
 
   private mustTakeTurns(task: Task): boolean {
-    return task.team !== undefined && [...this.runner.runs.values()].some((run) => takeTurns(task, run.task));
+    return task.team !== undefined && this.runner.runs.values().some((run) => takeTurns(task, run.task));
   }
 
   private isDue(task: Task): boolean {

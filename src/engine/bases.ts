@@ -16,7 +16,6 @@ async function byRepository(
   worktrees: Worktree[],
   refsOf: (worktree: Worktree) => [string, string | undefined][],
 ): Promise<void> {
-  for (const commonDir of new Set(worktrees.map(({ common_dir }) => common_dir))) {
-    await setRefs(commonDir, worktrees.filter(({ common_dir }) => common_dir === commonDir).flatMap(refsOf));
-  }
+  for (const [commonDir, own] of Map.groupBy(worktrees, ({ common_dir }) => common_dir))
+    await setRefs(commonDir, own.flatMap(refsOf));
 }

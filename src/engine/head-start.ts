@@ -12,11 +12,10 @@ export class HeadStarts {
   async pass(agent: string, runner: object): Promise<void> {
     const wait = this.waits.get(agent);
     if (wait) return wait;
-    const begin = (resolve: () => void): void => {
-      this.leaders.set(runner, resolve);
-      setTimeout(resolve, HEAD_START_MS).unref();
-    };
-    this.waits.set(agent, new Promise(begin));
+    const { promise, resolve } = Promise.withResolvers<void>();
+    this.waits.set(agent, promise);
+    this.leaders.set(runner, resolve);
+    setTimeout(resolve, HEAD_START_MS).unref();
   }
 
   /** The agent's next task gets a head start too. */

@@ -37,6 +37,5 @@ const troubles = new Map<string, Promise<SubagentError | undefined>>();
 function troubleWith(queue: string): Promise<SubagentError | undefined> {
   const ping = async (): Promise<undefined> =>
     void (await (await import('../queue/link.js')).withLink(queue, ({ redis }) => redis.ping()));
-  troubles.set(queue, troubles.get(queue) ?? ping().catch((error) => error));
-  return troubles.get(queue) as Promise<SubagentError | undefined>;
+  return troubles.getOrInsertComputed(queue, () => ping().catch((error) => error));
 }

@@ -34,7 +34,7 @@ export async function removeTasks(project: string, candidates: Removable[]): Pro
     const home = seen?.task.project ?? project;
     clearMark(home, 'unfinished', key);
     clearMark(home, 'unread', key);
-    keysByProject.set(home, (keysByProject.get(home) ?? new Set<string>()).add(key));
+    keysByProject.getOrInsert(home, new Set()).add(key);
     const thread = seen?.task.follows?.thread ?? key;
     if (!readThread(thread).some(taskExists)) await removeShared(thread);
     groups.set(seen?.task.group ?? key, home);

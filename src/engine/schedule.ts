@@ -34,11 +34,7 @@ export class Schedule {
 
   /** Inputs must be added before the tasks that come after them, and senders before their messages. */
   add(task: Task): void {
-    for (const input of task.after ?? []) {
-      const known = this.dependents.get(input) ?? [];
-      this.dependents.set(input, known);
-      known.push(task.key);
-    }
+    for (const input of task.after ?? []) this.dependents.getOrInsert(input, []).push(task.key);
     this.update(task);
   }
 

@@ -210,7 +210,7 @@ class Supervisor {
 
   /** The next owner adopts running agents, except on Windows, where they would end with us. */
   private mayLeave(): boolean {
-    return [...this.runs.values()].every((run) => run.isWatching && !isWindows);
+    return this.runs.values().every((run) => run.isWatching && !isWindows);
   }
 
   /** A task whose state cannot be written is left as it is on disk, where any reader can work out its fate. */

@@ -53,9 +53,7 @@ export async function checkIsolation(
   const config: Config['docker'] = Object.assign({}, ...setup.sources.map((source) => source.config.docker));
   const settings = { ...DEFAULTS, ...config, ...(image && { image }) };
   if (isDry) return { engine: 'docker', ...settings };
-  const known = checked.get(setup) ?? new Map<string, Promise<Container>>();
-  checked.set(setup, known.set(settings.image, known.get(settings.image) ?? checkEngine(settings)));
-  return known.get(settings.image);
+  return checked.getOrInsert(setup, new Map()).getOrInsertComputed(settings.image, () => checkEngine(settings));
 }
 
 async function checkEngine({

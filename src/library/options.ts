@@ -37,7 +37,7 @@ export function readOptions<Table extends OptionTable>(
   const entries = Object.entries(given).map(([name, value]) => {
     const key = keys.get(name);
     if (key) return [key, asTyped(key, table[key] as OptionSpec, value)];
-    const meant = [...keys.keys()].find((known) => known.toLowerCase() === name.replace(/[_-]/g, '').toLowerCase());
+    const meant = keys.keys().find((known) => known.toLowerCase() === name.replace(/[_-]/g, '').toLowerCase());
     throw misuse(`There is no option ${name}`, meant ? `Use ${meant}` : `Use one of ${[...keys.keys()].join(', ')}`);
   });
   return checkOptions(table, Object.fromEntries(entries), camelCase);

@@ -34,11 +34,7 @@ export function route(answer: string, others: string[]): Routed {
   const texts = new Map<string, string[]>();
   for (const part of parts) {
     const text = part.lines.join('\n').trim();
-    for (const name of text ? new Set(part.to) : [])
-      texts
-        .set(name, texts.get(name) ?? [])
-        .get(name)
-        ?.push(text);
+    for (const name of text ? new Set(part.to) : []) texts.getOrInsert(name, []).push(text);
   }
   return {
     remark: texts.size > 0 ? (parts[0]?.lines.join('\n').trim() ?? '') : answer,

@@ -38,6 +38,6 @@ export function inOrder(briefs: Brief[]): Brief[] {
 }
 
 function nearMiss(id: string, byId: Map<string, Brief>): string {
-  const meant = [...byId.keys()].find((known) => known.toLowerCase() === id.toLowerCase());
+  const meant = byId.keys().find((known) => known.toLowerCase() === id.toLowerCase());
   return meant ? `; did you mean ${meant}?` : '';
 }

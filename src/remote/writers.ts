@@ -17,7 +17,6 @@ export function writersOf(repo: Hosted): (post: Json) => Promise<boolean> {
   return async ({ user, author_association }) => {
     const login = textOf(objectOf(user).login);
     if (!login) return false;
-    known.set(login, known.get(login) ?? ask(login, author_association));
-    return known.get(login) as Promise<boolean>;
+    return known.getOrInsertComputed(login, () => ask(login, author_association));
   };
 }

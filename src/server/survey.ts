@@ -62,7 +62,7 @@ export class Survey {
   }
 
   private note(key: string, stamp: number, summary: Summary | undefined): void {
-    const isListed = summary || [...this.projects.values()].some(({ keys }) => keys.has(key));
+    const isListed = summary || this.projects.values().some(({ keys }) => keys.has(key));
     if (isListed) this.stamps.set(key, stamp);
     else this.stamps.delete(key);
     if (summary?.row.status === 'running') this.running.add(key);

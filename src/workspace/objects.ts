@@ -1,7 +1,6 @@
-import { mkdtempSync } from 'node:fs';
+import { mkdtempDisposableSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { removeTree } from '../os/files.js';
 import { encode, entriesIn, type Git, GitError, type GitMaker, inertGit, listOf } from './git.js';
 import { foldersAbove, statOf } from './listing.js';
 import { Recent } from './recent.js';
@@ -121,8 +120,8 @@ export class Objects {
 }
 
 export async function withIndex<Result>(use: (index: string) => Promise<Result>): Promise<Result> {
-  const folder = mkdtempSync(join(tmpdir(), 'subagent-index-'));
-  return use(join(folder, 'index')).finally(() => removeTree(folder));
+  using folder = mkdtempDisposableSync(join(tmpdir(), 'subagent-index-'));
+  return await use(join(folder.path, 'index'));
 }
 
 /** Makes the index agree with the disk at these paths. A folder, or a name behind a link, counts as no file. */

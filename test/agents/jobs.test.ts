@@ -2,12 +2,11 @@
 import { execSync } from 'node:child_process';
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { expect, test } from 'vitest';
 import { say } from '../support/model-server.mjs';
 import { drivers, RealWorld } from '../support/real-world.js';
 
-const example = (name) => fileURLToPath(new URL(`../../examples/${name}`, import.meta.url));
+const example = (name) => join(import.meta.dirname, `../../examples/${name}`);
 const judged = (verdict, ...findings) => say(JSON.stringify({ verdict, findings }));
 const testOf = (imports, check) => `import assert from 'node:assert'; ${imports} assert.ok(${check});`;
 const from = (name, module) => `import { ${name} } from '../src/${module}.js';`;

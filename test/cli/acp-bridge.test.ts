@@ -1,11 +1,10 @@
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { expect, test } from 'vitest';
 import { runBridge } from '../support/acp.js';
 import { isAlive, pidIn } from '../support/processes.js';
 import { World } from '../support/world.js';
 
-const command = [process.execPath, fileURLToPath(new URL('../support/acp-agent.mjs', import.meta.url))];
+const command = [process.execPath, join(import.meta.dirname, '../support/acp-agent.mjs')];
 
 test('leaves out replayed history, and ends an agent that stays', async () => {
   const world = new World();

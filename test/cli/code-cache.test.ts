@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { StandInWorld } from '../support/world.js';
+import { expectRefusal, StandInWorld } from '../support/world.js';
 
 const ANSWER = [{ answer: 'Hello' }];
 
@@ -34,4 +34,12 @@ test.each([
   expect(await world.json('result', 'first')).toMatchObject({ result: 'Hello' });
   expect((await world.run('second', ANSWER)).json).toMatchObject({ result: 'Hello' });
   expect(statSync(file).ino).not.toBe(ino);
+});
+
+test('an older Node is refused before anything starts', async () => {
+  const world = new StandInWorld();
+  const older = world.write('older.cjs', "Object.defineProperty(process.versions, 'node', { value: '24.1.0' });");
+  const env = { NODE_OPTIONS: `--require ${JSON.stringify(older)}` };
+  expectRefusal(await world.call(['run', '--', 'hi'], { env }), 'unsupported', /26 or later.*24\.1/);
+  expect(world.stateFiles()).toEqual({});
 });

@@ -1,13 +1,13 @@
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { fileURLToPath } from 'node:url';
+import { join } from 'node:path';
 import { runInNewContext } from 'node:vm';
 import { expect, test } from 'vitest';
 import { RUNTIME } from '../support/runtimes.js';
 import { BUNDLE, StandInWorld } from '../support/world.js';
 import { cases } from './cases.mjs';
 
-const RUNNER = fileURLToPath(new URL('run-case.mjs', import.meta.url));
+const RUNNER = join(import.meta.dirname, 'run-case.mjs');
 
 test.each(Object.keys(cases))('%s', async (name) => {
   const world = new StandInWorld(['claude', 'codex']).repository();

@@ -1,7 +1,6 @@
 import { execSync } from 'node:child_process';
 import { chmodSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { expect, test } from 'vitest';
 import { isAlive, kill, pidIn } from '../support/processes.js';
 import { eventually, expectRefusal, StandInWorld, verdict, writes } from '../support/world.js';
@@ -295,7 +294,7 @@ test('an apply that is killed at any of its renames can be undone or finished', 
   const world = new StandInWorld().repository(FILES);
   const { workspace } = (await world.run('t', shell(EVERY_KIND), '--worktree')).json;
   const [before, after] = [listing(world.cwd), listing(workspace)];
-  const killer = fileURLToPath(new URL('../support/kill-at-rename.cjs', import.meta.url));
+  const killer = join(import.meta.dirname, '../support/kill-at-rename.cjs');
   const killedAt = (count) =>
     world.start(['apply', 't'], { env: { NODE_OPTIONS: `--require "${killer}"`, KILL_AT: String(count) } }).done;
   for (let count = 1; count <= 11; count += 2) {

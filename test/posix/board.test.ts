@@ -1,12 +1,11 @@
 import { existsSync, lstatSync, renameSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { expect, test } from 'vitest';
 import { BoardWorld } from '../support/board-world.js';
 import { serving } from '../support/server.js';
 import { eventually, expectRefusal, LOGGED_OUT, StandInWorld, UP, writes } from '../support/world.js';
 
-const FAULTS = fileURLToPath(new URL('../support/faults.cjs', import.meta.url));
+const FAULTS = join(import.meta.dirname, '../support/faults.cjs');
 
 test('a round takes items in order, up to its cap and one writer at a time, and the next has a memory', async () => {
   const world = new BoardWorld(

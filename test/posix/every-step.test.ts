@@ -1,11 +1,10 @@
 import { existsSync, lstatSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { eventually, expectRefusal, StandInWorld } from '../support/world.js';
 
-const FAULTS = fileURLToPath(new URL('../support/faults.cjs', import.meta.url));
+const FAULTS = join(import.meta.dirname, '../support/faults.cjs');
 const SEED = Number(process.env.SEED ?? 20_270_102);
 
 const listed = (folder) => (existsSync(folder) ? readdirSync(folder) : []);

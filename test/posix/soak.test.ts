@@ -2,12 +2,11 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { fileURLToPath } from 'node:url';
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { eventually, StandInWorld, writes } from '../support/world.js';
 
-const FAULTS = fileURLToPath(new URL('../support/faults.cjs', import.meta.url));
+const FAULTS = join(import.meta.dirname, '../support/faults.cjs');
 const [SEED, TASKS] = [Number(process.env.SEED ?? 20_270_104), Number(process.env.SOAK_TASKS ?? 28)];
 const [GROUP_SIZE, GROUPS_AT_ONCE] = [4, 4];
 

@@ -1,10 +1,10 @@
 import { lstatSync } from 'node:fs';
-import { fileURLToPath } from 'node:url';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { TeamWorld } from '../support/team-world.js';
 import { eventually, UP } from '../support/world.js';
 
-const FAULTS = fileURLToPath(new URL('../support/faults.cjs', import.meta.url));
+const FAULTS = join(import.meta.dirname, '../support/faults.cjs');
 const STRIDE = Number(process.env.STRIDE ?? 13);
 
 test('a supervisor that is killed at any step delivers each message once after a resume', {

@@ -8,7 +8,6 @@
 //   argv(args), cases   for scripts/record.mjs, with `tidy(line)` if the output names this machine's folders
 import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 
 const folder = new URL('../agents/drivers/', import.meta.url);
 const names = readdirSync(folder).map((file) => file.replace('.mjs', ''));
@@ -19,7 +18,7 @@ export const loadDrivers = async () =>
   );
 
 export const REAL_PATH = [
-  fileURLToPath(new URL('../agents/clis/node_modules/.bin', import.meta.url)),
+  join(import.meta.dirname, '../agents/clis/node_modules/.bin'),
   dirname(process.execPath),
   '/usr/bin',
   '/bin',

@@ -4,10 +4,9 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import * as fs from 'node:fs';
 import { hostname } from 'node:os';
 import { dirname, join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 
-const BUNDLE = fileURLToPath(new URL('../../dist/subagent-cli.cjs', import.meta.url));
-export const KEPT = fileURLToPath(new URL('../kept-state', import.meta.url));
+const BUNDLE = join(import.meta.dirname, '../../dist/subagent-cli.cjs');
+export const KEPT = join(import.meta.dirname, '../kept-state');
 export const PLACE = '/tmp/subagent-cli-kept';
 export const IN_PROJECT = {
   cwd: join(PLACE, 'project'),

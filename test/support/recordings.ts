@@ -1,9 +1,8 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 
 /** RECORDINGS names another folder of the same form. */
-const folder = process.env.RECORDINGS ?? fileURLToPath(new URL('../recordings', import.meta.url));
+const folder = process.env.RECORDINGS ?? join(import.meta.dirname, '../recordings');
 
 export const recordings = readdirSync(folder).flatMap((cli) =>
   readdirSync(join(folder, cli)).map((file) => ({

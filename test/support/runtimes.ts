@@ -1,6 +1,6 @@
-import { fileURLToPath } from 'node:url';
+import { join } from 'node:path';
 
-const pinned = (name) => fileURLToPath(new URL(`../agents/clis/node_modules/.bin/${name}`, import.meta.url));
+const pinned = (name) => join(import.meta.dirname, `../agents/clis/node_modules/.bin/${name}`);
 
 /** How each runs a script. Bun and Deno are installed with the real CLIs. */
 export const RUNTIMES = { node: [process.execPath], bun: [pinned('bun')], deno: [pinned('deno'), 'run', '-A'] };

@@ -3,14 +3,13 @@ import { once } from 'node:events';
 import * as fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { expect, onTestFinished, vi } from 'vitest';
 import { BUILT_INS } from '../../src/adapters/registry.js';
 import { findExecutable } from '../../src/os/executable.js';
 import { RUNTIME } from './runtimes.js';
 
-export const BUNDLE = fileURLToPath(new URL('../../dist/subagent-cli.cjs', import.meta.url));
-const STAND_IN = fileURLToPath(new URL('stand-in.cjs', import.meta.url));
+export const BUNDLE = join(import.meta.dirname, '../../dist/subagent-cli.cjs');
+const STAND_IN = join(import.meta.dirname, 'stand-in.cjs');
 
 /** Steps for the stand-in: wait for ever, and say that a point has been reached. */
 export const HANG = { until: 'never' };

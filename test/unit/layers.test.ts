@@ -1,9 +1,8 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { dirname, join, sep } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { expect, test } from 'vitest';
 
-const src = fileURLToPath(new URL('../../src', import.meta.url));
+const src = join(import.meta.dirname, '../../src');
 const files = readdirSync(src, { recursive: true })
   .filter((name) => /\.tsx?$/.test(name))
   .map((name) => ({ name, folder: name.split(/[\\/]/)[0], text: readFileSync(`${src}/${name}`, 'utf8') }));

@@ -62,7 +62,7 @@ export function guardHook(start: Start, limits: Limits): { hooks: object; files:
 /** A last `:*` or ` *` stands for any further arguments, and another `*` for any text. */
 function commandPattern(rule: string): string {
   const fixed = rule.replace(/[: ]\*$/, '');
-  const source = fixed.replace(/[\\^$.|?+()[\]{}]/g, '\\$&').replaceAll('*', '.*');
+  const source = fixed.split('*').map(RegExp.escape).join('.*');
   return `^${source}${fixed === rule ? '' : '( .*)?'}$`;
 }
 

@@ -99,8 +99,7 @@ export class Desk {
         PACK_KEEP_MS,
       );
     };
-    this.uploads.set(name, this.uploads.get(name) ?? send().finally(() => this.uploads.delete(name)));
-    await this.uploads.get(name);
+    await this.uploads.getOrInsertComputed(name, () => send().finally(() => this.uploads.delete(name)));
   }
 
   /** Tells a job's worker to drop it. Where Redis is down, the supervisor stays to say so later. */

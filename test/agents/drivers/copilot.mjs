@@ -1,9 +1,9 @@
-import { fileURLToPath } from 'node:url';
+import { join } from 'node:path';
 import { call, httpError, say } from '../../support/model-server.mjs';
 import { broke, commonCases, failed, model, quota, UNKNOWN_SESSION } from '../../support/scenes.mjs';
 
 /** It would unpack 235 MB into each new home. */
-const CACHE = fileURLToPath(new URL('../clis/node_modules/.cache/copilot', import.meta.url));
+const CACHE = join(import.meta.dirname, '../clis/node_modules/.cache/copilot');
 
 export const point = (url) => ({
   COPILOT_PROVIDER_BASE_URL: `${url}/v1`,
