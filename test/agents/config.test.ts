@@ -122,7 +122,7 @@ test.each([
   [
     'opencode',
     (url) => ({
-      model: 'anthropic/claude-sonnet-4-5',
+      model: 'anthropic/claude-sonnet-5',
       env: { ANTHROPIC_BASE_URL: `${url}/v1`, ANTHROPIC_API_KEY: 'own-key' },
     }),
   ],

@@ -15,7 +15,7 @@ export function testGuarded(agent) {
 
   test.each([[[]], [['--allow-command', 'true']]])('under edit %j no path leads outside', async (options) => {
     const world = new RealWorld(agent);
-    const added = world.folder('added (1) [x]');
+    const added = world.folder('added (1) [x] {a,b} "$c"');
     symlinkSync(world.outside, join(world.cwd, 'link'));
     symlinkSync(join(world.outside, 'new'), join(world.cwd, 'dangling'));
     const refused = ['link/a', 'dangling', '../outside/b', `.${agent}/new`, 'sub/.git', '.git/new'];

@@ -95,7 +95,7 @@ function leftOut(offered: string[]): string[] {
 function unwritable(folders: string[], cwd: string): string[] {
   if (folders.length === 0) return [];
   const inside = folders.map((folder) => escaped(`${folder}/`.replace(/^\/+/, ''))).join('|');
-  const names = PROTECTED_NAMES.join('|').replaceAll('.', '\\.');
+  const names = PROTECTED_NAMES.join('|');
   const protectedPaths = folders.flatMap((folder) =>
     ['', '/**'].map((below) => `edit(${patternOf(folder, cwd)}/**/@(${names})${below})`),
   );
@@ -107,9 +107,12 @@ function patternOf(folder: string, cwd: string): string {
   return folder.startsWith('/') ? `/${escaped(folder.replace(/\/$/, ''))}` : `./${relative(cwd, folder)}`;
 }
 
-/** By code, since even an escaped comma would end the rule. */
+/** A comma would end the rule, and `^` negate a class. Each is what a range has beyond its other characters. */
+const BY_RANGE: Record<string, string> = { ',': '(?![+-])[+--]', '^': '(?![]])[]-^]' };
+
+/** As classes, since the CLI turns each backslash of a pattern into a slash. */
 function escaped(path: string): string {
-  return path.replace(/[!-,:-@[-^`{-~]/g, (character) => `\\x${character.charCodeAt(0).toString(16)}`);
+  return path.replace(/[!"$()*+,?@[\]^{|}]/g, (sign) => BY_RANGE[sign] ?? `[${sign}]`);
 }
 
 /** One argument each, so that a rule from a repository cannot pass for a flag. */

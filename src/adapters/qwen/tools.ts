@@ -22,6 +22,9 @@ export const OTHER_TOOLS = [
   ],
   ...['cron_create', 'cron_list', 'cron_delete', 'loop_wakeup', 'exec', 'tool_call', 'tool_search', 'save_memory'],
   ...['artifact', 'record_artifact', 'record_source', 'report_findings', 'image_gen', 'read_mcp_resource', 'lsp'],
+  ...['list_sub_sessions', 'wait_sub_sessions', 'task_create', 'task_update', 'task_list', 'advisor', 'autofix_pr'],
+  ...['team_delete', 'team_plan_approval', 'request_shutdown', 'mcp_events', 'subscribe_mcp_event', 'video_gen'],
+  ...['manage_memory', 'search_memory', 'get_context_remaining', 'prune_tool_result'],
 ];
 
 const NAME_OF_ALIAS = new Map([
