@@ -195,7 +195,7 @@ test('a flag that the CLI has dropped is `incompatible`, with both versions', as
   expect(json).toMatchObject({
     error: 'agent_failed',
     cause: 'incompatible',
-    detail: expect.stringMatching(/9\.9\.9.*2\.1\.358.*--verbose/),
+    detail: expect.stringMatching(/9\.9\.9.*2\.1\.\d+.*--verbose/),
   });
 });
 

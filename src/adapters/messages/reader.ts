@@ -124,7 +124,7 @@ export abstract class MessagesReader implements StreamReader {
     return rest && this.lastText && !rest.startsWith(this.cutOff) ? this.cutOff + rest : rest;
   }
 
-  private result(event: Json): AgentEvent[] {
+  protected result(event: Json): AgentEvent[] {
     const failure = this.failureInResult(event);
     const structured = event.structured_output ?? event.structured_result ?? undefined;
     // Within a list, a string keeps its quotes.

@@ -64,6 +64,12 @@ class QwenReader extends MessagesReader {
     return isSuspect ? [] : super.streamEvent(event);
   }
 
+  /** After a signal it says only that it was cancelled, which would hide the error that it was retrying. */
+  protected override result(event: Json): AgentEvent[] {
+    const events = super.result(event);
+    return event.terminal_reason === 'cancelled' ? events.filter(({ type }) => type !== 'final') : events;
+  }
+
   protected failureInMessage(event: Json, text: string): Failure | undefined {
     const error = tookTokens(event) ? undefined : errorWithin(text);
     if (error) return failureOf(error, this.now());
