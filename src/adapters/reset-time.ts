@@ -91,6 +91,8 @@ function offsetOf(text: string): (at: number) => number {
   return () => ((ZONE_HOURS[letters ?? 'UTC'] ?? Number.NaN) + shift) * 3_600_000;
 }
 
-function zoneOffset(at: number, timeZone: string = Temporal.Now.timeZoneId()): number {
+function zoneOffset(at: number, timeZone: string | undefined): number {
+  // Temporal misreads a TZ such as JST-9.
+  if (!timeZone) return -new Date(at).getTimezoneOffset() * 60_000;
   return Temporal.Instant.fromEpochMilliseconds(Math.round(at)).toZonedDateTimeISO(timeZone).offsetNanoseconds / 1e6;
 }

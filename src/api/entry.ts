@@ -22,8 +22,7 @@ export async function loadEntries(project: string, keys: Iterable<string>, agent
   const entries: Entry[] = [];
   for (const key of keys) {
     const entry = await loadEntry(project, key);
-    if (entry && (!agent || isAmong(agent, entry.reply.agent, entry.seen?.task.request.options.persona)))
-      entries.push(entry);
+    if (entry && (!agent || isOf(entry, agent))) entries.push(entry);
   }
   return entries;
 }
@@ -31,6 +30,10 @@ export async function loadEntries(project: string, keys: Iterable<string>, agent
 /** `filter` is an `--agent`, which may list several agents and personas. */
 export function isAmong(filter: string, ...names: (string | undefined)[]): boolean {
   return filter.split(',').some((name) => names.includes(name.trim().toLowerCase()));
+}
+
+export function isOf({ reply, seen }: Entry, filter: string): boolean {
+  return isAmong(filter, reply.agent, seen?.task.request.options.persona);
 }
 
 /** With the messages that these tasks have sent, of which there may be more than when they were selected. */

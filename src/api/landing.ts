@@ -66,36 +66,53 @@ export function landingReply(landing: Landing, project: string, again: string): 
   return defined(withFewFiles(reply, MAX_LISTED_FILES));
 }
 
-/** What `--apply` adds to a reply that covers whole groups, or their rest. The first that has not landed speaks. */
-export function aboutApply({ project, isBare }: Selection, entries: Entry[]): Partial<ApplyReply & { status: Status }> {
-  const listed = new Map(entries.map(({ key, seen }) => [key, seen?.task]));
-  const keys = new Set(entries.flatMap(({ seen }) => (seen?.task.applies ? seen.task.group : [])));
-  const groups = [...keys].flatMap((key) => bestEffort(() => readGroup(key)) ?? []);
-  const replies = groups
-    .filter(({ tasks }) => isBare || tasks.every((key) => listed.has(key)))
-    .map((group) => {
-      const tasks = group.tasks.flatMap((key) => listed.get(key) ?? bestEffort(() => readTask(key)) ?? []);
-      return aboutGroup(
-        group,
-        tasks.filter(({ applies }) => applies),
-        project,
-      );
-    });
-  const changed_files = [...new Set(replies.flatMap((reply) => reply.changed_files ?? []))];
-  return (
-    replies.find(({ applied }) => !applied) ??
-    (replies.length > 1 ? { applied: true, changed_files } : (replies[0] ?? {}))
-  );
+type AboutApply = Partial<ApplyReply & { status: Status }>;
+
+export interface Applies {
+  /** For the reply. */
+  fields: AboutApply;
+  /** A task of each group whose outcome is yet to be told. It stays unread, so that a bare `wait` comes back to it. */
+  untold: string[];
 }
 
-function aboutGroup(group: Group, tasks: Task[], project: string): Partial<ApplyReply & { status: Status }> {
+/** What `--apply` adds to a reply that covers whole groups, or their rest. Of several, the worst speaks. */
+export function aboutApply({ project, isBare }: Selection, entries: Entry[]): Applies {
+  const listed = new Map(entries.map(({ key, seen }) => [key, seen?.task]));
+  const keys = new Set(entries.flatMap(({ seen }) => (seen?.task.applies ? seen.task.group : [])));
+  const [groups, untold]: [{ about: AboutApply; last: string }[], string[]] = [[], []];
+  for (const group of [...keys].flatMap((key) => bestEffort(() => readGroup(key)) ?? [])) {
+    const isWhole = group.tasks.every((key) => listed.has(key));
+    if (!isWhole && !isBare) {
+      if (landingOf(group.key) === 'underway') untold.push(...group.tasks.slice(-1));
+      continue;
+    }
+    const all = group.tasks.flatMap((key) => listed.get(key) ?? bestEffort(() => readTask(key)) ?? []);
+    const tasks = all.filter(({ applies }) => applies);
+    groups.push({ about: aboutGroup(group, tasks, project, isWhole), last: tasks.at(-1)?.key ?? '' });
+  }
+  const failed = groups.filter(({ about }) => about.error);
+  const applying = groups.filter(({ about }) => about.status);
+  untold.push(...[...failed.slice(1), ...applying].map(({ last }) => last));
+  const worst = failed[0] ?? groups.find(({ about }) => about.applied === false) ?? applying[0];
+  if (worst || groups.length < 2) return { fields: (worst ?? groups[0])?.about ?? {}, untold };
+  const changed_files = [...new Set(groups.flatMap(({ about }) => about.changed_files ?? []))];
+  return { fields: groups.every(({ about }) => about.applied) ? { applied: true, changed_files } : {}, untold };
+}
+
+function aboutGroup(group: Group, tasks: Task[], project: string, isWhole: boolean): AboutApply {
   if (!tasks.every(({ state }) => isSettled(state))) return {};
   const landing = landingOf(group.key);
   if (landing === 'underway')
     return { status: 'running', detail: 'All tasks have completed, and their changes are being applied' };
   const again = `subagent-cli apply ${idOf(group, project)}${envFlags(tasks.filter(({ request }) => request.options.verify).map(({ request }) => request))}`;
   if (landing) return landingReply(landing, project, again);
-  if (tasks.some(({ state }) => state.phase !== 'completed')) return { applied: false };
+  if (tasks.some(({ state }) => state.phase !== 'completed')) {
+    const why = {
+      detail: 'Not all tasks of its group have completed',
+      action: `subagent-cli status ${idOf(group, project)}`,
+    };
+    return { applied: false, ...(!isWhole && why) };
+  }
   return {
     applied: false,
     error: 'lost',

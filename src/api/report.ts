@@ -1,10 +1,11 @@
 import type { Group } from '../model/task.js';
 import { isMessage } from '../model/team.js';
 import { sumUsage } from '../model/usage.js';
-import { clearMark, hasMark } from '../store/marks.js';
+import { clearMark } from '../store/marks.js';
 import { DEFAULT_MAX_CHARS, fit, shorten } from './bound.js';
 import { type Entry, idOf, loadEntries, loadWithMessages } from './entry.js';
 import { type Filled, withActivity, withAnswer, withFewFiles } from './fill.js';
+import type { Applies } from './landing.js';
 import { groupAction } from './next-step.js';
 import {
   type ApplyReply,
@@ -40,12 +41,13 @@ export async function report(
   const [entry] = entries;
   if (!selection.isOneTask || !entry) return reportSeveral(selection, entries, options);
   const filled = await fill(entry, options);
-  const whole = { ...filled.reply, ...(await aboutApply(selection, entries)) };
+  const { fields, untold } = await aboutApply(selection, entries);
+  const whole = { ...filled.reply, ...fields };
   const reply = shorten({ ...filled, reply: whole }, options.maxChars || Number.POSITIVE_INFINITY);
   return {
     reply,
     exitCode: exitCodeOf([reply.status, ...unlanded(reply)]),
-    onDelivered: () => markRead(selection.project, [entry], reply, options),
+    onDelivered: () => markRead(selection.project, [entry], untold, options),
   };
 }
 
@@ -71,12 +73,13 @@ export async function reportSeveral(
   const isAboutOne = (options.listed ?? entries).length === 1 && !group?.is_review;
   const maxChars = (options.maxChars ?? (isAboutOne ? 0 : DEFAULT_MAX_CHARS)) || Number.POSITIVE_INFINITY;
   const reviews = group?.is_review ? await import('./verdicts.js') : undefined;
+  const { fields, untold } = await aboutApply(selection, entries);
   const frame: SeveralReply = {
     group_id: groupId,
     status,
     action: groupId && groupAction(status, groupId, deciding),
     ...(await teams?.aboutTeam(goal as Entry, entries, options.withoutAnswers ? 0 : maxChars)),
-    ...(await aboutApply(selection, entries)),
+    ...fields,
     ...(await reviews?.aboutReview(group as Group, entries, options.withoutAnswers ? 0 : maxChars)),
     counts,
     tasks: [],
@@ -103,7 +106,7 @@ export async function reportSeveral(
       ...unlanded(frame),
       ...tasks.filter(({ from }) => !from).map(({ status }) => status),
     ]),
-    onDelivered: () => markRead(project, shown, frame, options),
+    onDelivered: () => markRead(project, shown, untold, options),
     shown,
   };
 }
@@ -116,10 +119,10 @@ function decidingOf(entries: Entry[]): Entry[] {
   );
 }
 
-async function aboutApply(selection: Selection, entries: Entry[]): Promise<Partial<ApplyReply & { status: Status }>> {
+async function aboutApply(selection: Selection, entries: Entry[]): Promise<Applies> {
   return entries.some(({ seen }) => seen?.task.applies)
     ? (await import('./landing.js')).aboutApply(selection, entries)
-    : {};
+    : { fields: {}, untold: [] };
 }
 
 /** Work that should have landed and did not counts as a failure. */
@@ -133,16 +136,9 @@ async function fill(entry: Entry, { withoutAnswers, withDiffs }: ReportOptions):
   return withDiffs && entry.seen ? (await import('./diff.js')).withDiff(filled, entry.seen.task) : filled;
 }
 
-function markRead(
-  project: string,
-  entries: Entry[],
-  { applied }: Partial<ApplyReply>,
-  { withoutAnswers }: ReportOptions,
-): void {
+function markRead(project: string, entries: Entry[], untold: string[], { withoutAnswers }: ReportOptions): void {
   for (const { key, seen, reply } of withoutAnswers ? [] : entries) {
-    const home = seen?.task.project ?? project;
-    // It stands for its group's apply, which has no outcome yet.
-    const isApplying = seen?.task.applies && applied === undefined && hasMark(home, 'unfinished', key);
-    if (isFinishedStatus(reply.status) && !isApplying) clearMark(home, 'unread', key);
+    if (isFinishedStatus(reply.status) && !untold.includes(key))
+      clearMark(seen?.task.project ?? project, 'unread', key);
   }
 }

@@ -1,5 +1,5 @@
 import { freezeCache } from '../config/cache.js';
-import { loadSetup, warningsOf } from '../config/load.js';
+import { loadSetup, warningsFor } from '../config/load.js';
 import { checkSandbox } from '../engine/sandbox.js';
 import type { Draft } from '../engine/submit.js';
 import { SubagentError } from '../model/error.js';
@@ -45,7 +45,8 @@ export async function run(
     : await planLone(project, await readPromptFrom(typedPrompt ?? usualPrompt, options.prompt_file), options, context);
   if (options.dry_run) {
     const reply = await (await import('./dry-run.js')).dryRun(job, options.max_chars);
-    return { reply: { ...reply, warnings: setup.untrusted && warningsOf(setup) }, exitCode: EXIT.done };
+    const warnings = await warningsFor(setup, job.drafts);
+    return { reply: { ...reply, warnings: warnings.length > 0 ? warnings : undefined }, exitCode: EXIT.done };
   }
   const drafts = issue ? job.drafts.map((draft) => ({ ...draft, issue })) : job.drafts;
   return start({ ...job, drafts, project, name: options.task_id ?? job.name }, setup, options, attendance);

@@ -1,4 +1,4 @@
-import { maxParallelOf, type Setup, warningsOf } from '../config/load.js';
+import { maxParallelOf, type Setup, warningsFor } from '../config/load.js';
 import { type Submission, submit } from '../engine/submit.js';
 import { keyOfName } from '../store/names.js';
 import { type Attendance, accepted } from './accepted.js';
@@ -15,6 +15,7 @@ export async function start(
 ): Promise<Response<TaskReply | SeveralReply>> {
   const queued = job.drafts.filter(({ chain }) => chain[0]?.options.queue);
   const handOver = queued.length > 0 ? await (await import('./queue.js')).admitToQueues(queued) : undefined;
+  const ignored = await warningsFor(setup, job.drafts);
   attendance.onWait?.({ ownsWork: true });
   const { selection, previous } = await submitOnce({ ...job, maxParallel: maxParallelOf(setup), handOver });
   // A script may attach at once.
@@ -22,7 +23,7 @@ export async function start(
   for (const key of bg ? selection.keys.filter(isInScreen) : [])
     await (await import('../launchers/screen.js')).untilShown(key);
   const response = await accepted(selection, bg === true, max_chars, attendance);
-  const warnings = [...warningsOf(setup), ...(response.reply.warnings ?? [])];
+  const warnings = [...ignored, ...(response.reply.warnings ?? [])];
   return {
     ...response,
     reply: { ...response.reply, warnings: warnings.length > 0 ? warnings : undefined, previous_task_id: previous },

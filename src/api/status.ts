@@ -19,7 +19,7 @@ export async function status(
     return { ...(await report(selection, { withoutAnswers: true, maxChars: max_chars })), exitCode: EXIT.done };
   }
   const entries = selection ? await loadEntries(selection.project, selection.keys) : await ofProject(all, agent);
-  if (agent && entries.length === 0) await (await import('./filtered.js')).checkFilter(agent);
+  if (agent && !selection) await (await import('./filtered.js')).checkFilter(agent, entries);
   const reply: TaskReply[] = [];
   let room = max_chars ? max_chars - '[]'.length : undefined;
   for (const entry of entries) {

@@ -13,6 +13,7 @@ export interface Share {
   key: string;
   status: Status;
   agent: string;
+  persona?: string;
   model: string;
   /** Left out for a task that has yet to start, and so counts as of now. */
   at?: number;
@@ -33,7 +34,9 @@ export async function usage(options: UsageOptions): Promise<Response<UsageReply>
 
 export function addUp(shares: Share[], { since, by, agent }: UsageOptions): UsageReply {
   const from = since === undefined ? 0 : Date.now() - since;
-  const chosen = shares.filter((share) => (share.at ?? from) >= from && (!agent || isAmong(agent, share.agent)));
+  const chosen = shares.filter(
+    (share) => (share.at ?? from) >= from && (!agent || isAmong(agent, share.agent, share.persona)),
+  );
   const labels = by && [...new Set(chosen.map((share) => share[by]))].sort();
   const rows =
     by && labels?.map((label) => ({ [by]: label, ...totalsOf(chosen.filter((share) => share[by] === label)) }));
@@ -47,7 +50,16 @@ export function sharesOf({ key, attempts, request, state }: Task, status: Status
     const model = (attempt ? attempt.model : request.options.model) ?? `${agent} default`;
     const own = attempt && !attempt.step && agent !== request.agent ? attempt.outcome.phase : status;
     const day = new Date(at ?? Date.now()).toISOString().slice(0, 10);
-    return { key, status: own, agent, model, at, day, usage: attempt?.usage };
+    return {
+      key,
+      status: own,
+      agent,
+      persona: attempt?.step ? undefined : request.options.persona,
+      model,
+      at,
+      day,
+      usage: attempt?.usage,
+    };
   };
   if (turnsOf({ attempts }).length === 0) return [share('finished_at' in state ? state.finished_at : undefined)];
   return attempts.filter(({ step }) => !isCommand(step)).map((attempt) => share(attempt.ended_at, attempt));

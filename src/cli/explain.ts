@@ -17,7 +17,8 @@ export async function explain(args: string[]): Promise<undefined> {
 function respond(program: Command, args: string[]): never {
   const [first, second] = args;
   const isAboutProgram = (word = ''): boolean => word.startsWith('-') || word === 'help';
-  if (isAboutProgram(first)) program.parse(args, { from: 'user' });
+  const isUnknownTopic = first === 'help' && second !== undefined && !VERBS.has(second) && !isAboutProgram(second);
+  if (isAboutProgram(first) && !isUnknownTopic) program.parse(args, { from: 'user' });
   if (second === '--help' || second === '-h') program.help();
   const words = args.slice(0, isAboutProgram(second) ? 1 : 2).join(' ');
   const detail = first === undefined ? 'No command was given' : `There is no command in ${JSON.stringify(words)}`;

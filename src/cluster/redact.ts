@@ -15,11 +15,8 @@ export async function redact(
   const masker = maskerFor(task);
   const added = masker.hasSecrets ? await addedLines(objects, from, to) : '';
   const secrets: string[] = [];
-  // One that came with the project's files is no secret of this machine's.
-  for (const secret of masker.foundIn(added))
-    await objects
-      .git(['grep', '--quiet', '-F', '-f', '-', from], encode(secret))
-      .catch(() => secrets.push(encode(secret)));
+  for (const secret of masker.foundIn(added).map(encode))
+    if (!(await isIn(objects, from, secret))) secrets.push(secret);
   if (secrets.length === 0) return { tree: to, files: [] };
   const [entries, files]: [string[], string[]] = [[], []];
   for (const { path, to: mode } of await objects.differences(from, to)) {
@@ -37,4 +34,13 @@ export async function redact(
     await git(['update-index', '-z', '--index-info'], listOf(entries));
     return { tree: (await git(['write-tree'])).trim(), files };
   });
+}
+
+/** One that came with the project's files is no secret of this machine's. Git looks for one line at a time. */
+function isIn({ git }: Objects, tree: string, secret: string): Promise<boolean> {
+  const longest = secret.split('\n').reduce((a, b) => (b.length > a.length ? b : a));
+  return git(['grep', '--quiet', '-F', '-f', '-', tree], longest).then(
+    () => true,
+    () => false,
+  );
 }

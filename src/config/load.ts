@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { SubagentError } from '../model/error.js';
+import type { Request } from '../model/request.js';
 import { bestEffort, listFolder } from '../os/files.js';
 import { homePath, stateHome } from '../store/paths.js';
 import { findRepository } from '../workspace/repository.js';
@@ -60,8 +61,8 @@ export async function loadSetup(root: string): Promise<Setup> {
 }
 
 /** The root of the repository that `cwd` is in, if that is not the one at `root`. Its own hooks and setup hold there. */
-export function otherRootOf({ cwd, root }: { cwd: string; root: string }): string | undefined {
-  const there = cwd === root ? undefined : findRepository(cwd);
+export function otherRootOf({ cwd, root, remote }: Pick<Request, 'cwd' | 'root' | 'remote'>): string | undefined {
+  const there = remote || cwd === root ? undefined : findRepository(cwd);
   return there && there.commonDir !== findRepository(root)?.commonDir ? there.root : undefined;
 }
 
@@ -76,6 +77,13 @@ export function maxParallelOf({ sources: [user] }: Setup): number {
 /** What is configured, and has no effect. */
 export function warningsOf({ untrusted }: Setup): string[] {
   return untrusted ? [`${untrusted.folder} is not trusted, and was ignored; see \`subagent-cli trust\``] : [];
+}
+
+/** The same for a job, which may work in other repositories too. */
+export async function warningsFor(setup: Setup, drafts: { chain: Request[] }[]): Promise<string[]> {
+  const byFolder = new Map(drafts.flatMap(({ chain }) => chain.slice(0, 1)).map((first) => [first.cwd, first]));
+  const others = [...new Set(byFolder.values().map(otherRootOf))].filter((root) => root !== undefined);
+  return [setup, ...(await Promise.all(others.map(loadSetup)))].flatMap(warningsOf);
 }
 
 export function refuseUntrusted(folder: string, what: string): never {

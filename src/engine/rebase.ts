@@ -52,9 +52,10 @@ export async function rebase(workspace: Workspace, base: Required<Workspace>['ne
 function earlierTurns({ start, earlier = [], landed = {} }: Workspace, from: string): Workspace['earlier'] {
   const included = earlier.findIndex((turns) => turns.from === from);
   if (included !== -1) return earlier.slice(0, included);
-  const targets = Object.keys(landed).filter((target) => landed[target]?.work === from);
-  const all = earlier.map((turns) => ({ ...turns, targets: [...turns.targets, ...targets] }));
-  return from === start ? all : [...all, { from: start, to: from, targets }];
+  const positions = (at: (work: string) => string): Record<string, string> =>
+    Object.fromEntries(Object.entries(landed).map(([target, { work }]) => [target, at(work)]));
+  const all = earlier.map((turns) => ({ ...turns, reached: { ...turns.reached, ...positions(() => turns.to) } }));
+  return from === start ? all : [...all, { from: start, to: from, reached: positions((work) => work) }];
 }
 
 export function stillMarked(workspace: Workspace): string[] | undefined {

@@ -5,15 +5,17 @@ import type { AgentOptions } from './options.js';
 import { shellQuote } from './text.js';
 
 const PIECE = /'[^']*'|"(?:\\.|[^"\\])*"|\\.|\{item\}/gs;
-/** A word such as `'src/{item}.js'`. Anything else in single quotes may be a script for another program. */
-const QUOTED_WORD = /^'[\w./{}-]*'$/;
+/** A word such as `'src/{item}.js'` or `"$(pwd)/{item}"`. Anything else in quotes may be a script for another program. */
+const QUOTED_WORD = /^['"]([\w./\\{}$%:=@+~-]|\$\(\w+\))*['"]$/;
+/** The next quote would belong to the inner command. */
+const OPENS_A_COMMAND = /^".*(\$\([^)]*|`[^`]*)"$/s;
 /** None of these means anything in a CLI's rule for commands. */
-const PLAIN_ITEM = /^[\p{L}\p{N} [\]_@%+=:,./-]+$/u;
+const PLAIN_ITEM = /^([\p{L}\p{N} [\]_@%+=:,./-]|\([\w.-]+\))+$/u;
 
 /** `word` is the item as a word of its own. Quotes are closed before it and opened after it. */
 export function withItem(line: string, word: string): string {
   return line.replace(PIECE, (piece) => {
-    const quote = piece.startsWith("'") || (piece.startsWith('"') && !piece.includes('$(')) ? piece[0] : '';
+    const quote = /^['"]?/.exec(piece)?.[0];
     if (piece === `${quote}{item}${quote}`) return word;
     return piece.replaceAll('{item}', () => `${quote}${word}${quote}`);
   });
@@ -30,12 +32,14 @@ export function isGrantable(line: string, item: string | undefined): boolean {
 }
 
 export function checkItemCommands(options: AgentOptions): void {
-  for (const key of ['verify', 'setup'] as const) {
-    const pieces = options[key]?.match(PIECE) ?? [];
-    if (pieces.some((piece) => piece.startsWith("'") && piece.includes('{item}') && !QUOTED_WORD.test(piece)))
+  const isDoubtful = (piece: string): boolean =>
+    OPENS_A_COMMAND.test(piece) || (/^['"].*\{item\}/s.test(piece) && !QUOTED_WORD.test(piece));
+  for (const key of ['verify', 'setup', 'allow_command'] as const) {
+    const lines = [options[key] ?? []].flat().filter((line) => line.includes('{item}'));
+    if (lines.some((line) => line.match(PIECE)?.some(isDoubtful)))
       throw misuse(
-        `${flagOf(key)} has {item} amid other text in single quotes, where it could be read as code`,
-        'Put it outside the quotes, or have the script read the variable SUBAGENT_ITEM',
+        `${flagOf(key)} has {item} amid other text in quotes, where it could be split or read as code`,
+        'Put it outside the quotes, or read the variable SUBAGENT_ITEM there',
       );
   }
 }

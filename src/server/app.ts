@@ -102,6 +102,8 @@ async function answer(declared: Route, context: Context<Env>, services: Services
   const gone = new AbortController();
   response.on('close', () => gone.abort());
   const [query, body] = [queryOf(declared, context), await bodyOf(declared, context)];
+  // A stream writes its own response, and may never end.
+  if (context.req.method === 'HEAD' && typeof declared.reply === 'string') return context.body(null);
   const reply = await declared.answer({
     ...services,
     id: context.req.param('id') ?? '',

@@ -36,8 +36,8 @@ export interface Workspace {
   provided?: string[];
   /** By checkout or branch. */
   landed?: Record<string, Landed>;
-  /** Parts of its change that had landed on those targets before a rebase, and so are in `start`. */
-  earlier?: { from: string; to: string; targets: string[] }[];
+  /** Parts of its change that had landed before a rebase, and so are in `start`; and how far each target has them. */
+  earlier?: { from: string; to: string; reached: Record<string, string> }[];
   /** What a setup or a check wrote, each with its time. */
   left_behind?: Record<string, string>;
   /** Where a follow-up with `--rebase` starts from, after a conflict or a failed check. `why` is for its author. */

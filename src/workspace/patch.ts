@@ -45,7 +45,7 @@ export async function patchBetween(commonDir: string, from: string, to: string, 
 export async function addedLines(objects: Objects, from: string, to: string): Promise<string> {
   const options = ['--patch', '--text', '--unified=0', '--no-textconv', '--no-ext-diff'];
   const lines = (await objects.git(['diff-tree', ...options, from, to])).split('\n');
-  return decode(lines.filter((line) => line.startsWith('+')).join('\n'));
+  return decode(lines.flatMap((line) => (line.startsWith('+') ? line.slice(1) : [])).join('\n'));
 }
 
 /** Git that also sees the objects of these snapshots. */

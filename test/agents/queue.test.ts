@@ -93,9 +93,13 @@ test('a plan with a setup, a check, a reviewer and a fallback lands, and no secr
 
 test("a worker's key stays there, as do ignored files, and a folder made here shows each new change", async () => {
   const { world } = await cluster({ '.gitignore': 'out', known: 'committed-123' });
-  const env = { ANTHROPIC_API_KEY: 'sk-worker-0123456789', DB_PASSWORD: 'committed-123' };
+  const env = {
+    ANTHROPIC_API_KEY: 'sk-worker-0123456789',
+    DB_PASSWORD: 'committed-123',
+    APP_KEY: 'BEGIN\n0123456789abcdef\nEND',
+  };
   const worker = await workerIn(world, 'one', { env });
-  const shell = 'echo "key=$ANTHROPIC_API_KEY $DB_PASSWORD" >settings; mkdir out; echo report >out/report';
+  const shell = 'echo "key=$ANTHROPIC_API_KEY $DB_PASSWORD $APP_KEY" >settings; mkdir out; echo report >out/report';
   world.script('t', [{ shell }, { answer: 'Done' }], writes({ more: 'more' }));
   const { warnings } = await world.json('run', ...Q, '--task-id', 't', '--', 't');
   expect(warnings).toContainEqual(expect.stringMatching(/masked in \["settings"\]/));
@@ -103,7 +107,7 @@ test("a worker's key stays there, as do ignored files, and a folder made here sh
   await world.cli('review', '--task', 't');
   const { workspace } = await world.json('send', 't', '--', 'more');
   expect(['settings', 'more'].map((name) => world.read(name, workspace))).toEqual([
-    'key=[masked] committed-123\n',
+    'key=[masked] committed-123 [masked]\n',
     'more',
   ]);
   await worker.stop('SIGTERM');

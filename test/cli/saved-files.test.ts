@@ -75,7 +75,12 @@ test("a schema's bound must be a number", () => {
 });
 
 test('a schema may be of draft 6, refer within itself, and have a `$ref` among its data', () => {
-  const inner = { $id: 'inner', definitions: { n: { type: 'number' } }, items: { $ref: '#/definitions/n' } };
+  const inner = {
+    $schema: 'http://json-schema.org/draft-04/schema',
+    $id: 'inner',
+    definitions: { n: { type: 'number' } },
+    items: { $ref: '#/definitions/n' },
+  };
   const schema = {
     $schema: 'http://json-schema.org/draft-06/schema#',
     properties: { list: inner, self: { $ref: '#' } },
@@ -84,7 +89,8 @@ test('a schema may be of draft 6, refer within itself, and have a `$ref` among i
   };
   expect([flawOf(schema), mismatch(schema, { self: { list: [1] } })]).toEqual([undefined, undefined]);
   expect(mismatch(schema, { list: ['a'] })).toMatch(/^#\/list\/0: .*number/);
-  expect(flawOf({ items: { $ref: '#/$defs/gone' } })).toMatch('leads nowhere');
+  expect(flawOf({ properties: { default: { $ref: '#/$defs/gone' } } })).toMatch('leads nowhere');
+  expect(mismatch({ minimum: 0, exclusiveMinimum: true }, 0.5)).toBeUndefined();
 });
 
 test('a line that shows nothing is no item, and names are found as they were saved', async () => {

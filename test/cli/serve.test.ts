@@ -121,6 +121,7 @@ test('it refuses strangers and bad requests', async () => {
     ['POST /api/tasks', 'x'.repeat(21e6), 413, /20 MB/],
   ])
     expect(await api(line, body)).toMatchObject({ status, json: { detail: expect.stringMatching(detail) } });
+  expect((await server.request('HEAD /api/stream')).status).toBe(200);
   expect(await world.json('status')).toEqual([]);
 });
 

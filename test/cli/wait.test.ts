@@ -142,5 +142,6 @@ test('an agent filter takes a list and refuses a misspelt name, and a list keeps
     [],
     1,
   ]);
+  expectRefusal(await world.cli('status', '--agent', 'codex,cluade'), 'agent_not_found', /"cluade/);
   expectRefusal(await world.cli('cluade', 'wait'), 'agent_not_found', /cluade/);
 });

@@ -51,7 +51,7 @@ test("work in another repository has that one's setup and hooks, and a veto outl
   const there = ['--cwd', '../other', '--worktree'];
   expect((await world.run('plain', writes({}), ...there)).json.status).toBe('completed');
   world.write('../other/.subagent/config.yaml', 'hooks: [{ on: before, run: exit 1 }]');
-  const asked = await world.call(['run', '--dry-run', '--', 'x'], { cwd: world.path('other') });
+  const asked = await world.cli('run', '--dry-run', ...there, '--', 'x');
   expect(asked.json.warnings).toEqual([expect.stringMatching(/not trusted/)]);
   await world.call(['trust', '--yes'], { cwd: world.path('other') });
   expect((await world.run('vetoed', writes({}), ...there)).json.cause).toBe('permission');

@@ -290,6 +290,19 @@ test('a bare `wait` and `cancel --all` find a group that is being applied, once 
   expect((await world.json('wait')).tasks).toEqual([]);
 });
 
+test('bare waits tell of each apply that has failed, also beside a group that is still at work', async () => {
+  const world = new StandInWorld().repository();
+  for (const name of ['slow', 'one', 'two'])
+    await world.begin(name, [{ write: [name, 'agent'] }], undefined, '--apply');
+  for (const name of ['one', 'two']) {
+    world.write(name, 'mine');
+    world.go(name);
+    await eventually(async () => expect((await world.json('status', name)).cause).toBe('conflict'));
+  }
+  const told = async () => (await world.json('wait', '--timeout', '0')).conflicts?.[0].task_id;
+  expect([await told(), await told(), await told()]).toEqual(['one', 'two', undefined]);
+});
+
 test('an apply that is killed at any of its renames can be undone or finished', async () => {
   const world = new StandInWorld().repository(FILES);
   const { workspace } = (await world.run('t', shell(EVERY_KIND), '--worktree')).json;

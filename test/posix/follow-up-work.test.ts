@@ -59,17 +59,28 @@ test("a task sees its inputs' follow-ups, in whatever order it names them", asyn
 
 test("a turn that landed stays part of the change after a rebase, and the user's own edits stay out of it", async () => {
   const world = new StandInWorld().repository({ f: 'old\n' });
-  world.script('t', writes({ first: 'first\n' }), writes({ f: 'agent\n' }), writes({ f: 'both\n' }));
-  await world.cli('run', '--apply', '--task-id', 't', '--', 't');
+  world.script(
+    't',
+    writes({ first: 'draft\n' }),
+    writes({ first: 'first\n' }),
+    writes({ f: 'agent\n' }),
+    writes({ f: 'both\n' }),
+  );
+  await world.cli('run', '--worktree', '--task-id', 't', '--', 't');
+  await world.cli('apply', 't', '--branch', 'old');
+  await world.cli('send', 't', '--', 'more');
+  await world.cli('apply', 't');
   await world.cli('send', 't', '--', 'more');
   world.write('first', 'private\n');
   world.write('f', 'mine\n');
   world.git('commit', '-qam', 'mine');
   const { json } = await world.follow((await world.json('apply', 't')).action);
   expect([json.changed_files, world.read('f'), world.read('first')]).toEqual([['f'], 'both\n', 'private\n']);
-  await world.cli('apply', 't', '--branch', 'new');
+  expect((await world.json('apply', 't', '--branch', 'new')).commits).toHaveLength(1);
+  // That branch lacks the user's commit, and has the first turn.
+  expect((await world.json('apply', 't', '--branch', 'old')).conflicts).toEqual([{ task_id: 't', files: ['f'] }]);
   expect(['f', 'first'].map((name) => world.git('show', `new:${name}`))).toEqual(['both\n', 'first\n']);
-  expect(await world.json('cleanup')).toEqual({ cleaned: 3 });
+  expect(await world.json('cleanup')).toEqual({ cleaned: 4 });
 });
 
 test('a question to a task that only reads does not keep back the tasks after it', async () => {

@@ -1,4 +1,4 @@
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { classify, FALLBACK_RULES, TELLING_RULES } from '../../src/adapters/classify.js';
 import { parseResetTime } from '../../src/adapters/reset-time.js';
 import { NOW, replay } from '../support/replay.js';
@@ -134,4 +134,10 @@ test.each([
   ['retry 3 times', undefined],
 ])('"%s" resets at %s', (text, moment) => {
   expect(parseResetTime(text, NOW)).toBe(moment);
+});
+
+test.skipIf(process.platform === 'win32')("a time with no zone is this machine's, however TZ is spelt", () => {
+  onTestFinished(() => vi.unstubAllEnvs());
+  vi.stubEnv('TZ', 'JST-9');
+  expect(parseResetTime('resets 2pm', Date.parse('2027-01-01T00:00Z'))).toBe('2027-01-01T05:00:00.000Z');
 });

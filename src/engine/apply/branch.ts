@@ -43,9 +43,10 @@ export async function branchTarget(objects: Objects, checkout: Checkout, branch:
     async write(before, { merged }, works) {
       const identity = await committerOf(objects);
       const commits: string[] = [];
-      for (const [index, { workspace, tree }] of merged.entries()) {
+      const byTask = merged.filter(({ workspace }, index) => workspace.key !== merged[index + 1]?.workspace.key);
+      for (const [index, { workspace, tree }] of byTask.entries()) {
         const previous = commits.at(-1) ?? parent;
-        if (tree !== (merged[index - 1]?.tree ?? before))
+        if (tree !== (byTask[index - 1]?.tree ?? before))
           commits.push(await objects.commit(tree, previous ? [previous] : [], messageFor(workspace.key), identity));
       }
       const last = commits.at(-1) ?? parent;

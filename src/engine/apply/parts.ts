@@ -44,13 +44,13 @@ export async function partsOf(
   return { parts, reverted };
 }
 
-/** With its turns from before a rebase, unless those are on that target. */
+/** With its turns from before a rebase, as far as that target lacks them. */
 function wholeOf(workspace: Workspace, target: string | undefined): Part[] {
-  const due = workspace.earlier?.filter(({ targets }) => target === undefined || !targets.includes(target)) ?? [];
-  return [
-    ...due.map(({ from, to }) => ({ workspace: { ...workspace, work: to }, from })),
-    { workspace, from: workspace.start },
-  ];
+  const due = (workspace.earlier ?? []).flatMap(({ from, to, reached }) => {
+    const part = { workspace: { ...workspace, work: to }, from: reached[target ?? ''] ?? from };
+    return part.from === to ? [] : part;
+  });
+  return [...due, { workspace, from: workspace.start }];
 }
 
 /** Where taking the apply back would change nothing, nothing of it is there. */

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import * as z from 'zod/mini';
-import { loadEntries } from '../../api/entry.js';
+import { isAmong, loadEntries } from '../../api/entry.js';
 import { logs } from '../../api/logs.js';
 import { result } from '../../api/result.js';
 import { selectIds } from '../../api/select.js';
@@ -24,14 +24,14 @@ const statusList = matching('a,b', STATUS_LIST, `one or more of ${STATUSES.join(
 
 const FILTERS = {
   project: { ...text('dir'), description: 'Only the project in this folder' },
-  agent: { ...text('name'), description: 'Only this agent' },
+  agent: { ...text('name'), description: 'Only these agents, with commas' },
   q: { ...text('words'), description: 'Only what has all these words' },
   limit: { ...wholeNumber(1), description: 'How many (default: 100)' },
   offset: { ...wholeNumber(0), description: 'How many to skip' },
 };
 
 function isIn(row: Row, { project, agent }: { project?: string; agent?: string }): boolean {
-  return (!project || row.project === project) && (!agent || row.agent === agent.toLowerCase());
+  return (!project || row.project === project) && (!agent || isAmong(agent, row.agent));
 }
 
 function matcher(q = ''): (...texts: (string | undefined)[]) => boolean {
