@@ -9,8 +9,8 @@ const PIECE = /'[^']*'|"(?:\\.|[^"\\])*"|\\.|\{item\}/gs;
 const QUOTED_WORD = /^['"]([\w./\\{}$%:=@+~-]|\$\(\w+\))*['"]$/;
 /** The next quote would belong to the inner command. */
 const OPENS_A_COMMAND = /^".*(\$\([^)]*|`[^`]*)"$/s;
-/** None of these means anything in a CLI's rule for commands. */
-const PLAIN_ITEM = /^([\p{L}\p{N} [\]_@%+=:,./-]|\([\w.-]+\))+$/u;
+/** None of these means anything in a CLI's rule for commands. After a bracket, a space or a comma would end the rule. */
+const PLAIN_ITEM = /^[\p{L}\p{N} [\]_@%+=:,./-]+$|^([\p{L}\p{N}[\]_@%+=:./-]|\([\w.-]+\))+$/u;
 
 /** `word` is the item as a word of its own. Quotes are closed before it and opened after it. */
 export function withItem(line: string, word: string): string {

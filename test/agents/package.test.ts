@@ -21,7 +21,8 @@ const SOURCES = {
 
 async function installedFrom(source) {
   const world = new StandInWorld();
-  world.env.PATH += `:${dirname(process.execPath)}`;
+  // After the stand-ins, and before a system's older Node.
+  world.env.PATH = world.env.PATH.replace(':', `:${dirname(process.execPath)}:`);
   const spec = await SOURCES[source](world, copyProject(world.folder('clone')));
   world.write('package.json', { private: true });
   await world.output(['npm', 'install', '--offline', spec]);

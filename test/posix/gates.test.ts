@@ -236,12 +236,12 @@ test('a capped author that comes back from review does not wait for its own queu
 
 test('an item is one word in any quotes, the agent may run that command, and a glob can name folders', async () => {
   const world = new StandInWorld();
-  for (const name of ['app/(a) [id] é/page', 'app/file']) world.write(name, 'x');
+  for (const name of ['app/(a)[id]é/page', 'app/file']) world.write(name, 'x');
   const verify = `test -d '{item}' && test -f "$(pwd)/{item}/page" && test -f '{item}/page'`;
   const run = (check) => world.cli('run', '--each', 'app/*/', '--verify', check, '--retries', '0', '--', 'hi');
-  expect((await run(verify)).json.tasks).toMatchObject([{ item: 'app/(a) [id] é', status: 'completed' }]);
+  expect((await run(verify)).json.tasks).toMatchObject([{ item: 'app/(a)[id]é', status: 'completed' }]);
   const [{ prompt, args }] = world.starts('hi');
-  for (const text of [prompt, args.join()]) expect(text).toContain("test -d 'app/(a) [id] é' && ");
+  for (const text of [prompt, args.join()]) expect(text).toContain("test -d 'app/(a)[id]é' && ");
   for (const script of ["node -e 'require({item})'", 'sh -c "wc {item}"', 'test -d "$(dirname "{item}")"'])
     expectRefusal(await run(script), 'invalid_usage', /read as code/);
 });

@@ -2,6 +2,7 @@ import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { fit } from '../../src/api/bound.js';
 import { parseDuration } from '../../src/model/duration.js';
+import { isGrantable } from '../../src/model/item-command.js';
 import { findSecrets } from '../../src/model/secrets.js';
 import { mentionsPath, writingParts } from '../../src/model/shell.js';
 
@@ -62,4 +63,9 @@ test('answers of any kind fit their room, each a prefix of the whole', async () 
     }),
     { seed: 20_270_102 },
   );
+});
+
+test('a command is not allowed with an item that could widen its rule', () => {
+  const items = ['app/(auth)/é.ts', 'a b,c', 'a(b) Write c', 'a(b),Write', 'a*', "a'b", '$a'];
+  expect(items.filter((item) => isGrantable('lint {item}', item))).toEqual(items.slice(0, 2));
 });
