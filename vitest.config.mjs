@@ -1,4 +1,14 @@
 import { defineConfig } from 'vitest/config';
+import { BaseSequencer } from 'vitest/node';
+
+const SLOW = /\/(opencode|codebuddy|qwen|gemini|copilot|recordings|every-step)\.test\.ts$/;
+
+/** These files are short and take minutes. Started last, each would leave a core idle. */
+class SlowFirst extends BaseSequencer {
+  async sort(files) {
+    return (await super.sort(files)).toSorted((a, b) => SLOW.test(b.moduleId) - SLOW.test(a.moduleId));
+  }
+}
 
 const project = (name, files, env, more) => ({
   test: {
@@ -15,6 +25,7 @@ export default defineConfig({
   test: {
     // Most tests wait for other processes, so two cores can carry more than two files.
     maxWorkers: process.env.SUBAGENT_SEALED ? 3 : 4,
+    sequence: { sequencer: SlowFirst },
     projects: [
       project('portable', ['{unit,cli,library}/*']),
       // Windows has no signals, sessions or shim.

@@ -1,5 +1,6 @@
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { classify, FALLBACK_RULES, TELLING_RULES } from '../../src/adapters/classify.js';
+import { failureOf } from '../../src/adapters/qwen/errors.js';
 import { parseResetTime } from '../../src/adapters/reset-time.js';
 import { NOW, replay } from '../support/replay.js';
 
@@ -140,4 +141,9 @@ test.skipIf(process.platform === 'win32')("a time with no zone is this machine's
   onTestFinished(() => vi.unstubAllEnvs());
   vi.stubEnv('TZ', 'JST-9');
   expect(parseResetTime('resets 2pm', Date.parse('2027-01-01T00:00Z'))).toBe('2027-01-01T05:00:00.000Z');
+});
+
+test('the status of an error that Qwen retries is found in each of its wordings', () => {
+  const causes = ['402 status code (no body)', 'HTTP 401: Nope'].map((text) => failureOf(text, NOW).cause);
+  expect(causes).toEqual(['billing', 'auth']);
 });

@@ -4,7 +4,7 @@ import { classify } from '../classify.js';
 /** It adds this advice to any 429, and the advice speaks of quotas. */
 const ADVICE =
   /\s*(Possible quota limitations|Please wait and try again later|Please retry after the reset time)[^\]]*/;
-const STATUS = /\[API Error: (?:Error: )?([45]\d\d)\b|\(Status: ([45]\d\d)\)|^HTTP ([45]\d\d):/;
+const STATUS = /\[API Error: (?:Error: )?([45]\d\d)\b|\(Status: ([45]\d\d)\)|^(?:HTTP )?([45]\d\d)(?::| status code)/;
 
 const OWN_WORDINGS: [RegExp, Cause][] = [
   [/Quota exhausted:|quota.{0,200}(exhausted|exceeded).{0,200}(will reset|reset at)/is, 'usage_limit'],
