@@ -28,8 +28,9 @@ export async function checkFilter(agent: string, matches: Entry[]): Promise<void
   const { loadSetup } = await import('../config/load.js');
   const { agentNames, personaNames } = await import('../config/profiles.js');
   const setup = await loadSetup(currentRoot());
+  const known = [...agentNames(setup), ...(await personaNames(setup))];
   for (const name of unmatched) {
-    if (isAmong(name, ...agentNames(setup), ...(await personaNames(setup))) || (await hasHadTask(name))) continue;
+    if (isAmong(name, ...known) || (await hasHadTask(name))) continue;
     throw new SubagentError(
       'agent_not_found',
       `There is no agent named ${JSON.stringify(name)}`,

@@ -64,11 +64,12 @@ async function firstAmong(inputs: string[], group: string): Promise<Workspace | 
   if (!inputs[0]) return undefined;
   const threads = new Set(listThreads());
   const hasFollowUps = readGroup(group)?.tasks.some((key) => threads.has(key));
-  let first = readWorkspace(inputs[0]);
+  let isBehind = false;
   for (const [key, taken] of hasFollowUps ? worksTaken(inputs[0]) : []) {
     const input = threads.has(key) ? readWorkspace(key) : undefined;
-    if (input && (await asCompleted(input)).work !== taken) first = withInputs(inputs)[0];
+    if (input && (await asCompleted(input)).work !== taken) isBehind = true;
   }
+  const first = isBehind ? withInputs(inputs)[0] : readWorkspace(inputs[0]);
   return first && asCompleted(first);
 }
 

@@ -35,14 +35,17 @@ export async function rebase(workspace: Workspace, base: Required<Workspace>['ne
   ];
   return saveWorkspace({
     ...workspace,
-    ...{ start: base.commit, work: commit, inputs: [...new Set([...workspace.inputs, ...base.inputs])] },
-    ...{ is_checked_out: false, is_set_up: false, left_behind: undefined, began: undefined },
-    ...{
-      new_base: undefined,
-      landed: undefined,
-      earlier: earlierTurns(workspace, base.from),
-      note: note.filter(Boolean).join('\n'),
-    },
+    start: base.commit,
+    work: commit,
+    inputs: [...new Set([...workspace.inputs, ...base.inputs])],
+    is_checked_out: false,
+    is_set_up: false,
+    left_behind: undefined,
+    began: undefined,
+    new_base: undefined,
+    landed: undefined,
+    earlier: earlierTurns(workspace, base.from),
+    note: note.filter(Boolean).join('\n'),
     unresolved: conflicts.length > 0 ? conflicts.map(decode) : undefined,
     one_sided: [...asNewer, ...asOwn],
   });

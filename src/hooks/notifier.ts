@@ -1,5 +1,5 @@
 import type { Hook, HookEvent } from '../config/hook-shape.js';
-import { loadSetup, otherRootOf, type Source } from '../config/load.js';
+import { loadSetup, otherRootOf, type Setup, type Source } from '../config/load.js';
 import type { GivenEnv } from '../engine/given-env.js';
 import type { Watcher } from '../engine/run-context.js';
 import { secretForms } from '../model/secrets.js';
@@ -14,6 +14,10 @@ const LANES = 4;
 interface Placed {
   hook: Hook;
   base: string;
+}
+
+function setupIfValid(root: string): Promise<Setup | undefined> {
+  return loadSetup(root).catch(() => undefined);
 }
 
 /** Calls a supervisor's hooks, beside its work. Only `before` is waited for. */
@@ -44,7 +48,7 @@ export class Notifier implements Watcher {
     if (!project && this.guarded.has(root))
       return holdForResume('The config with its `before` hook has changed, and needs a new `trust`');
     const other = otherRootOf(task.request);
-    if (other && (await loadSetup(other).catch(() => undefined))?.untrusted?.hasLapsedVeto)
+    if (other && (await setupIfValid(other))?.untrusted?.hasLapsedVeto)
       return holdForResume(
         `The config with the \`before\` hook of ${other} has changed, and needs a new \`trust\` there`,
       );
@@ -108,8 +112,8 @@ export class Notifier implements Watcher {
   /** As the config is now. While the user's is half edited, its last good state counts. */
   private async hooksFor(event: HookEvent, { request }: Task): Promise<Placed[]> {
     const [{ root, agent }, other] = [request, otherRootOf(request)];
-    const theirs = (other && (await loadSetup(other).catch(() => undefined))?.sources[1]) || [];
-    const sources = (await loadSetup(root).catch(() => undefined))?.sources ?? this.known.get(root)?.slice(0, 1) ?? [];
+    const theirs = (other && (await setupIfValid(other))?.sources[1]) || [];
+    const sources = (await setupIfValid(root))?.sources ?? this.known.get(root)?.slice(0, 1) ?? [];
     this.known.set(root, sources);
     return [sources, theirs]
       .flat()

@@ -65,12 +65,10 @@ export function checkoutTarget(objects: Objects, checkout: Checkout): Target {
 
 /** Git keeps a file outside a sparse checkout although it is not on disk, and we would take it for deleted. */
 async function checkPresent(objects: Objects, [absent]: Difference[], checkout: Checkout): Promise<void> {
-  const setting =
-    absent &&
-    (await objects
-      .at(checkout)(['config', '--bool', 'core.sparseCheckout'])
-      .catch(() => ''));
-  if (!absent || setting?.trim() !== 'true') return;
+  if (!absent) return;
+  const git = objects.at(checkout);
+  const setting = await git(['config', '--bool', 'core.sparseCheckout']).catch(() => '');
+  if (setting.trim() !== 'true') return;
   const path = decode(absent.path);
   throw new SubagentError(
     'unsupported',
