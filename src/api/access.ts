@@ -1,12 +1,12 @@
 import type { Adapter } from '../adapters/adapter.js';
-import { ownAccess } from '../engine/nesting.js';
+import { ownAccess, ownFolder } from '../engine/nesting.js';
 import { type Access, isWider } from '../model/access.js';
 import { SubagentError } from '../model/error.js';
 import { flagOf } from '../model/option.js';
 import type { AgentOptions } from '../model/options.js';
 import { isWithin } from '../model/path.js';
 import type { Request } from '../model/request.js';
-import { currentRoot } from './select.js';
+import { currentFolder, rootOf } from './select.js';
 
 function refuse(detail: string, action: string): never {
   throw new SubagentError('invalid_usage', detail, action);
@@ -59,10 +59,12 @@ export function decideAccess(
   return access;
 }
 
-/** A worker's own worker writes only in the checkout where that one is. */
-export function checkOwnFolder(cwd: string): void {
-  if (ownAccess() === 'full' || isWithin(currentRoot(), cwd)) return;
-  refuse(`This is a worker with ${ownAccess()} access, and its own worker could write in ${cwd}`, 'Leave --cwd out');
+/** A worker has files written only in the checkout where it was started. */
+export function checkOwnFolder(folder: string): void {
+  if (ownAccess() === 'full') return;
+  const root = rootOf(ownFolder() ?? currentFolder());
+  if (!isWithin(root, folder))
+    refuse(`This is a worker with ${ownAccess()} access, and this could write in ${folder}`, `Work in ${root}`);
 }
 
 function uncheckedOption(options: AgentOptions, grant: string | undefined): string | undefined {

@@ -15,6 +15,7 @@ import { bestEffort } from '../os/files.js';
 import { stateHome } from '../store/paths.js';
 import { findRepository } from '../workspace/repository.js';
 import type { Attendance } from './accepted.js';
+import { checkOwnFolder } from './access.js';
 import { gather } from './applicable.js';
 import { landingReply } from './landing.js';
 import type { UndoReply } from './replies.js';
@@ -41,6 +42,7 @@ export async function apply(
       : gathered.map((task) => withVerify(task, options.verify as string, root, typedIn));
   const checked = tasks.filter(({ request }) => request.options.verify);
   checkAccess(checked.length > 0);
+  checkOwnFolder(root);
   // This takes in what has been edited there by hand.
   for (const { worktree } of gathered) await refreshed((worktree as Worktree).key);
   const givenEnv: GivenEnv = {};
@@ -79,6 +81,7 @@ async function undoApply(ids: string[], attendance: Attendance): Promise<Respons
   const gathered = ids.length > 0 ? await gather(selectIds(ids), true) : [];
   const first = Array.isArray(gathered) ? gathered[0] : undefined;
   const repository = findRepository(first ? targetRoot(first, attendance) : currentRoot());
+  if (repository) checkOwnFolder(repository.root);
   const kept = repository && (await undoInterrupted(repository.commonDir, repository.root));
   if (kept) return { reply: { undone: true, kept: kept.length > 0 ? kept : undefined }, exitCode: EXIT.done };
   throw new SubagentError(

@@ -1,7 +1,5 @@
-import { mkdtempDisposableSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { NO_WORK_OPTIONS } from '../model/options.js';
+import { temporaryFolder } from '../os/temporary.js';
 import type { Attendance } from './accepted.js';
 import { cleanup } from './cleanup.js';
 import type { Check } from './replies.js';
@@ -17,7 +15,7 @@ export async function check(
   no_api_key: boolean | undefined,
   attendance: Attendance,
 ): Promise<Check> {
-  using folder = mkdtempDisposableSync(join(tmpdir(), 'subagent-check-'));
+  using folder = temporaryFolder();
   const cwd = folder.path;
   const options = { agent, cwd, access: canRead ? 'read' : 'edit', timeout: PATIENCE_MS, on_limit: 'fail' } as const;
   const { reply } = await run(

@@ -6,10 +6,12 @@ import { isFinished } from '../model/task.js';
 import { shellQuote } from '../model/text.js';
 import type { CleanupOptions } from '../model/verb-options.js';
 import { wroteIgnored } from '../model/worktree.js';
+import { removeOldTemporaries } from '../os/temporary.js';
 import { removeOldCursors } from '../store/cursors.js';
 import { readHistory } from '../store/history.js';
 import { runsOnBoards } from '../store/ledgers.js';
 import { hasMark } from '../store/marks.js';
+import { emptyTrash } from '../store/tasks.js';
 import { type Entry, loadWithMessages } from './entry.js';
 import type { CleanupReply } from './replies.js';
 import { EXIT, isFinishedStatus, type Response } from './response.js';
@@ -55,6 +57,8 @@ export async function cleanup(ids: string[], options: CleanupOptions): Promise<R
   );
   if (isBare) removeUnrecorded(project);
   removeOldCursors();
+  removeOldTemporaries();
+  emptyTrash();
   const kept = entries.filter(({ key }) => !removed.has(key));
   const action = [...new Set(kept.map(({ key }) => ADVICE[reasons.get(key) ?? 'unfinished']))]
     .join('. ')

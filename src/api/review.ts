@@ -1,6 +1,3 @@
-import { mkdtempDisposableSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { loadSetup } from '../config/load.js';
 import { wholePatchOf } from '../engine/patch.js';
 import { briefOf, gapIn } from '../engine/review-input.js';
@@ -11,6 +8,7 @@ import { without } from '../model/merge.js';
 import type { ReviewOptions } from '../model/options.js';
 import { type Material, reviewPrompt } from '../model/review-prompt.js';
 import type { Task } from '../model/task.js';
+import { temporaryFolder } from '../os/temporary.js';
 import { maskerFor } from '../store/signatures.js';
 import { Objects } from '../workspace/objects.js';
 import { type Patch, patchSince } from '../workspace/patch.js';
@@ -82,7 +80,7 @@ async function checkoutSubject(root: string, base: string | undefined): Promise<
       'Use: subagent-cli run --persona reviewer',
     );
   const commit = base === undefined ? undefined : await forkPoint(repository, base);
-  using folder = mkdtempDisposableSync(join(tmpdir(), 'subagent-review-'));
+  using folder = temporaryFolder();
   await takeSnapshot(repository, folder.path);
   return { root, patch: await patchSince(commit, folder.path) };
 }

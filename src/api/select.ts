@@ -24,7 +24,11 @@ export function currentProject(): string {
 
 /** Where the project's config is: the root of the checkout, else this folder. */
 export function currentRoot(): string {
-  return findRepository(currentFolder())?.root ?? currentFolder();
+  return rootOf(currentFolder());
+}
+
+export function rootOf(folder: string): string {
+  return findRepository(folder)?.root ?? folder;
 }
 
 export function currentFolder(): string {

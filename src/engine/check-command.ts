@@ -45,7 +45,7 @@ export async function checkCommand(
   const env = {
     ...enclosure.narrow(inherited),
     ...Object.fromEntries(request.env.map(({ name }) => [name, given[name]])),
-    ...nestingVariables(request.access),
+    ...nestingVariables(request.access, cwd),
     [ITEM_VARIABLE]: item,
     PWD: cwd,
   };

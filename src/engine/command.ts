@@ -49,7 +49,7 @@ export function buildCommand(
     ? [...surroundings.runtime, ownFile()]
     : [request.executable, ...withVariables(request.leading_args ?? [])];
   // The adapter's variables enforce the access, so they come after the user's. Some CLIs take their folder from PWD.
-  const set = { ...(enclosure.set ?? given), ...invocation.env, PWD: cwd, ...nestingVariables(access) };
+  const set = { ...(enclosure.set ?? given), ...invocation.env, PWD: cwd, ...nestingVariables(access, cwd) };
   const inputs = [place.promptFile, ...(options.files ?? []), ...(invocation.isOwnCommand ? [ownFile()] : [])];
   const wrapped = enclosure.wrap({ command: [...program, ...args], cwd, env: { ...env, ...set } }, inputs);
   return { ...invocation, ...wrapped, setNames: Object.keys(set) };

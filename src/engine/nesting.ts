@@ -10,6 +10,11 @@ export function ownAccess(): Access {
   return ACCESS_LEVELS.find((level) => level === process.env.SUBAGENT_ACCESS) ?? 'full';
 }
 
-export function nestingVariables(access: Access): Record<string, string> {
-  return { SUBAGENT_DEPTH: String(ownDepth() + 1), SUBAGENT_ACCESS: access };
+/** Where this worker was started, whichever folder it has changed to since. */
+export function ownFolder(): string | undefined {
+  return process.env.SUBAGENT_FOLDER;
+}
+
+export function nestingVariables(access: Access, folder: string): Record<string, string> {
+  return { SUBAGENT_DEPTH: String(ownDepth() + 1), SUBAGENT_ACCESS: access, SUBAGENT_FOLDER: folder };
 }

@@ -1,4 +1,5 @@
 // The last step of a task with --pr. Repeating it, after a failure or a kill at any point, does only what is left.
+
 import { StepFailure } from '../model/failure.js';
 import type { Hosted, Remote } from '../model/remote.js';
 import { fenced } from '../model/review-prompt.js';
@@ -21,7 +22,8 @@ import { markLanded } from './apply/parts.js';
 import { mendCommands } from './mend.js';
 import { answerOf, promptOf } from './prompt.js';
 import { checkChange, checkSubmodules } from './pushable.js';
-import { finishing, rejectedEdits, unfinishedAfter } from './vouching.js';
+import { looseEdits } from './team/loose-edits.js';
+import { finishing, unfinishedAfter } from './vouching.js';
 
 /** GitHub takes 256 and 65,536. */
 const [TITLE_CHARS, ANSWER_CHARS] = [120, 20_000];
@@ -37,8 +39,8 @@ export async function publish(task: Task): Promise<string | undefined> {
     const detail = `The worktree has edits of ${unfinished.name ?? unfinished.key}, which has not completed`;
     throw new StepFailure({ cause: 'publish', detail, action: finishing(unfinished) });
   }
-  const rejected = await rejectedEdits(workspace, objects);
-  if (rejected) throw new StepFailure(rejected);
+  const loose = await looseEdits(workspace, objects);
+  if (loose) throw new StepFailure(loose);
   const pushed = workspace.landed?.[branch]?.work;
   const hasNews = (await objects.changedPaths(pushed ?? workspace.start, workspace.work)).length > 0;
   if (!hasNews && (!pushed || workspace.pr_url)) return workspace.pr_url;

@@ -1,14 +1,11 @@
 // Follow-ups share their task's worktree, so a task that has completed does not tell what is in it now.
-import { type Failure, StepFailure } from '../model/failure.js';
+import { StepFailure } from '../model/failure.js';
 import { envFlags } from '../model/request.js';
-import { changedFilesOf, isFinished, type Task } from '../model/task.js';
-import { isMessage, mayWrite, treeOf } from '../model/team.js';
+import { isFinished, type Task } from '../model/task.js';
+import { mayWrite } from '../model/team.js';
 import { readThread } from '../store/threads.js';
 import type { Workspace } from '../store/workspaces.js';
-import { decode } from '../workspace/git.js';
-import type { Objects } from '../workspace/objects.js';
 import { observe } from './observe.js';
-import { findTask, goalsOf } from './team/conversation.js';
 
 /** The task that keeps a worktree from landing, among those that share it, oldest first. */
 export function obstacleAmong(thread: Task[]): Task | undefined {
@@ -54,39 +51,14 @@ export async function unfinishedAfter(task: Task): Promise<Task | undefined> {
   return last.state.phase === 'completed' || last.gate === 'publish' ? undefined : last;
 }
 
-/**
- * A team completes although a message has failed. This tells of one that its member's own gate has turned down, if nobody
- * has touched its files since and no other gate has passed them.
- */
-export async function rejectedEdits(workspace: Workspace, objects: Objects): Promise<Failure | undefined> {
-  const first = findTask(workspace.key);
-  const tasks = first?.team ? [...goalsOf(first)].flatMap((goal) => treeOf(goal, findTask)) : [];
-  for (const message of tasks.filter((task) => isMessage(task) && isTurnedDown(task))) {
-    const gate = message.attempts.at(-1)?.step;
-    const isPassedBy = (task: Task): boolean =>
-      task.state.phase === 'completed' &&
-      task.attempts.some(({ step, ended_at }) => step === gate && ended_at > (message.attempts.at(-1)?.ended_at ?? 0));
-    const [end, files = []] = [endOf(message), changedFilesOf(message)];
-    if (!end || files.length === 0 || tasks.some(isPassedBy)) continue;
-    const touched = (await objects.changedPaths(end, workspace.work)).map(decode);
-    if (files.some((file) => touched.includes(file))) continue;
-    return {
-      cause: gate === 'verify' ? 'verify' : 'review',
-      detail: `The edits of ${message.team?.member} did not pass its own gate, and are still in the team's work`,
-      action: `subagent-cli send ${message.key}${envFlags([message.request])} -- "Mend your edits, or take them back"`,
-    };
-  }
-  return undefined;
-}
-
 export function finishing({ key, state, request }: Task): string {
   return isFinished(state) ? `subagent-cli resume ${key}${envFlags([request])} --wait` : `subagent-cli wait ${key}`;
 }
 
-function endOf({ attempts }: Task): string | undefined {
+export function endOf({ attempts }: Task): string | undefined {
   return attempts.findLast(({ commits }) => commits)?.commits?.to;
 }
 
-function isTurnedDown({ state }: Task): boolean {
+export function isTurnedDown({ state }: Task): boolean {
   return state.phase === 'failed' && (state.failure.cause === 'verify' || state.failure.cause === 'review');
 }

@@ -29,10 +29,12 @@ export async function relink(folder: string, retarget: (link: string, target: st
   );
 }
 
-/** Also where a tool has made its folders read-only, as Go does. */
+/** Also where a tool has made its folders read-only, as Go does, or nested them past the length of a path. */
 export async function removeStubbornTree(path: string): Promise<void> {
   const remove = (): Promise<void> => rm(path, { recursive: true, force: true, maxRetries: 3 });
   await remove().catch(async (error) => {
+    if (hasCode(error, 'ENAMETOOLONG') && !isWindows)
+      return void (await promisify(execFile)('rm', ['-rf', '--', path]));
     if (!hasCode(error, 'EACCES', 'EPERM')) throw error;
     await makeWritable(path);
     await remove();

@@ -3,6 +3,7 @@ import {
   existsSync,
   fsyncSync,
   linkSync,
+  lstatSync,
   mkdirSync,
   openSync,
   readdirSync,
@@ -79,9 +80,10 @@ export function removeFile(path: string): void {
   unlessMissing(() => unlinkSync(path));
 }
 
-export function removeOlderThan(folder: string, ms: number): void {
-  for (const path of listFolder(folder).map((name) => join(folder, name)))
-    bestEffort(() => Date.now() - statSync(path).mtimeMs > ms && removeFile(path));
+/** By when they last changed or were moved there. */
+export function removeOlderThan(folder: string, ms: number, prefix = ''): void {
+  for (const path of listFolder(folder).flatMap((name) => (name.startsWith(prefix) ? join(folder, name) : [])))
+    bestEffort(() => Date.now() - lstatSync(path).ctimeMs > ms && removeTree(path));
 }
 
 export function removeTree(path: string): void {

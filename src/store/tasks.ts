@@ -2,11 +2,22 @@ import { existsSync, linkSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ERROR_OF_CAUSE } from '../model/failure.js';
 import { isFinished, type State, type Task } from '../model/task.js';
-import { flushFolder, makeFolder, PRIVATE_FILE, removeTree, rename, unlessMissing, writeAtomic } from '../os/files.js';
+import {
+  flushFolder,
+  makeFolder,
+  PRIVATE_FILE,
+  removeOlderThan,
+  removeTree,
+  rename,
+  unlessMissing,
+  writeAtomic,
+} from '../os/files.js';
 import { damaged, readRecord, serialize } from './format.js';
 import { attemptFile, homePath, issueFile, promptFile, taskFolder } from './paths.js';
 
 const TASK_FILE = 'task.json';
+/** Another removal may be looking at a task there, and put it back. */
+const TRASH_KEEP_MS = 3_600_000;
 
 /** `twin` is a task that has the same prompt, which is then stored once. */
 export function createTask(task: Task, prompt: string, twin?: string): void {
@@ -69,6 +80,11 @@ export function readAnswer(key: string, attempt: number, expectedBytes: number):
   const bytes = unlessMissing(() => readFileSync(path));
   if (bytes?.length === expectedBytes) return bytes.toString();
   throw damaged(path, `it has ${bytes?.length ?? 0} of the answer's ${expectedBytes} bytes`, key);
+}
+
+/** What a removal that was killed has left. */
+export function emptyTrash(): void {
+  removeOlderThan(homePath('trash'), TRASH_KEEP_MS);
 }
 
 /** Moves the folder aside first, so that `isStillDisposable` sees a state that no `resume` can change any more. */

@@ -1,6 +1,5 @@
-import { mkdtempDisposableSync } from 'node:fs';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { temporaryFolder } from '../os/temporary.js';
 import { encode, entriesIn, type Git, GitError, type GitMaker, inertGit, listOf } from './git.js';
 import { foldersAbove, statOf } from './listing.js';
 import { Recent } from './recent.js';
@@ -120,7 +119,7 @@ export class Objects {
 }
 
 export async function withIndex<Result>(use: (index: string) => Promise<Result>): Promise<Result> {
-  using folder = mkdtempDisposableSync(join(tmpdir(), 'subagent-index-'));
+  using folder = temporaryFolder();
   return await use(join(folder.path, 'index'));
 }
 

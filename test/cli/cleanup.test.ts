@@ -1,4 +1,4 @@
-import { rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { eventually, expectRefusal, StandInWorld } from '../support/world.js';
@@ -74,4 +74,17 @@ test('with every file of the state folder damaged, a new task still runs', async
     if (name !== 'config.yaml') writeFileSync(join(world.home, name), '\0{"');
   expect((await world.run('t', [{ answer: 'New' }])).json.result).toBe('New');
   expect((await world.json('status'))[0]).toMatchObject({ task_id: 't', status: 'completed' });
+});
+
+test('cleanup removes what killed processes have left, once nobody can be using it', async () => {
+  const world = new StandInWorld();
+  const left = [world.folder('temp', 'subagent-cli.disposable-abcdef', 'x'), join(world.home, 'trash', 'abcdefgh')];
+  const foreign = world.folder('temp', 'subagent-cli');
+  mkdirSync(left[1], { recursive: true });
+  const env = { TMPDIR: world.path('temp') };
+  await world.call(['cleanup'], { env });
+  expect(left.map(existsSync)).toEqual([true, true]);
+  const later = `--import=data:text/javascript,Date.now=()=>${Date.now() + 2 * 86_400_000}`;
+  await world.call(['cleanup'], { env: { ...env, NODE_OPTIONS: later } });
+  expect([...left, foreign].map(existsSync)).toEqual([false, false, true]);
 });

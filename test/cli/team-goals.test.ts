@@ -30,6 +30,18 @@ test("edits that a member's own reviewer has turned down land only once they are
   expect(world.starts('Review')).toHaveLength(2);
 });
 
+test('the edits of a member that broke off land only once it has gone on, or a gate has passed them', async () => {
+  const members = { lead: ['@ann Do it', 'Done'], ann: [[{ write: ['a', 'half'] }, { exit: 1 }], 'It is whole'] };
+  const world = new TeamWorld(members).repository();
+  const { code, json } = await world.team('--apply');
+  expect([code, json.applied, world.read('a')]).toEqual([1, false, undefined]);
+  expect(json.detail).toMatch(/ann are from a turn that did not complete/);
+  await world.follow(json.action);
+  expect(world.read('a')).toBe('half');
+  const checked = new TeamWorld(members).repository();
+  expect((await checked.team('--apply', '--verify', 'exit 0')).json.applied).toBe(true);
+});
+
 test('a chat goes on from another project, and under the cap that /resume has raised', async () => {
   const world = new TeamWorld({ lead: ['One', 'Two', 'Three', 'Four'], ann: [] });
   const chat = async (input, cwd, ...options) => (await world.start(['chat', ...options], { input, cwd }).done).stdout;

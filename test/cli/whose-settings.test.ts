@@ -69,6 +69,19 @@ test('a worker neither has its own write elsewhere nor drops work', async () => 
     expectRefusal(await world.call(args, { env }), 'invalid_usage', /worker with edit/);
 });
 
+test('a worker that changes its folder can have nothing written or applied there', async () => {
+  const world = new StandInWorld().repository();
+  await world.run('theirs', writes({ a: 'new' }), '--worktree');
+  await world.run('worker', writes({}), '--cwd', world.folder('other'));
+  const { env } = world.starts('worker')[0];
+  for (const args of [
+    ['run', '--', 'x'],
+    ['apply', 'theirs'],
+  ])
+    expectRefusal(await world.call(args, { env }), 'invalid_usage', /could write in/);
+  expect((await world.call(['run', '--', 'x'], { env, cwd: world.folder('other', 'below') })).code).toBe(0);
+});
+
 test("a follow-up's model is not taken for an alias again", async () => {
   const world = new StandInWorld();
   world.configure({ agents: { claude: { models: { cheap: 'small', small: 'other' } } } });

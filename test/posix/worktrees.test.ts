@@ -315,3 +315,11 @@ test('`cleanup` keeps the input of a task that has yet to run or to land', async
   expect((await world.json('cleanup', 'a')).kept).toEqual(['a']);
   expect((await world.json('apply', 'b')).changed_files).toEqual(['a', 'b']);
 });
+
+test('cleanup removes a worktree whose folders are nested past the length of a path', async () => {
+  const world = new StandInWorld().repository({ '.gitignore': 'node_modules\n' });
+  const nest = `mkdir node_modules; cd node_modules; for i in $(seq 25); do mkdir ${'d'.repeat(200)}; cd -P d*; done`;
+  const { json } = await world.run('deep', [{ shell: nest }, ...writes({ a: 'new' })], '--worktree');
+  expect((await world.json('cleanup', 'deep', '--force')).cleaned).toBe(1);
+  expect(existsSync(json.workspace)).toBe(false);
+});
