@@ -1,4 +1,4 @@
-import { landingOf } from '../engine/apply/group.js';
+import { bearerOf, landingOf } from '../engine/apply/group.js';
 import { mendCommands } from '../engine/mend.js';
 import { ERROR_OF_CAUSE } from '../model/failure.js';
 import type { Landing } from '../model/landing.js';
@@ -79,20 +79,20 @@ export interface Applies {
 export function aboutApply({ project, isBare }: Selection, entries: Entry[]): Applies {
   const listed = new Map(entries.map(({ key, seen }) => [key, seen?.task]));
   const keys = new Set(entries.flatMap(({ seen }) => (seen?.task.applies ? seen.task.group : [])));
-  const [groups, untold]: [{ about: AboutApply; last: string }[], string[]] = [[], []];
+  const [groups, untold]: [{ about: AboutApply; group: Group }[], string[]] = [[], []];
   for (const group of [...keys].flatMap((key) => bestEffort(() => readGroup(key)) ?? [])) {
     const isWhole = group.tasks.every((key) => listed.has(key));
     if (!isWhole && !isBare) {
-      if (landingOf(group.key) === 'underway') untold.push(...group.tasks.slice(-1));
+      if (landingOf(group.key) === 'underway') untold.push(bearerOf(group));
       continue;
     }
     const all = group.tasks.flatMap((key) => listed.get(key) ?? bestEffort(() => readTask(key)) ?? []);
     const tasks = all.filter(({ applies }) => applies);
-    groups.push({ about: aboutGroup(group, tasks, project, isWhole), last: tasks.at(-1)?.key ?? '' });
+    groups.push({ about: aboutGroup(group, tasks, project, isWhole), group });
   }
   const failed = groups.filter(({ about }) => about.error);
   const applying = groups.filter(({ about }) => about.status);
-  untold.push(...[...failed.slice(1), ...applying].map(({ last }) => last));
+  untold.push(...[...failed.slice(1), ...applying].map(({ group }) => bearerOf(group)));
   const worst = failed[0] ?? groups.find(({ about }) => about.applied === false) ?? applying[0];
   if (worst || groups.length < 2) return { fields: (worst ?? groups[0])?.about ?? {}, untold };
   const changed_files = [...new Set(groups.flatMap(({ about }) => about.changed_files ?? []))];

@@ -63,7 +63,7 @@ export async function supervise(tenure: Tenure, givenEnv: GivenEnv, host: Host):
     const tasks = all.filter((task) => !isMessage(task));
     const isWhole = all.length === group.tasks.length && tasks.every(({ state }) => state.phase === 'completed');
     if (mayStart && isWhole && tasks[0]?.applies)
-      await (await import('./apply/group.js')).applyGroup(group.key, tasks, givenEnv, host.signal);
+      await (await import('./apply/group.js')).applyGroup(group, tasks, givenEnv, host.signal);
   } finally {
     clearInterval(pulse);
     listeners.delete(group.key);

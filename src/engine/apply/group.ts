@@ -1,7 +1,7 @@
 // A group's `--apply`, which its supervisor does last, so that it needs no caller.
 import { SubagentError } from '../../model/error.js';
 import type { Landing } from '../../model/landing.js';
-import type { Task } from '../../model/task.js';
+import type { Group, Task } from '../../model/task.js';
 import { isMessage } from '../../model/team.js';
 import { Bell } from '../../os/bell.js';
 import { monotonicNow } from '../../os/clock.js';
@@ -18,7 +18,13 @@ import type { GivenEnv } from '../given-env.js';
 
 const POLL_MS = 200;
 
-export async function applyGroup(group: string, all: Task[], givenEnv: GivenEnv, signal: AbortSignal): Promise<void> {
+/** The task whose marks stand for the apply, so that `cancel --all` and a bare `wait` find a group that has finished. */
+export function bearerOf({ key, tasks }: Group): string {
+  return tasks.findLast((task) => bestEffort(() => readTask(task))?.applies) ?? key;
+}
+
+export async function applyGroup(whole: Group, all: Task[], givenEnv: GivenEnv, signal: AbortSignal): Promise<void> {
+  const { key: group, project } = whole;
   const tasks = all.filter(({ worktree }) => worktree);
   const worktree = tasks[0]?.worktree;
   if (!worktree) return saveLanding(group, { applied: true, changed_files: [] });
@@ -33,8 +39,7 @@ export async function applyGroup(group: string, all: Task[], givenEnv: GivenEnv,
     return { applied: false, failure: { cause: 'setup', detail: error.detail, action: error.action } };
   };
   const order = { tasks, commonDir: worktree.common_dir, root: worktree.root, givenEnv, signal: stopping.signal };
-  // So that `cancel --all` and a bare `wait` find the group, although all its tasks have finished.
-  const { project, key } = all.at(-1) as Task;
+  const key = bearerOf(whole);
   for (const mark of ['unfinished', 'unread'] as const) setMark(project, mark, key);
   const landing = await (await import('./land.js'))
     .land(order)
