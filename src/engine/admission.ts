@@ -1,12 +1,12 @@
 import { loadMaxParallel } from '../config/load.js';
 import { demandOf, needOf } from '../model/lending.js';
-import { type Group, nextRequest, type Task } from '../model/task.js';
+import { type Group, isFinished, nextRequest, type Task } from '../model/task.js';
 import { takeTurns } from '../model/team.js';
 import { bestEffort } from '../os/files.js';
 import type { RunContext } from './run-context.js';
 import type { Schedule } from './schedule.js';
 import { blockerOf } from './session.js';
-import { leaveQueues, reclaim, releaseSlots, releaseSlotsOf, requestSlots } from './slots.js';
+import { leaveQueues, passSlot, reclaim, releaseSlots, releaseSlotsOf, requestSlots } from './slots.js';
 
 const RECLAIM_MS = 1000;
 
@@ -23,6 +23,8 @@ export class Admission {
   hasWaited = false;
   private cap = 1;
   private reclaimedAt = 0;
+  /** Tasks whose runs have ended since the last round, and whose slots the next tasks may have. */
+  private readonly spares = new Set<string>();
 
   constructor(
     private readonly group: Group,
@@ -65,7 +67,25 @@ export class Admission {
     }
     // Only one of ours may have its agent's slot while it waits for the machine's, or each could wait for the other.
     if (nextRequest(task).agent_cap) this.releaseIdleSlots(task);
+    const [spare] = this.spares;
+    if (spare && passSlot(this.context.tenure, spare, task, this.cap)) {
+      this.spares.delete(spare);
+      return 'taken';
+    }
+    this.releaseSpares();
     return requestSlots(this.context.tenure, task, this.cap);
+  }
+
+  /** For a task whose run has ended. Passing its slot on takes one rename, and freeing and taking it six steps. */
+  takeBack(admitted: Task, { key, state }: Task): void {
+    if (isFinished(state) && !nextRequest(admitted).agent_cap && this.schedule.queueLength > 0) this.spares.add(key);
+    else bestEffort(() => releaseSlots(key));
+  }
+
+  /** Call after each round. */
+  releaseSpares(): void {
+    for (const key of this.spares) bestEffort(() => releaseSlots(key));
+    this.spares.clear();
   }
 
   /** At its own cap a group could not use a slot, and must not keep others from it. */

@@ -8,6 +8,7 @@ import {
   listPools,
   listSlots,
   listTickets,
+  moveSlot,
   type Slot,
   slotsChangedAt,
   type Ticket,
@@ -37,6 +38,16 @@ export function requestSlots(tenure: Tenure, task: Task, maxParallel: number): '
   return requestSlot(machinePool(), Math.min(maxParallel, request.project_cap ?? maxParallel), tenure, key)
     ? 'taken'
     : 'machine_busy';
+}
+
+/** Gives the task the slot of one that has finished, unless another group waits or a cap is in the way. */
+export function passSlot(tenure: Tenure, from: string, task: Task, maxParallel: number): boolean {
+  const [pool, { agent_cap, project_cap = maxParallel }] = [machinePool(), nextRequest(task)];
+  const tickets = listTickets(pool);
+  if (agent_cap || tickets.some(({ group }) => group !== tenure.group)) return false;
+  if (!moveSlot(pool, Math.min(maxParallel, project_cap), tenure, from, task.key)) return false;
+  for (const ticket of tickets) ticket.discard();
+  return true;
 }
 
 /** For a caller that admits what it can of a group, in order, before there is a supervisor. */

@@ -3,6 +3,7 @@ import { awaitedBy, isMessage, treeOf } from '../model/team.js';
 import { canApply, expiryOf } from '../model/transition.js';
 import { Bell } from '../os/bell.js';
 import { bestEffort } from '../os/files.js';
+import { allFlushed } from '../os/flush.js';
 import { livenessOf } from '../os/identity.js';
 import { isWindows } from '../os/platform.js';
 import { PULSE_MS } from '../os/pulse.js';
@@ -22,7 +23,7 @@ import { HELD_UNSTARTED } from './orphan.js';
 import { recoverTask } from './recover.js';
 import type { RunContext, Watcher } from './run-context.js';
 import { Schedule } from './schedule.js';
-import { leaveQueues, releaseSlots, spreadDelay } from './slots.js';
+import { leaveQueues, spreadDelay } from './slots.js';
 import { TaskRun } from './task-run.js';
 import { findTask, goalsOf } from './team/conversation.js';
 import { post } from './team/post.js';
@@ -70,7 +71,7 @@ export async function supervise(tenure: Tenure, givenEnv: GivenEnv, host: Host):
   }
   // So that neither a slow hook nor a Redis that is down keeps a `resume` waiting.
   const letGo = (): void => releaseOwnership(tenure);
-  await Promise.all([watcher?.finish(letGo), context.borrowers?.close(letGo)]);
+  await Promise.all([watcher?.finish(letGo), context.borrowers?.close(letGo), allFlushed()]);
 }
 
 class Supervisor {
@@ -110,6 +111,7 @@ class Supervisor {
     for (;;) {
       const isWanted = this.answerRequests();
       if (!isWanted && this.context.mayStart) await this.admission.admit();
+      this.admission.releaseSpares();
       if (isWanted ? this.mayLeave() : !this.hasWork()) break;
       await this.bell.sleep(isWanted ? 20 : POLL_MS);
     }
@@ -220,7 +222,7 @@ class Supervisor {
     void run
       .run(this.admission.hasWaited || task.request.custom ? 0 : spreadDelay(task.key))
       .finally(() => {
-        bestEffort(() => releaseSlots(task.key));
+        this.admission.takeBack(task, run.task);
         this.runs.delete(task.key);
       })
       .then(() => {

@@ -1,6 +1,6 @@
 // A claim is a folder that holds one empty file, named for its holder. Taking it is one rename, which fails on a
 // folder that is not empty. Dropping it names the holder, so a late or repeated drop cannot harm the next one.
-import { renameSync, rmdirSync } from 'node:fs';
+import { existsSync, renameSync, rmdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { hasCode } from '../model/error.js';
 import { bestEffort, listFolder, removeFile, removeTree, touch } from './files.js';
@@ -16,6 +16,14 @@ export function takeClaim(path: string, holder: string, draft: string): boolean 
     if (hasCode(error, 'ENOTEMPTY', 'EEXIST', 'EPERM')) return false;
     throw error;
   }
+}
+
+export function passClaim(path: string, from: string, to: string): boolean {
+  const pass = (): boolean => {
+    renameSync(join(path, from), join(path, to));
+    return true;
+  };
+  return existsSync(join(path, from)) && (bestEffort(pass) ?? false);
 }
 
 export function holderOf(path: string): string | undefined {

@@ -1,7 +1,6 @@
 import {
   closeSync,
   existsSync,
-  fsyncSync,
   linkSync,
   lstatSync,
   mkdirSync,
@@ -133,14 +132,8 @@ function withDraft(
   publish: (draft: string) => void,
 ): void {
   const draft = `${draftOf(path)}.tmp`;
-  const fd = openSync(draft, 'w', mode);
   try {
-    try {
-      writeFileSync(fd, content);
-      if (flush) fsyncSync(fd);
-    } finally {
-      closeSync(fd);
-    }
+    writeFileSync(draft, content, { mode, flush });
     publish(draft);
   } catch (error) {
     removeFile(draft);
@@ -161,18 +154,6 @@ export function rename(from: string, to: string, triesLeft = 50): void {
 
 export function pause(ms: number): void {
   Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
-}
-
-/** Makes a rename in this folder survive a power cut, on systems that can flush a folder. */
-export function flushFolder(path: string): void {
-  bestEffort(() => {
-    const fd = openSync(path, 'r');
-    try {
-      fsyncSync(fd);
-    } finally {
-      closeSync(fd);
-    }
-  });
 }
 
 export function isDiskFull(path: string): boolean {

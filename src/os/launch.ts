@@ -33,8 +33,8 @@ export interface Launched {
 // The shim waits on fd 3, so that no agent runs unrecorded, and writes the exit status, so that the outcome
 // survives the supervisor. Its trap keeps it alive for that, and its own stderr is closed to keep "Killed" out of
 // the log. Linux does not enforce `ulimit -m`, and children inherit it even where they clear their environment.
-// It sets no variable before the agent starts, as that could overwrite one of the agent's.
-const SHIM = `(read -r gate <&3) || { echo ${NEVER_STARTED} >"$1"; exit 0; }
+// Before the agent starts it sets only a variable of ours, as another could overwrite one of the agent's.
+const SHIM = `read -r SUBAGENT_GATE <&3 || { echo ${NEVER_STARTED} >"$1"; exit 0; }
 exec 3>&2 2>/dev/null
 [ -z "$2" ] || ulimit -S -m "$2"
 trap : TERM INT HUP

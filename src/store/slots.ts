@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
-import { dropClaim, holderOf, takeClaim } from '../os/claim.js';
+import { dropClaim, holderOf, passClaim, takeClaim } from '../os/claim.js';
 import { listFolder, makeFolder, removeFile, touch } from '../os/files.js';
 import type { Tenure } from './owners.js';
 import { groupFolder, homePath, slotsFolder } from './paths.js';
@@ -38,17 +38,28 @@ export function listSlots(pool: string): Slot[] {
 }
 
 /** Slots are numbered below the cap and each is exclusive, so no race can pass the cap. */
-export function takeSlot(pool: string, cap: number, { group, epoch }: Tenure, task: string): boolean {
+export function takeSlot(pool: string, cap: number, tenure: Tenure, task: string): boolean {
   const folder = slotsFolder(pool, 'held');
-  const holder = `${group}.${epoch}.${task}`;
+  const holder = holderName(tenure, task);
   makeFolder(folder);
   const taken = new Set(listFolder(folder));
   for (let index = 0; index < cap && taken.size < cap; index++) {
     if (taken.has(String(index))) continue;
-    if (takeClaim(join(folder, String(index)), holder, join(groupFolder(group), `slot-${holder}`))) return true;
+    if (takeClaim(join(folder, String(index)), holder, join(groupFolder(tenure.group), `slot-${holder}`))) return true;
     taken.add(String(index));
   }
   return false;
+}
+
+export function moveSlot(pool: string, cap: number, tenure: Tenure, from: string, to: string): boolean {
+  const folder = slotsFolder(pool, 'held');
+  const taken = listFolder(folder);
+  const [before, after] = [holderName(tenure, from), holderName(tenure, to)];
+  return taken.length <= cap && taken.some((index) => passClaim(join(folder, index), before, after));
+}
+
+function holderName({ group, epoch }: Tenure, task: string): string {
+  return `${group}.${epoch}.${task}`;
 }
 
 export function slotsChangedAt(pool: string): number {

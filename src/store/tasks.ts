@@ -1,9 +1,8 @@
 import { existsSync, linkSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ERROR_OF_CAUSE } from '../model/failure.js';
-import { isFinished, type State, type Task } from '../model/task.js';
+import type { State, Task } from '../model/task.js';
 import {
-  flushFolder,
   makeFolder,
   PRIVATE_FILE,
   removeOlderThan,
@@ -13,7 +12,7 @@ import {
   writeAtomic,
 } from '../os/files.js';
 import { damaged, readRecord, serialize } from './format.js';
-import { attemptFile, homePath, issueFile, promptFile, taskFolder } from './paths.js';
+import { attemptFile, attemptFolder, homePath, issueFile, promptFile, taskFolder } from './paths.js';
 
 const TASK_FILE = 'task.json';
 /** Another removal may be looking at a task there, and put it back. */
@@ -33,10 +32,15 @@ export function saveIssue(key: string, text: string): void {
 }
 
 export function saveTask(task: Task): void {
-  // One that never ran has no outcome to lose: after a power cut it is held.
-  const flush = isFinished(task.state) && task.attempts.length > 0;
-  writeAtomic(join(taskFolder(task.key), TASK_FILE), serialize(task), { flush });
-  if (flush) flushFolder(taskFolder(task.key));
+  writeAtomic(join(taskFolder(task.key), TASK_FILE), serialize(task));
+}
+
+/** The files that hold a finished task's outcome, and their folders. */
+export function outcomePaths({ key, attempts }: Task): string[] {
+  const answers = attempts.flatMap(({ answer_bytes }, index) =>
+    answer_bytes ? [attemptFile(key, index + 1, 'answer'), attemptFolder(key, index + 1)] : [],
+  );
+  return [...answers, join(taskFolder(key), TASK_FILE), taskFolder(key)];
 }
 
 export function taskExists(key: string): boolean {
@@ -72,7 +76,7 @@ export function readPrompt(key: string): string {
 }
 
 export function saveAnswer(key: string, attempt: number, answer: string): void {
-  if (answer) writeAtomic(attemptFile(key, attempt, 'answer'), answer, { flush: true });
+  if (answer) writeAtomic(attemptFile(key, attempt, 'answer'), answer);
 }
 
 export function readAnswer(key: string, attempt: number, expectedBytes: number): string {

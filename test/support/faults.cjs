@@ -27,7 +27,7 @@ function count(owner, name, needsSpace, applies = () => true) {
 
 if (process.argv[2] === FAULT_IN) {
   for (const name of ['mkdirSync', 'writeFileSync', 'linkSync', 'copyFileSync']) count(fs, name, true);
-  for (const name of ['renameSync', 'unlinkSync', 'rmdirSync', 'fsyncSync']) count(fs, name, false);
+  for (const name of ['renameSync', 'unlinkSync', 'rmdirSync', 'fsync']) count(fs, name, false);
   for (const name of ['spawn', 'execFile']) count(childProcess, name, false);
   // The end of the pipe that opens the agent's gate.
   count(net.Socket.prototype, 'end', false, (data) => data === '\n');
