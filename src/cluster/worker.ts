@@ -12,6 +12,7 @@ import { REDIS_URL } from '../model/variables.js';
 import type { WorkerOptions } from '../model/verb-options.js';
 import { VERSION } from '../model/version.js';
 import { Bell } from '../os/bell.js';
+import { keepHeapSmall } from '../os/heap.js';
 import { Link } from '../queue/link.js';
 import { CHANNELS, type Job } from '../queue/protocol.js';
 import { announce, leave, type Presence } from '../queue/roster.js';
@@ -36,6 +37,7 @@ export async function work(
   if (!queue) throw misuse('worker needs a --queue', 'Add --queue NAME');
   if (lost_after < POLL_MS) throw misuse('--lost-after is less than a second', 'Correct --lost-after');
   const offer = await offerOf(options);
+  keepHeapSmall();
   const link = new Link(queue);
   // With it, an agent could run commands on every other worker.
   delete process.env[REDIS_URL];

@@ -70,11 +70,13 @@ export async function capture(found: Workspace, by: 'author' | 'setup' | 'verify
   removeFile(`${draft}.lock`);
   copyIndex(seenIndex(key), draft);
   // What we have seen is noted first and counts last, so an edit in between is met again.
-  await stage(objects.at(checkout, draft), checkout.root, edits);
+  const seen = objects.at(checkout, draft);
+  await stage(seen, checkout.root, edits);
   const taken = edits.filter((path) => own.has(path));
-  const commit =
-    taken.length > 0 &&
-    (await objects.commit(await objects.withFiles(work, checkout, taken), [work], `Work of task ${key}`));
+  // With nothing left behind, what we have seen is the work.
+  const treeOfWork = async (): Promise<string> =>
+    left.size === 0 ? (await seen(['write-tree'])).trim() : objects.withFiles(work, checkout, taken);
+  const commit = taken.length > 0 && (await objects.commit(await treeOfWork(), [work], `Work of task ${key}`));
   if (commit) await setRefs(common_dir, [[key, commit]]);
   const saved = saveWorkspace({ ...workspace, work: commit || work, left_behind: Object.fromEntries(left) });
   rename(draft, seenIndex(key));
