@@ -28,8 +28,12 @@ export async function loadEntries(project: string, keys: Iterable<string>, agent
 }
 
 /** `filter` is an `--agent`, which may list several agents and personas. */
+export function namesIn(filter: string | undefined): string[] | undefined {
+  return filter?.split(',').map((name) => name.trim().toLowerCase());
+}
+
 export function isAmong(filter: string, ...names: (string | undefined)[]): boolean {
-  return filter.split(',').some((name) => names.includes(name.trim().toLowerCase()));
+  return namesIn(filter)?.some((name) => names.includes(name)) === true;
 }
 
 export function isOf({ reply, seen }: Entry, filter: string): boolean {

@@ -5,7 +5,7 @@ import { bestEffort } from '../os/files.js';
 import { readGroup } from '../store/groups.js';
 import { readHistory } from '../store/history.js';
 import { listMarked, type Mark } from '../store/marks.js';
-import { type Entry, isAmong, isOf, loadEntries, oldestFirst } from './entry.js';
+import { type Entry, isAmong, isOf, loadEntries, namesIn, oldestFirst } from './entry.js';
 import { currentProject, currentRoot, type Selection } from './select.js';
 
 /** This project's tasks with that mark. A task is unread from its start, so the unfinished ones are unread too. */
@@ -42,6 +42,7 @@ export async function checkFilter(agent: string, matches: Entry[]): Promise<void
 /** As a profile that is gone may have, or one of a queue's workers. */
 async function hasHadTask(agent: string): Promise<boolean> {
   const project = currentProject();
-  for (const key of readHistory(project)) if ((await loadEntries(project, [key], agent)).length > 0) return true;
+  for (const key of readHistory(project, namesIn(agent)))
+    if ((await loadEntries(project, [key], agent)).length > 0) return true;
   return false;
 }

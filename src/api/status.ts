@@ -1,7 +1,7 @@
 import type { StatusOptions } from '../model/verb-options.js';
 import { readHistory } from '../store/history.js';
 import { listMarked } from '../store/marks.js';
-import { type Entry, loadEntries, oldestFirst } from './entry.js';
+import { type Entry, loadEntries, namesIn, oldestFirst } from './entry.js';
 import { withActivity, withFewFiles } from './fill.js';
 import { report } from './report.js';
 import { EXIT, isFinishedStatus, type Response, type SeveralReply, type TaskReply } from './response.js';
@@ -36,7 +36,7 @@ export async function status(
 async function ofProject(all: boolean | undefined, agent: string | undefined): Promise<Entry[]> {
   const project = currentProject();
   const latest = new Map<string, Entry>();
-  for (const key of readHistory(project)) {
+  for (const key of readHistory(project, namesIn(agent || undefined))) {
     if (!all && latest.size >= LATEST) break;
     for (const entry of await loadEntries(project, [key], agent)) latest.set(key, entry);
   }

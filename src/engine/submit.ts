@@ -131,10 +131,7 @@ async function storeTasks(
   { project, drafts, settings, maxParallel }: Submission,
 ): Promise<void> {
   // The lists come first, so that a caller that is killed here leaves nothing that `cleanup` cannot find.
-  appendToHistory(
-    project,
-    tasks.map(({ key }) => key),
-  );
+  appendToHistory(project, tasks);
   // The caller takes the slots, so that its reply can truly say whether a task runs or waits.
   const takeSlots = slotTaker(tenure, maxParallel, settings?.max_parallel);
   const [stored, twins] = [new Map<string, Task>(), new Map<string, string>()];

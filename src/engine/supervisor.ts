@@ -1,14 +1,10 @@
 import { type Group, isFinished, isSettled, type Task } from '../model/task.js';
 import { awaitedBy, isMessage, treeOf } from '../model/team.js';
-import { canApply, expiryOf } from '../model/transition.js';
 import { Bell } from '../os/bell.js';
-import { bestEffort } from '../os/files.js';
 import { allFlushed } from '../os/flush.js';
-import { livenessOf } from '../os/identity.js';
 import { isWindows } from '../os/platform.js';
 import { PULSE_MS } from '../os/pulse.js';
 import { requireGroup } from '../store/groups.js';
-import { clearRequest, readRequests } from '../store/inbox.js';
 import { releaseOwnership, showLife, type Tenure } from '../store/owners.js';
 import { groupFolder, taskFolder } from '../store/paths.js';
 import { readTask } from '../store/tasks.js';
@@ -21,6 +17,7 @@ import { HeadStarts } from './head-start.js';
 import type { Lender } from './lend/lender.js';
 import { HELD_UNSTARTED } from './orphan.js';
 import { recoverTask } from './recover.js';
+import { Requests } from './requests.js';
 import type { RunContext, Watcher } from './run-context.js';
 import { Schedule } from './schedule.js';
 import { leaveQueues, spreadDelay } from './slots.js';
@@ -79,6 +76,7 @@ class Supervisor {
   private readonly runs = new Map<string, TaskRun>();
   private readonly schedule: Schedule;
   private readonly admission: Admission;
+  private readonly requests: Requests;
 
   constructor(
     private readonly group: Group,
@@ -91,6 +89,7 @@ class Supervisor {
       begin: (task) => this.begin(task),
       watch: (key) => this.bell.watch([groupFolder(group.key), taskFolder(key)]),
     });
+    this.requests = new Requests(group, this.schedule, context, this.admission, this.runs);
   }
 
   /** Returns the tasks as it leaves them. */
@@ -109,7 +108,7 @@ class Supervisor {
     });
     this.bell.watch([groupFolder(tenure.group)]);
     for (;;) {
-      const isWanted = this.answerRequests();
+      const isWanted = this.requests.answer(this.host.signal.aborted);
       if (!isWanted && this.context.mayStart) await this.admission.admit();
       this.admission.releaseSpares();
       if (isWanted ? this.mayLeave() : !this.hasWork()) break;
@@ -153,61 +152,6 @@ class Supervisor {
   private hasWork(): boolean {
     const { queueLength, awaitingApproval } = this.schedule;
     return this.runs.size > 0 || (this.context.mayStart && queueLength + awaitingApproval.size > 0);
-  }
-
-  /** Returns whether a `resume` wants the group. */
-  private answerRequests(): boolean {
-    const { group, epoch } = this.context.tenure;
-    const requests = readRequests(group);
-    const asked = (verb: string): string[] =>
-      [...requests].flatMap((request) =>
-        request.startsWith(`request-${verb}-`) ? request.slice(`request-${verb}-`.length) : [],
-      );
-    const toCancel = new Set(asked('cancel'));
-    const { attendant } = this.group;
-    const isWhole = this.host.signal.aborted || (attendant !== undefined && livenessOf(attendant) === 'dead');
-    // From the end, or a task would be skipped for its cancelled input.
-    for (const key of isWhole || toCancel.size > 0 ? this.group.tasks.toReversed() : [])
-      if (isWhole || toCancel.has(key)) this.cancel(key);
-    this.expireApprovals();
-    for (const key of this.context.mayStart ? asked('approve') : []) this.approve(key);
-    return requests.has(`request-hand-over-${epoch}`);
-  }
-
-  /** The request stays until the task is finished, so that it outlives a supervisor that is killed meanwhile. */
-  private cancel(key: string): void {
-    const run = this.runs.get(key);
-    run?.cancel();
-    if (run) return;
-    let task = this.schedule.find(key);
-    // Its messages end first, so that a team that is cancelled has nobody at work.
-    for (const message of this.openMessages(task)) this.cancel(message.key);
-    if (this.openMessages(task).length > 0) return;
-    task = this.schedule.find(key);
-    if (task && canApply(task, 'cancel')) {
-      task = this.schedule.change(task, { type: 'cancel', at: Date.now() });
-      this.admission.dropOut(key);
-    }
-    if (task && isFinished(task.state)) bestEffort(() => clearRequest(this.group.key, `request-cancel-${key}`));
-  }
-
-  private openMessages(sender: Task | undefined): Task[] {
-    const messages = (sender ? awaitedBy(sender) : []).flatMap((key) => this.schedule.find(key) ?? []);
-    return messages.filter(({ state }) => !isFinished(state));
-  }
-
-  private expireApprovals(): void {
-    for (const key of this.schedule.awaitingApproval) {
-      const task = this.schedule.find(key) as Task;
-      const expiry = expiryOf(task, Date.now());
-      if (expiry) this.schedule.change(task, expiry);
-    }
-  }
-
-  private approve(key: string): void {
-    const task = this.schedule.find(key);
-    if (task?.needs_approval && canApply(task, 'approve')) this.schedule.change(task, { type: 'approve' });
-    bestEffort(() => clearRequest(this.group.key, `request-approve-${key}`));
   }
 
   /** The next owner adopts running agents, except on Windows, where they would end with us. */

@@ -2,7 +2,7 @@ const KEY_ALPHABET = 'abcdefghijkmnpqrstuvwxyz23456789';
 
 export const ID_PATTERN = /^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$/;
 export const UUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
-export const KEY_LENGTH = 8;
+const KEY_LENGTH = 8;
 
 /** A key is the generated id of a task or group, and the name of its folder. */
 export function newKey(): string {

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { eventually, expectRefusal, HANG, StandInWorld } from '../support/world.js';
 
@@ -38,6 +39,29 @@ test('a raised cap reaches the tasks that are already queued', async () => {
   await world.cli('run', '--bg', '--task-id', 'second', '--', 'hi');
   world.configure('max_parallel: 2');
   expect((await world.outcome('second')).status).toBe('completed');
+});
+
+test('a group does not pass its slots on past a lowered cap, and has none left at its end', async () => {
+  const world = new StandInWorld();
+  world.configure('max_parallel: 2');
+  for (const name of ['a', 'b', 'c', 'd'])
+    world.script(name, [{ mark: name }, { until: `${name}-go` }, { answer: name }]);
+  await world.plan(
+    ['a', 'b', 'c', 'd'].map((id) => ({ id, prompt: id })),
+    '--bg',
+    '--task-id',
+    'g',
+  );
+  await world.reached('b');
+  world.configure('max_parallel: 1');
+  // The cap is read again each second.
+  await sleep(1100);
+  world.go('a');
+  await world.outcome('a');
+  await eventually(() => expect(world.heldSlots().filter((name) => name.includes('/held/'))).toHaveLength(1));
+  for (const name of ['b', 'c', 'd']) world.go(name);
+  expect((await world.json('wait', 'g')).counts).toEqual({ completed: 4 });
+  await eventually(() => expect(world.heldSlots()).toEqual([]));
 });
 
 test('a single run gets the next slot while a group is queued', async () => {

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { eventually, expectRefusal, parseLines, StandInWorld } from '../support/world.js';
+import { eventually, expectRefusal, LOGGED_OUT, parseLines, StandInWorld } from '../support/world.js';
 
 const idsOf = (reply) => (reply.tasks ?? reply).map(({ task_id }) => task_id);
 
@@ -144,4 +144,15 @@ test('an agent filter takes a list and refuses a misspelt name, and a list keeps
   ]);
   expectRefusal(await world.cli('status', '--agent', 'codex,cluade'), 'agent_not_found', /"cluade/);
   expectRefusal(await world.cli('cluade', 'wait'), 'agent_not_found', /cluade/);
+});
+
+test('an agent filter finds a task by its fallback or its persona', async () => {
+  const world = new StandInWorld();
+  world.write('../state/agents/critic.md', 'Be strict');
+  await world.run('strict', [{ answer: 'No' }], '--persona', 'critic');
+  world.script('moved', LOGGED_OUT, [{ answer: 'Yes' }]);
+  await world.cli('run', '--task-id', 'moved', '--fallback', 'codex', '--', 'moved');
+  await world.cli('run', '--', 'hi');
+  const idsOf = async (agent) => (await world.json('status', '--agent', agent)).map(({ task_id }) => task_id);
+  expect([await idsOf('codex'), await idsOf('critic')]).toEqual([['moved'], ['strict']]);
 });

@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
@@ -240,4 +240,18 @@ test('a task from a container that has ended is explained, can be cancelled, and
   });
   expect((await world.call(['cancel', 'a'], later(3))).json.status).toBe('cancelled');
   expect((await world.call(['wait', 'b'], later(31))).json.tasks[0].error).toBe('lost');
+});
+
+test('a supervisor flushes the answer, the final state and their folders before it ends', async () => {
+  const world = new StandInWorld();
+  const spy = `const fs = require('node:fs');
+const { fsync } = fs;
+fs.fsync = (fd, done) =>
+  setTimeout(() => fsync(fd, () => done(fs.appendFileSync(process.env.FLUSHED, fs.fstatSync(fd).ino + '\\n'))), 200);`;
+  const env = { NODE_OPTIONS: `--require "${world.write('spy.cjs', spy)}"`, FLUSHED: world.write('flushed', '') };
+  const { task_id, pid } = (await world.call(['run', '--bg', '--', 'hi'], { env })).json;
+  await gone(pid);
+  const inodeOf = (name) => String(statSync(join(world.home, 'tasks', task_id, name)).ino);
+  const wanted = ['', 'task.json', 'attempt-1', 'attempt-1/answer'].map(inodeOf);
+  expect(world.read('flushed').match(/\d+/g).sort()).toEqual(wanted.sort());
 });

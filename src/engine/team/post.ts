@@ -45,7 +45,7 @@ export function post(sender: Task, group: Group, schedule: Schedule): Failure | 
       createTask(task, text);
       return task;
     });
-    appendToHistory(group.project, keys);
+    appendToHistory(group.project, tasks);
     saveGroup({ ...group, tasks: [...group.tasks, ...keys] });
     group.tasks.push(...keys);
     for (const task of tasks) schedule.add(task);
