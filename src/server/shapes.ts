@@ -142,6 +142,8 @@ export interface HooksReply {
   user: Record<string, unknown>[];
   /** Left out where the project has no trusted config. */
   project?: Record<string, unknown>[];
+  /** Of each list that has a hook. */
+  versions: Partial<Record<Scope, string>>;
 }
 
 /** By the name of the stream's event. After `reset`, or a new connection, all must be read again. */

@@ -4,7 +4,10 @@ import { text } from '../model/option.js';
 import type { Refusal } from './shapes.js';
 
 export const VERSION = {
-  version: { ...text('version'), description: 'The `version` of what is replaced. Without it, the name must be new' },
+  version: {
+    ...text('version'),
+    description: 'The `version` of what is replaced. Without it, nothing may be there yet',
+  },
 };
 
 export class Conflict extends Error {

@@ -47,9 +47,13 @@ test.each([
   // It is in the user's config, and must not work in the next project that `serve` is started in.
   expect((await json('/api/board'))[1].entry).toMatchObject({ prompt: 'a: b # c\nd', cwd: world.cwd });
   await json('DELETE /api/board/new');
-  const { user } = await json('/api/hooks');
+  const { user, versions } = await json('/api/hooks');
   expect(user[0].telegram.token).toBe('[masked]');
-  await json('PUT /api/hooks', [{ ...user[0], on: ['started'] }, user[1]]);
+  const hooks = await json(`PUT /api/hooks?version=${versions.user}`, [{ ...user[0], on: ['started'] }, user[1]]);
+  // A second editor, who has not seen that edit.
+  for (const line of [`PUT /api/hooks?version=${versions.user}`, 'PUT /api/hooks'])
+    expect(await api(line, [user[0]])).toMatchObject({ status: 409, json: { error: 'changed' } });
+  const putHooks = `PUT /api/hooks?version=${hooks.versions.user}`;
   const after = edited(['small', 'large'], ['[ failed ]', '[ started ]']);
   expect([text(), lstatSync(`${world.home}/config.yaml`).isSymbolicLink()]).toEqual([after, true]);
   for (const [line, body, detail] of [
@@ -59,8 +63,8 @@ test.each([
     ['PUT /api/board/x', { prompt: 'a', agent: ['quick', 'nobody'] }, /no agent named "nobody"/],
     ['PUT /api/board/x', { prompt: 'a', fallback: 'codex,nobody' }, /no agent named "nobody"/],
     ['PUT /api/board/__proto__', { prompt: 'a' }, /valid name/],
-    ['PUT /api/hooks', [{ on: 'done', run: 'x' }], /on takes one or more/],
-    ['PUT /api/hooks', [{ on: 'held', url: 'http://a.test', headers: { A: '[masked]' } }], /none to keep/],
+    [putHooks, [{ on: 'done', run: 'x' }], /on takes one or more/],
+    [putHooks, [{ on: 'held', url: 'http://a.test', headers: { A: '[masked]' } }], /none to keep/],
   ])
     expect(await api(line, body)).toMatchObject({ status: 400, json: { detail: expect.stringMatching(detail) } });
   expect(text()).toBe(after);

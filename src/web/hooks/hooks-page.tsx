@@ -2,6 +2,7 @@ import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { HooksReply, Scope } from '../../server/shapes.js';
 import { change, Refused, read } from '../api/request.js';
+import { saveQuery } from '../api/save-query.js';
 import { useAction } from '../api/use-action.js';
 import { type Resource, useResource } from '../api/use-resource.js';
 import { dotted } from '../format.js';
@@ -38,7 +39,7 @@ export function HooksPage(): JSX.Element {
 function HookList({ scope, hooks }: { scope: Scope; hooks: Resource<HooksReply> }): JSX.Element {
   const [editing, setEditing] = useState<{ hook?: TypedHook }>();
   const [action, shown] = [useAction(), hooks.data?.[scope] ?? []];
-  /** PUT takes the whole list, so it is read anew, lest an edit of the file be undone. */
+  /** PUT takes the whole list, so it is read anew: an edit of another hook is then no conflict. */
   const replace = async (old: TypedHook | undefined, ...fresh: TypedHook[]): Promise<void> => {
     const all = await read<HooksReply>('hooks');
     hooks.update(() => all);
@@ -47,7 +48,8 @@ function HookList({ scope, hooks }: { scope: Scope; hooks: Resource<HooksReply> 
     // Two may differ in their masked values alone, so its place is tried first.
     const index = !old ? list.length : isOld(list[shown.indexOf(old)]) ? shown.indexOf(old) : list.findIndex(isOld);
     if (index === -1) throw new Refused(CHANGED);
-    const saved = await change<HooksReply>('PUT', `hooks?scope=${scope}`, list.toSpliced(index, 1, ...fresh));
+    const path = `hooks?${saveQuery(scope, all.versions[scope])}`;
+    const saved = await change<HooksReply>('PUT', path, list.toSpliced(index, 1, ...fresh));
     hooks.update(() => saved);
   };
   return (
