@@ -46,7 +46,7 @@ test('Codex leads Claude Code and Gemini, who review each other', async () => {
 
 test('a chat in a terminal', async () => {
   const world = new TeamWorld({
-    lead: ['On it.\n@ann check', '\x1b]2;owned\x07\x1b[2JAll good', 'Pasted'],
+    lead: ['On it.\n@ann check', '\x1b]2;owned\x07\x1b[2JAll good', 'Pasted', 'Pasted again'],
     ann: [[{ until: 'ann-go' }, { answer: 'Checked' }], [HANG]],
   });
   const env = { ...world.env, LANG: 'C.UTF-8' };
@@ -72,11 +72,17 @@ test('a chat in a terminal', async () => {
   await shows(/\[ann\] cancelled\nYou\(lead\)>$/);
   tmux('set-buffer', 'one\ntwo', ';', 'paste-buffer', '-p', ';', 'send-keys', 'Enter');
   await shows(/\[lead\] Pasted\nYou\(lead\)>$/);
-  expect(world.prompts('lead')[2]).toBe('one\ntwo');
+  tmux('send-keys', 'Up');
+  await shows(/Pasted\nYou\(lead\)> one\n\| two$/);
+  tmux('send-keys', '!', 'Enter');
+  await shows(/\[lead\] Pasted again\nYou\(lead\)>$/);
+  expect(world.prompts('lead').slice(2)).toEqual(['one\ntwo', 'one\ntwo!']);
   tmux('send-keys', 'exit', 'Enter');
   await shows(/chat --resume c\n[#$]$/);
   open('--resume', 'c');
-  await shows(/^Team.*\[lead\] Pasted\nYou\(lead\)>$/s);
-  tmux('send-keys', 'Up', 'Up');
+  await shows(/^Team.*\[lead\] Pasted again\nYou\(lead\)>$/s);
+  tmux('send-keys', 'C-p');
+  await shows(/You\(lead\)> one\n\| two!$/);
+  tmux('send-keys', 'C-p', 'C-p', 'C-p');
   await shows(/You\(lead\)> Hello$/);
 });

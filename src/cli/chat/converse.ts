@@ -36,10 +36,8 @@ class Conversation {
   private turn?: AbortController;
 
   constructor(private readonly chat: Chat) {
-    const history = chat.goals
-      .flatMap((goal) => bestEffort(() => typedFor(goal)) ?? [])
-      .filter((line) => !line.includes('\n'));
-    this.terminal = new Terminal(history.reverse(), {
+    const history = chat.goals.flatMap((goal) => bestEffort(() => typedFor(goal)) ?? []);
+    this.terminal = new Terminal(history, {
       onLine: (line) => this.turn !== undefined && this.answerInTurn(line.trim()),
       onInterrupt: () => this.interrupt(),
     });

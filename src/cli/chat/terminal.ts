@@ -5,6 +5,7 @@ import { printable } from '../printable.js';
 
 const CLEAR_BELOW = '\r\x1b[J';
 const [PASTE_ON, PASTE_OFF] = ['\x1b[?2004h', '\x1b[?2004l'];
+const HISTORY_SIZE = 1000;
 
 export interface Listener {
   /** Says whether it has dealt with the line, which otherwise waits for `read`. */
@@ -19,23 +20,31 @@ export class Terminal {
   private readonly lines: string[] = [];
   /** The lines of a paste, which make one message with the line that Enter ends. */
   private readonly pasted: string[] = [];
+  /** What Up goes through. readline adds each line of a paste to it, so it is filled anew from `messages`. */
+  private readonly history: string[] = [];
   private isPasting = false;
   private isClosed = false;
   private readonly bell = new Bell();
 
-  constructor(history: string[], listener: Listener) {
+  /** `messages` are those sent so far, oldest first. */
+  constructor(
+    private readonly messages: string[],
+    listener: Listener,
+  ) {
     const { isInteractive } = this;
     const output = isInteractive ? process.stdout : undefined;
     this.reader = createInterface({
       input: process.stdin,
       output,
-      history,
-      historySize: 1000,
+      history: this.history,
+      historySize: HISTORY_SIZE,
       crlfDelay: Number.POSITIVE_INFINITY,
     });
     this.reader.on('line', (line) => {
       if (this.isPasting) return void this.pasted.push(line);
-      const whole = [...this.pasted.splice(0), line].join('\n');
+      // A message that was recalled comes back with CR between its lines.
+      const whole = [...this.pasted.splice(0), line].join('\n').replaceAll('\r', '\n');
+      if (isInteractive) this.remember(whole.trim());
       if (!(isInteractive && listener.onLine(whole))) this.lines.push(whole);
       this.bell.ring();
     });
@@ -45,6 +54,7 @@ export class Terminal {
       this.bell.ring();
     });
     if (!isInteractive) return;
+    this.refillHistory();
     print(PASTE_ON);
     process.stdin.on('keypress', (_, key?: { name?: string }) => {
       if (key?.name?.startsWith('paste-')) this.isPasting = key.name === 'paste-start';
@@ -81,6 +91,7 @@ export class Terminal {
   discardInput(): boolean {
     const hadInput = this.reader.line.length + this.lines.splice(0).length + this.pasted.splice(0).length > 0;
     if (this.isInteractive) for (const name of ['e', 'u']) this.reader.write(null, { ctrl: true, name });
+    this.refillHistory();
     return hadInput;
   }
 
@@ -88,5 +99,21 @@ export class Terminal {
     this.lines.length = 0;
     this.reader.close();
     if (this.isInteractive) print(CLEAR_BELOW + PASTE_OFF);
+  }
+
+  private remember(message: string): void {
+    if (message && message !== this.messages.at(-1)) this.messages.push(message);
+    this.refillHistory();
+  }
+
+  /** readline wants the newest first, and so too the lines of one entry, with CR between them. */
+  private refillHistory(): void {
+    const entries = this.messages.slice(-HISTORY_SIZE).map((message) =>
+      message
+        .split(/\r\n?|\n/)
+        .reverse()
+        .join('\r'),
+    );
+    this.history.splice(0, this.history.length, ...entries.reverse());
   }
 }
