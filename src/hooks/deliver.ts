@@ -1,5 +1,6 @@
 // One event to one hook.
 import { setTimeout as sleep } from 'node:timers/promises';
+import { objectOf, parseObject } from '../adapters/json.js';
 import type { Hook } from '../config/hook-shape.js';
 import { formatDuration } from '../model/duration.js';
 import { messageOf } from '../model/error.js';
@@ -13,6 +14,7 @@ import { telegramMessage } from './telegram.js';
 
 const DEFAULT_TIMEOUT_MS = 30_000;
 const TOO_MANY_REQUESTS = 429;
+const USUAL_PAUSE_MS = 3000;
 
 /** `refused` is an answer of no. `broken` is no answer. */
 export type Delivery = { kind: 'accepted' } | { kind: 'refused' | 'broken'; detail: string };
@@ -23,9 +25,10 @@ export async function deliver(hook: Hook, base: string, event: TaskEvent, cancel
   const late = new AbortController();
   const timer = setTimeout(() => late.abort(), Math.min(timeoutMs, 2 ** 31 - 1));
   const signal = AbortSignal.any([late.signal, ...(cancel ? [cancel] : [])]);
-  const delivery = await (hook.run ? runCommand(hook.run, base, event, signal) : post(hook, event, signal)).catch(
-    (error): Delivery => ({ kind: 'broken', detail: messageOf(error?.cause ?? error) }),
-  );
+  const delivery = await (hook.run
+    ? runCommand(hook.run, base, event, signal)
+    : post(hook, event, signal, Date.now() + timeoutMs)
+  ).catch((error): Delivery => ({ kind: 'broken', detail: messageOf(error?.cause ?? error) }));
   clearTimeout(timer);
   if (delivery.kind === 'accepted') return delivery;
   if (signal.aborted)
@@ -58,7 +61,7 @@ async function runCommand(line: string, cwd: string, event: TaskEvent, signal: A
   return { kind, detail: `exit ${code ?? 'by a signal'}. ${stderr} ${stdout}` };
 }
 
-async function post(hook: Hook, event: TaskEvent, signal: AbortSignal): Promise<Delivery> {
+async function post(hook: Hook, event: TaskEvent, signal: AbortSignal, deadline: number): Promise<Delivery> {
   const filled = (text: string): string =>
     expand(text, process.env, (name) => {
       throw new Error(`the variable ${name} is not set`);
@@ -74,15 +77,29 @@ async function post(hook: Hook, event: TaskEvent, signal: AbortSignal): Promise<
     // A redirect would take the answer, and perhaps the headers, to a server that nobody named.
     const response = await fetch(url, { method: 'POST', headers, body, signal, redirect: 'manual' });
     const { status, ok } = response;
-    if (ok || status === TOO_MANY_REQUESTS) await response.body?.cancel();
-    if (ok) return { kind: 'accepted' };
-    if (status !== TOO_MANY_REQUESTS) {
-      const start = await response.body?.getReader().read();
-      return {
-        kind: status >= 400 && status < 500 ? 'refused' : 'broken',
-        detail: `HTTP ${status}. ${new TextDecoder().decode(start?.value)}`,
-      };
+    if (ok) {
+      await response.body?.cancel();
+      return { kind: 'accepted' };
     }
-    await sleep(1000 * (Number(response.headers.get('retry-after')) || 3), undefined, { signal });
+    const said = await startOf(response);
+    const detail = `HTTP ${status}. ${said}`;
+    if (status !== TOO_MANY_REQUESTS) return { kind: status >= 400 && status < 500 ? 'refused' : 'broken', detail };
+    const pauseMs = pauseAskedFor(response.headers, said);
+    if (Date.now() + pauseMs >= deadline)
+      return { kind: 'broken', detail: `its rate limit outlasts the hook's \`timeout\`. ${detail}` };
+    await sleep(pauseMs, undefined, { signal });
   }
+}
+
+/** A body may have no end. */
+async function startOf({ body }: Response): Promise<string> {
+  for await (const chunk of body ?? []) return new TextDecoder().decode(chunk);
+  return '';
+}
+
+/** The header has seconds or a date. Telegram's Bot API gives the seconds in the body. */
+function pauseAskedFor(headers: Headers, body: string): number {
+  const asked = headers.get('retry-after') ?? String(objectOf(parseObject(body).parameters).retry_after);
+  const pauseMs = /^[\d.]+$/.test(asked) ? 1000 * Number(asked) : Date.parse(asked) - Date.now();
+  return pauseMs > 0 ? pauseMs : USUAL_PAUSE_MS;
 }
