@@ -1,6 +1,6 @@
 # The default image of `--isolation docker`. Build it with: docker build --tag subagent-cli-agents docker
 # Add what your project's tests need. A task runs here under your own uid, with a home folder that is mounted.
-FROM node:26-bookworm-slim
+FROM node:26-trixie-slim
 
 RUN apt-get update \
   && apt-get install --yes --no-install-recommends ca-certificates git procps ripgrep \
