@@ -8,6 +8,7 @@ const [USUAL_PER_ROUND, MAX_WAITING] = [20, 100];
 /** Decides which of an entry's items are due and have room, while it has that entry's claim. */
 export class Clerk {
   private readonly ledger: Ledger;
+  private placesKept = 0;
 
   constructor(
     private readonly entry: Entry,
@@ -18,7 +19,7 @@ export class Clerk {
 
   /** Whether nothing more happens before the next round, or a person acts. */
   get isAtRest(): boolean {
-    return this.runs.busy === 0 && (this.ledger.due.length === 0 || this.runs.held.size > 0);
+    return this.runs.busy === 0 && (this.ledger.due.length === 0 || this.runs.held.size + this.placesKept > 0);
   }
 
   /** Chooses the items of a round. One that is started by hand also tries all that are blocked. */
@@ -46,9 +47,18 @@ export class Clerk {
     return errors;
   }
 
-  async startDue(isHeldBack: (item: ItemRef) => boolean): Promise<void> {
+  /** All that a former entry does. Says whether it is at rest. */
+  async windDown(): Promise<boolean> {
+    const errors = await this.followRuns();
+    if (errors.length > 0) throw errors[0];
+    return this.runs.busy === 0;
+  }
+
+  /** `placesKept` are taken by runs in another ledger. */
+  async startDue(isHeldBack: (item: ItemRef) => boolean, placesKept: number): Promise<void> {
     const { ledger } = this;
-    const room = ledger.due.length > 0 ? await roomOf(this.entry) : 0;
+    this.placesKept = placesKept;
+    const room = ledger.due.length > 0 ? (await roomOf(this.entry)) - placesKept : 0;
     for (let item = ledger.due[0]; item && this.runs.busy + this.runs.held.size < room; item = ledger.due[0]) {
       ledger.due.shift();
       if (!isHeldBack(item)) await this.runs.begin(item);

@@ -6,7 +6,7 @@ import { invalidAt } from '../config/place.js';
 import { messageOf } from '../model/error.js';
 import { parseRemote } from '../model/remote.js';
 import { FolderSource } from './folder.js';
-import { GitHubSource } from './github.js';
+import { GitHubSource, NEEDS_HUMAN } from './github.js';
 import { type Source, scheduleSource } from './source.js';
 
 const USUAL_EVERY_MS = 30_000;
@@ -14,11 +14,11 @@ const USUAL_EVERY_MS = 30_000;
 export interface Entry {
   name: string;
   config: BoardEntry;
-  /** The config that it stands in. */
-  file: string;
   /** The project that it works in. */
   root: string;
   source: Source;
+  /** The config no longer has it with this source. Its open runs get their outcomes, and nothing is started. */
+  isFormer?: true;
   /** When the round after one at that time is due; `undefined` if rounds are only started by hand. */
   after(round: number): number | undefined;
 }
@@ -36,8 +36,7 @@ export function entriesOf({ sources }: Setup, root: string): Entry[] {
     source?.folder && absoluteIn(cwd ?? root, source.folder);
   const owners = new Map<string, string>();
   const nexts = new Map<string | undefined, string | undefined>();
-  return [...placed.values()].map(({ line, ...entry }) => {
-    const { name, config, file } = entry;
+  return [...placed.values()].map(({ name, config, file, line }) => {
     try {
       const [folder, { next, cwd, source: { github, label } = {} }] = [folderOf(config), config];
       const nextEntry = next ? placed.get(next) : undefined;
@@ -51,7 +50,7 @@ export function entriesOf({ sources }: Setup, root: string): Entry[] {
       if (owners.has(source.id)) throw new Error(`${owners.get(source.id)} has the same source`);
       owners.set(source.id, name);
       nexts.set(source.id, source.nextId);
-      return { ...entry, root, source, after: scheduleOf(config) };
+      return { name, config, root, source, after: scheduleOf(config) };
     } catch (error) {
       throw invalidAt(file, line, `board.${name}: ${messageOf(error).replace('--repo', 'source.github')}`);
     }
@@ -61,6 +60,8 @@ export function entriesOf({ sources }: Setup, root: string): Entry[] {
 function gitHubSource(typed: string, label: string, next: string | undefined): Source {
   const { hosted } = parseRemote(typed, process.env.GH_HOST || 'github.com');
   if (!hosted) throw new Error('source.github takes OWNER/NAME');
+  if (label.toLowerCase() === NEEDS_HUMAN)
+    throw new Error(`an issue that fails gets the label ${NEEDS_HUMAN}, so it would never end. Choose another label`);
   return new GitHubSource(hosted, label, next);
 }
 

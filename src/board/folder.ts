@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { appendFileSync, existsSync, lstatSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
-import { extname, join } from 'node:path';
+import { dirname, extname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { readTextFile } from '../api/text-file.js';
 import { MISPLACED, misplacedKeyLine, splitFrontMatter } from '../config/front-matter.js';
@@ -8,8 +8,8 @@ import { misuse } from '../model/error.js';
 import { MAX_PROMPT_BYTES } from '../model/limits.js';
 import { isText } from '../model/text.js';
 import { bestEffort, listFolder, makeFolder, rename, unlessMissing } from '../os/files.js';
-import type { ItemRef, Run } from '../store/ledgers.js';
-import { type Item, markerOf, type Report, type Source } from './source.js';
+import { type ItemRef, type Run, readLedger } from '../store/ledgers.js';
+import { type Address, type Item, markerOf, type Report, type Source } from './source.js';
 
 export const COLUMNS = ['todo', 'in-progress', 'done', 'blocked'] as const;
 
@@ -27,6 +27,7 @@ function columnIn(folder: string, column: Column): string {
 export class FolderSource implements Source {
   readonly id: string;
   readonly nextId?: string;
+  readonly address: Address;
 
   constructor(
     readonly folder: string,
@@ -34,6 +35,7 @@ export class FolderSource implements Source {
   ) {
     this.id = `folder ${realPathOf(folder)}`;
     this.nextId = next && `folder ${realPathOf(next)}`;
+    this.address = { kind: 'folder', folder, next };
   }
 
   pathOf(column: Column, name = ''): string {
@@ -104,7 +106,19 @@ export class FolderSource implements Source {
     return this.find(run) !== undefined;
   }
 
+  /** Whether the file of another source's run is here now, unchanged, and is no run's of this one. */
+  hasReceived(run: Run): boolean {
+    const path = this.find(run);
+    if (!path || !run.digest || digestOf(path) !== run.digest) return false;
+    const { open, past } = readLedger(this.id);
+    return ![...open, ...past.filter(({ status }) => status !== 'completed')].some(
+      ({ id, file }) => file === run.file && id !== run.id,
+    );
+  }
+
   async finish(run: Run, report: Report, save: () => void): Promise<void> {
+    const renamed = this.find(run) || run.is_noted ? undefined : this.underNewName(run);
+    if (renamed) return renamed.finish(run, report, save);
     const path = this.find(run) ?? (run.is_noted ? undefined : this.recover(run, report));
     if (!path) return;
     const isNoted = append(path, markerOf(run), report);
@@ -116,7 +130,15 @@ export class FolderSource implements Source {
     move(path, to);
   }
 
-  /** It may have been renamed, or put back by git. If it is gone, its outcome gets a file to itself. */
+  /** This folder, if it has been renamed with the run's file in it. */
+  private underNewName(run: Run): FolderSource | undefined {
+    const parent = dirname(this.folder);
+    return (bestEffort(() => listFolder(parent)) ?? [])
+      .map((name) => new FolderSource(join(parent, name), this.next))
+      .find((sibling) => bestEffort(() => sibling.hasReceived(run)));
+  }
+
+  /** The file may have been renamed, or put back by git. If it is gone, its outcome gets a file to itself. */
   private recover(run: Run, report: Report): string | undefined {
     const to = this.pathOf('in-progress', run.file);
     const strays = this.list('in-progress').map(({ ref }) => this.pathOf('in-progress', ref));

@@ -9,9 +9,9 @@ import { request } from '../remote/api.js';
 import { commentsOf, quoteIssue } from '../remote/issue.js';
 import { writersOf } from '../remote/writers.js';
 import type { ItemRef, Run } from '../store/ledgers.js';
-import { type Item, markerOf, type Report, type Source } from './source.js';
+import { type Address, type Item, markerOf, type Report, type Source } from './source.js';
 
-const NEEDS_HUMAN = 'needs-human';
+export const NEEDS_HUMAN = 'needs-human';
 /** GitHub takes 65,536. */
 const COMMENT_CHARS = 60_000;
 const MAX_PAGES = 10;
@@ -24,6 +24,7 @@ const GONE = [404, 410];
 export class GitHubSource implements Source {
   readonly id: string;
   readonly nextId?: string;
+  readonly address: Address;
 
   constructor(
     readonly repo: Hosted,
@@ -33,6 +34,7 @@ export class GitHubSource implements Source {
     const idOf = (name: string): string => `github ${repo.host}/${repo.name} ${name}`.toLowerCase();
     this.id = idOf(label);
     this.nextId = next && idOf(next);
+    this.address = { kind: 'github', repo, label, next };
   }
 
   async waiting(): Promise<ItemRef[]> {
@@ -139,10 +141,7 @@ function isFromBoard({ user, body }: Json): boolean {
 
 /** In a fence, the agent's words mention nobody, close no issue and load no image. */
 function commentOf(run: Run, { heading, text, notes }: Report): string {
-  const [links, others] = [
-    notes.filter((note) => /^https?:\S+$/.test(note)),
-    notes.filter((note) => !/^https?:\S+$/.test(note)),
-  ];
+  const { links = [], others = [] } = Object.groupBy(notes, (note) => (/^https?:\S+$/.test(note) ? 'links' : 'others'));
   const quoted = [cut(text, COMMENT_CHARS), text.length > COMMENT_CHARS && '(cut short)', ...others]
     .filter(Boolean)
     .join('\n\n');

@@ -6,7 +6,7 @@ import { misuse } from '../model/error.js';
 import { briefly } from '../model/text.js';
 import { type Board, TICK_MS } from './board.js';
 import type { Entry } from './entries.js';
-import { isSuccess, troubleOf } from './outcome.js';
+import { statusOf, troubleOf } from './outcome.js';
 import type { OnRest } from './runs.js';
 
 const MAX_LISTED = 50;
@@ -23,14 +23,15 @@ interface Line {
 /** One round of each entry that is not paused, to its end. What an earlier server left open is finished too. */
 export async function roundOnce(board: Board, signal: AbortSignal): Promise<Response<unknown>> {
   const [setup, entries] = [await loadSetup(board.root), await board.entries()];
+  const former = board.former.beside(entries);
   if (entries.length === 0 && setup.untrusted) refuseUntrusted(setup.untrusted.folder, 'Any board here');
-  if (entries.length === 0)
+  if (entries.length + former.length === 0)
     throw misuse('The config has no board', 'Add `board:` with an entry, as docs/board.md shows');
   const lines = new Map<string, Line>();
   const turn = (entry: Entry, isFirst: boolean): Promise<boolean> => {
     const onRest: OnRest = (run, reply) => {
       const { held_for, error, cause, detail, action } = troubleOf(reply);
-      const status = isSuccess(reply) || reply.status !== 'completed' ? reply.status : 'failed';
+      const status = statusOf(reply);
       const head = { entry: entry.name, item: entry.config.source && run.title, task_id: run.key && run.id, status };
       lines.set(run.id, {
         ...head,
@@ -53,6 +54,8 @@ export async function roundOnce(board: Board, signal: AbortSignal): Promise<Resp
       await sleep(TICK_MS);
     }
   };
+  // First, as their runs take up the room of the entries that have replaced them.
+  await Promise.all(former.map(complete));
   await Promise.all(entries.map(complete));
   const all = [...lines.values()].sort((a, b) => Number(a.status === 'completed') - Number(b.status === 'completed'));
   const statuses = all.map(({ status }) => status);

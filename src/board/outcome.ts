@@ -17,6 +17,11 @@ export function isSuccess({ status, applied }: Reply): boolean {
   return status === 'completed' && applied !== false;
 }
 
+/** Work that has completed and did not land is a failure for its item. */
+export function statusOf(reply: Reply): Reply['status'] {
+  return reply.status === 'completed' && !isSuccess(reply) ? 'failed' : reply.status;
+}
+
 /** `cut off`: its processes were killed. `setback`: it may work later as it is. */
 export function fateOf(reply: Reply): 'under way' | 'awaits approval' | 'cut off' | 'setback' | 'ended' {
   const { held_for, error, cause = '' } = troubleOf(reply);

@@ -16,12 +16,13 @@ import { clearMark } from '../store/marks.js';
 import { keyOfName } from '../store/names.js';
 import type { Entry } from './entries.js';
 import { hasFullAccess, isSound, orderFor, termsOf, variablesOf } from './order.js';
-import { fateOf, isSuccess, type Reply, reportOf, troubleOf } from './outcome.js';
+import { fateOf, isSuccess, type Reply, reportOf, statusOf, troubleOf } from './outcome.js';
 import type { Report } from './source.js';
 import { wishesOf } from './wishes.js';
 
 const [MAX_PAST, SUMMARY_CHARS] = [50, 2000];
 const [FIRST_PAUSE_MS, LONGEST_PAUSE_MS] = [2000, 30 * 60_000];
+const NEVER_STARTED: Reply = { status: 'failed', detail: 'Its entry left the config before its task had started' };
 
 /** Told of each run that has come to rest. */
 export type OnRest = (run: Run, reply: Reply) => void;
@@ -98,14 +99,16 @@ export class Runs {
     const selection = selectKey(project, run.key ?? keyOfName(project, run.id));
     if (!selection && run.key)
       return this.close(run, { status: 'failed', error: 'lost', detail: 'Its task has been cleaned up' });
-    if (!selection) return run.blocked ? undefined : this.submit(run);
+    if (!selection && run.blocked) return;
+    if (!selection) return this.entry.isFormer ? this.block(run, NEVER_STARTED) : this.submit(run);
     run.key = selection.group?.key ?? selection.keys[0];
     // This gives a task whose supervisor was killed another, which keeps its timeouts.
     await awaitTasks(selection.keys, {}, { timeoutMs: 0 });
     const reply = await replyOf(selection, true);
     const fate = fateOf(reply);
     if (fate === 'ended') return this.close(run, await replyOf(selection, false), selection);
-    if (fate === 'cut off' && !run.setbacks) return this.retry(Object.assign(run, { setbacks: 1 }));
+    if (fate === 'cut off' && !run.setbacks && !this.entry.isFormer)
+      return this.retry(Object.assign(run, { setbacks: 1 }));
     if (fate === 'cut off' || fate === 'setback') return run.blocked ? undefined : this.block(run, reply);
     // A person has resumed it.
     if (run.blocked) await this.unblock(run);
@@ -175,7 +178,8 @@ export class Runs {
   private async block(run: Run, reply: Reply): Promise<void> {
     const { detail = reply.status, reset_at } = troubleOf(reply);
     const report = this.reportOf(run, reply);
-    await this.entry.source.block(run, { ...report, notes: ['It is tried again later'] });
+    const when = this.entry.isFormer ? 'once an entry has this source' : 'later';
+    await this.entry.source.block(run, { ...report, notes: [`It is tried again ${when}`] });
     const pause = Math.min(FIRST_PAUSE_MS * 2 ** (run.setbacks ?? 0), LONGEST_PAUSE_MS);
     run.blocked = { detail: cut(detail, 500), retry_at: Math.max(Date.now() + pause, Date.parse(reset_at ?? '') || 0) };
     run.setbacks = (run.setbacks ?? 0) + 1;
@@ -187,7 +191,7 @@ export class Runs {
     const report = this.reportOf(run, reply);
     await this.entry.source.finish(run, report, () => this.save());
     const { ref, title, url, id, key, file, reopened } = run;
-    const status = isSuccess(reply) || reply.status !== 'completed' ? reply.status : 'failed';
+    const status = statusOf(reply);
     const past = {
       ref,
       title,
@@ -207,7 +211,7 @@ export class Runs {
     this.onRest?.(run, reply);
   }
 
-  private drop(run: Run): void {
+  drop(run: Run): void {
     this.ledger.open = this.ledger.open.filter((other) => other !== run);
     this.save();
   }

@@ -1,4 +1,4 @@
-import type { Issue } from '../model/remote.js';
+import type { Hosted, Issue } from '../model/remote.js';
 import type { ItemRef, Run } from '../store/ledgers.js';
 
 export interface Item {
@@ -25,12 +25,19 @@ export interface Report {
   notes: string[];
 }
 
+/** All that is needed to make a source again, without its entry. */
+export type Address =
+  | { kind: 'folder'; folder: string; next?: string }
+  | { kind: 'github'; repo: Hosted; label: string; next?: string }
+  | { kind: 'schedule' };
+
 /** Where an entry's items come from. Each call may be repeated after a kill, and then does only what is left. */
 export interface Source {
   /** The same for all entries that would take the same items. */
   id: string;
   /** That of the source where its completed items go. */
   nextId?: string;
+  address: Address;
   /** Oldest first. */
   waiting(): Promise<ItemRef[]>;
   /** What else the run must have on record before `take`. */
@@ -56,6 +63,7 @@ export function markerOf({ id, reopened }: Run, kind = ''): string {
 export function scheduleSource(id: string, title: string): Source {
   return {
     id,
+    address: { kind: 'schedule' },
     waiting: async () => [{ ref: '', title }],
     take: async () => true,
     read: async () => ({ text: '' }),

@@ -32,6 +32,15 @@ interface Call {
 /** GitHub did not do what was asked, and may later. */
 export class Unanswered extends SubagentError {}
 
+export class RateLimited extends Unanswered {
+  constructor(
+    detail: string,
+    readonly until: number,
+  ) {
+    super('limit_exceeded', detail, `Try again after ${new Date(until).toISOString()}`);
+  }
+}
+
 /** `path` starts below the repository's. */
 export function request(repo: Hosted, path: string, call: Call = {}): Promise<Answer> {
   return send(repo, `repos/${repo.name}${path}`, call, 1);
@@ -67,10 +76,8 @@ async function send(repo: Hosted, place: string, call: Call, tries: number): Pro
   if ((status < 300 && (parsed || method)) || (expected.includes(status) && waitMs === undefined))
     return { status, body: parsed, hasNext: /rel="next"/.test(header('link') ?? '') };
   if (waitMs === undefined) throw refusal(repo, `${place}: ${code ? `HTTP ${code}, ` : ''}${said}`, status);
-  if (waitMs >= MAX_WAIT_MS || tries >= MAX_TRIES) {
-    const action = `Try again after ${new Date(Date.now() + waitMs).toISOString()}`;
-    throw new Unanswered('limit_exceeded', `${repo.host} limits the rate of requests: ${said}`, action);
-  }
+  if (waitMs >= MAX_WAIT_MS || tries >= MAX_TRIES)
+    throw new RateLimited(`${repo.host} limits the rate of requests: ${said}`, Date.now() + waitMs);
   await sleep(waitMs);
   return send(repo, place, call, tries + 1);
 }

@@ -154,3 +154,12 @@ test('a label for the model leaves the wish for approval, and a success takes ne
   await world.cli('serve', '--once');
   expect([issue.labels, issue.comments.length]).toEqual([['model:small', 'done'], 2]);
 });
+
+test('a board asks nothing more until a rate limit has ended', async () => {
+  const { world, hub } = await triage([[{ answer: 'Done' }]], { every: 0.1 });
+  hub.intercept = () => [403, { message: 'You have exceeded a secondary rate limit' }, { 'retry-after': '600' }];
+  const { json } = await serving(world);
+  await eventually(async () => expect((await json('/api/board'))[0].trouble?.error).toBe('limit_exceeded'));
+  await sleep(800);
+  expect(hub.requests).toHaveLength(1);
+});

@@ -1,5 +1,5 @@
 // What people do to items and tasks while a board works on them.
-import { chmodSync, renameSync, rmSync } from 'node:fs';
+import { chmodSync, existsSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { BoardWorld } from '../support/board-world.js';
@@ -131,4 +131,56 @@ test('an entry with a `cwd` is one entry in all projects, and a mended task outl
   expect((await there('cleanup')).json.kept).toEqual([task_id]);
   await world.once();
   expect(world.columns()).toEqual({ done: ['1.md'] });
+});
+
+/** An item whose task is held, so that it is open with no server running. */
+async function withOpenItem() {
+  const world = new BoardWorld({ approval: true }, { '1.md': 'item' });
+  world.script('item', [{ answer: 'Did it' }]);
+  const [{ task_id }] = (await world.once()).json.tasks;
+  const moveTo = (folder) => world.configure({ board: { dev: { source: { folder } } } });
+  return { world, moveTo, approve: () => world.json('approve', task_id, '--wait') };
+}
+
+const DONE = /^item\n\n.*\n## dev: completed\n\nDid it\n$/;
+
+test('an item gets its outcome in a folder that was renamed', async () => {
+  const { world, approve } = await withOpenItem();
+  renameSync(join(world.cwd, 'tasks'), join(world.cwd, 'jobs'));
+  await approve();
+  await world.once();
+  expect([world.read('jobs/done/1.md'), world.columns()]).toEqual([expect.stringMatching(DONE), {}]);
+});
+
+test('an entry takes its items along to a folder that was moved', async () => {
+  const { world, moveTo, approve } = await withOpenItem();
+  renameSync(join(world.cwd, 'tasks'), join(world.folder('elsewhere'), 'jobs'));
+  moveTo(world.path('elsewhere', 'jobs'));
+  await approve();
+  expect((await world.once()).json.counts).toEqual({ completed: 1 });
+  expect(world.read('../elsewhere/jobs/done/1.md')).toMatch(DONE);
+  expect([world.starts('item').length, existsSync(join(world.cwd, 'tasks'))]).toEqual([1, false]);
+});
+
+test("an item of an entry's earlier source keeps its place, and gets its outcome", async () => {
+  const { world, moveTo, approve } = await withOpenItem();
+  world.write('tasks/todo/2.md', 'never');
+  world.write('jobs/todo/1.md', 'hi');
+  moveTo('jobs');
+  expect([(await world.once()).json.counts, world.columns('jobs')]).toEqual([{ held: 1 }, { todo: ['1.md'] }]);
+  await approve();
+  await serving(world);
+  await eventually(() => expect(world.columns('jobs')).toEqual({ done: ['1.md'] }));
+  expect([world.read('tasks/done/1.md'), world.columns().todo]).toEqual([expect.stringMatching(DONE), ['2.md']]);
+});
+
+test('an item whose entry was removed gets its outcome, and its task can be cleaned up', async () => {
+  const { world, approve } = await withOpenItem();
+  world.configure({});
+  await approve();
+  expect((await world.once()).json.counts).toEqual({ completed: 1 });
+  expect([world.read('tasks/done/1.md'), (await world.json('cleanup')).cleaned]).toEqual([
+    expect.stringMatching(DONE),
+    1,
+  ]);
 });

@@ -64,7 +64,7 @@ function set(
   );
 }
 
-/** Its items would be left without their outcomes. */
+/** Its items would vanish from the dashboard, and none would be tried again after a setback. */
 function checkIdle({ name, source }: Entry): void {
   if (readLedger(source.id).open.some(({ blocked }) => !blocked))
     throw misuse(`${name} has items in progress`, 'Pause it, and wait for its tasks or cancel them');
