@@ -3,13 +3,13 @@ import { appendFileSync, existsSync, lstatSync, readFileSync, realpathSync, writ
 import { dirname, extname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { readTextFile } from '../api/text-file.js';
-import { MISPLACED, misplacedKeyLine, splitFrontMatter } from '../config/front-matter.js';
 import { misuse } from '../model/error.js';
 import { MAX_PROMPT_BYTES } from '../model/limits.js';
 import { isText } from '../model/text.js';
 import { bestEffort, listFolder, makeFolder, rename, unlessMissing } from '../os/files.js';
 import { type ItemRef, type Run, readLedger } from '../store/ledgers.js';
 import { type Address, type Item, markerOf, type Report, type Source } from './source.js';
+import { splitItem } from './wishes.js';
 
 export const COLUMNS = ['todo', 'in-progress', 'done', 'blocked'] as const;
 
@@ -42,10 +42,10 @@ export class FolderSource implements Source {
     return join(columnIn(this.folder, column), name);
   }
 
-  /** Not links, which could bring any file into a prompt, nor an editor's hidden ones. */
+  /** Not links, which could bring any file into a prompt, nor an editor's hidden ones, such as Word's `~$`. */
   list(column: Column): (ItemRef & { at: number; size: number })[] {
     const folder = this.pathOf(column);
-    const names = listFolder(folder).filter((name) => /^[^.].*\.(md|markdown)$/i.test(name));
+    const names = listFolder(folder).filter((name) => /^(?!\.|~\$).+\.(md|markdown)$/i.test(name));
     return names.sort(byName).flatMap((ref) => {
       const stats = lstatSync(join(folder, ref), { throwIfNoEntry: false });
       return stats?.isFile() ? { ref, title: ref, at: stats.mtimeMs, size: stats.size } : [];
@@ -77,13 +77,7 @@ export class FolderSource implements Source {
     const [path, { ref }] = [this.pathOf('in-progress', run.file), run];
     const whole = await readTextFile('The item', path);
     run.digest = digestOf(path);
-    const parts = splitFrontMatter(whole);
-    // It may ask for an approval, and a mere rule has no key under it.
-    if (!parts && /^\s*---\s+[\w-]+:/.test(whole))
-      throw misuse(`${ref} has front matter with no end`, 'Close it with ---');
-    const { frontMatter, body } = parts ?? { body: whole };
-    const misplaced = frontMatter === undefined && misplacedKeyLine(body);
-    if (misplaced) throw misuse(`${ref}, line ${misplaced}: ${MISPLACED}`, 'Correct it');
+    const { frontMatter, body } = splitItem(ref, whole);
     if (!/\S/.test(body)) throw misuse(`${ref} has no text`, 'Write the task in it');
     return { text: body.trim(), wishes: frontMatter };
   }

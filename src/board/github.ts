@@ -1,6 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Json, listOf, objectOf, textOf } from '../adapters/json.js';
-import { splitFrontMatter } from '../config/front-matter.js';
 import type { Hosted } from '../model/remote.js';
 import { fenced } from '../model/review-prompt.js';
 import { cut } from '../model/text.js';
@@ -10,6 +9,7 @@ import { commentsOf, quoteIssue } from '../remote/issue.js';
 import { writersOf } from '../remote/writers.js';
 import type { ItemRef, Run } from '../store/ledgers.js';
 import { type Address, type Item, markerOf, type Report, type Source } from './source.js';
+import { splitItem } from './wishes.js';
 
 export const NEEDS_HUMAN = 'needs-human';
 /** GitHub takes 65,536. */
@@ -70,13 +70,13 @@ export class GitHubSource implements Source {
     const model = labelsOf(issue)
       .find((name) => /^model:/i.test(name))
       ?.replace(/^model: */i, '');
-    const frontMatter = splitFrontMatter(textOf(issue.body) ?? '')?.frontMatter;
+    const isByWriter = await mayWrite(issue);
     const { text, title } = quoteIssue(this.repo, number, issue, comments);
     return {
       text,
       model,
-      wishes: frontMatter && (await mayWrite(issue)) ? frontMatter : undefined,
-      isFromOutside: OUTSIDER.test(textOf(issue.author_association) ?? '') && !(await mayWrite(issue)),
+      wishes: isByWriter ? splitItem(`Issue ${number}`, textOf(issue.body) ?? '').frontMatter : undefined,
+      isFromOutside: OUTSIDER.test(textOf(issue.author_association) ?? '') && !isByWriter,
       usualPrompt: `Resolve issue ${number}.`,
       issue: { number, title, repo: this.repo.name },
     };

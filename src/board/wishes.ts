@@ -1,4 +1,5 @@
 // An item can choose a model, and ask for less than its entry has.
+import { MISPLACED, misplacedKeyLine, splitFrontMatter } from '../config/front-matter.js';
 import { Yaml } from '../config/yaml.js';
 import { misuse } from '../model/error.js';
 import { RUN_OPTIONS, type RunOptions } from '../model/options.js';
@@ -13,13 +14,32 @@ export interface Wishes {
   ignored: string[];
 }
 
+/** Front matter that is unclosed or out of place is refused, as it may ask for an approval. */
+export function splitItem(subject: string, text: string): { frontMatter?: string; body: string } {
+  const parts = splitFrontMatter(text);
+  // A text may also start with a mere rule, which has no key under it.
+  if (!parts && /^\s*---\s+[\w-]+:/.test(text))
+    throw misuse(`${subject} has front matter with no end`, 'Close it with ---');
+  if (parts?.frontMatter !== undefined) return parts;
+  const body = parts?.body ?? text;
+  const misplaced = misplacedKeyLine(body);
+  if (misplaced) throw misuse(`${subject}, line ${misplaced}: ${MISPLACED}`, 'Correct it');
+  return { body };
+}
+
 /** A wish for caution that is spelled oddly is granted or refused, and never passed over. */
 export function wishesOf({ wishes = '', model: labelled }: Item, hasFullAccess: boolean): Wishes {
   const invalid = (line: number, problem: string): Error =>
     misuse(`Its front matter, line ${line}: ${problem}`, 'Correct it');
-  const value = new Yaml(wishes, invalid).value();
-  const keys = value && typeof value === 'object' ? Object.entries(value).filter(([, wish]) => wish != null) : [];
-  const given = new Map(keys.map(([key, wish]) => [key.toLowerCase().replaceAll('-', '_'), String(wish).trim()]));
+  const value = new Yaml(wishes, invalid).value() ?? {};
+  // To YAML, `access:read` is a mere text.
+  if (typeof value !== 'object' || Array.isArray(value))
+    throw misuse(
+      'Its front matter is not lines of `key: value`',
+      'Put a plain colon and a plain space after each key, or remove the --- lines',
+    );
+  const keys = Object.entries(value).filter(([, wish]) => wish != null);
+  const given = new Map(keys.map(([key, wish]) => [key.toLowerCase().replace(/[-\s]/g, '_'), String(wish).trim()]));
   const isOn = (key: string): boolean => !/^(false|no|off|0)$/i.test(given.get(key) ?? 'no');
   const [model, access] = [labelled ?? given.get('model'), given.get('access')?.toLowerCase()];
   if (model !== undefined && !MODEL_NAME.test(model)) throw misuse('Its `model` is no name of a model', 'Correct it');

@@ -163,3 +163,11 @@ test('a board asks nothing more until a rate limit has ended', async () => {
   await sleep(800);
   expect(hub.requests).toHaveLength(1);
 });
+
+test("a writer's front matter with no end is not passed over", async () => {
+  const { world, hub, issue } = await triage([[{ answer: 'Done' }]]);
+  hub.roles.reporter = 'write';
+  issue.body = '---\r\napproval: true\r\nText';
+  expect((await world.json('serve', '--once')).tasks[0].detail).toBe('Issue 1 has front matter with no end');
+  expect([issue.labels, world.starts('job')]).toEqual([['needs-human'], []]);
+});

@@ -91,13 +91,16 @@ test('a wish for caution counts however it is spelled', async () => {
     c: 'access: edit',
     d: 'approval: yes',
     e: 'access: none',
+    f: 'access:read',
+    g: '- approval: true',
+    h: 'read only: true',
   };
   const items = Object.entries(wishes).map(([name, wish]) => [`${name}.md`, `---\n${wish}\n---\n${name}`]);
   items.push(['unclosed.md', '---\napproval: true\nhi']);
   const world = new BoardWorld({ bypass: true, max_parallel: 6 }, Object.fromEntries(items));
-  expect((await world.once()).json.counts).toEqual({ completed: 3, held: 1, failed: 2 });
+  expect((await world.once()).json.counts).toEqual({ completed: 4, held: 1, failed: 4 });
   const given = Object.keys(wishes).map((name) => world.starts(name)[0]?.env.SUBAGENT_ACCESS);
-  expect(given).toEqual(['read', 'read', 'edit', undefined, undefined]);
+  expect(given).toEqual(['read', 'read', 'edit', undefined, undefined, undefined, undefined, 'read']);
 });
 
 test('stages that lead in a circle are refused, and a folder that is a file is named', async () => {

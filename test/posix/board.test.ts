@@ -10,7 +10,7 @@ const FAULTS = join(import.meta.dirname, '../support/faults.cjs');
 test('a round takes items in order, up to its cap and one writer at a time, and the next has a memory', async () => {
   const world = new BoardWorld(
     { max_per_round: 2, prompt: '{item}\nBe brief' },
-    { '2.md': 'good', '10.MD': 'bad', '11.md': 'hi {item}', 'a.txt': 'x', '.a.md': 'x', 'new.md': '' },
+    { '2.md': 'good', '10.MD': 'bad', '11.md': 'hi {item}', 'a.txt': 'x', '.a.md': 'x', '~$a.md': 'x', 'new.md': '' },
   );
   symlinkSync(world.write('secret', 'hi'), join(world.cwd, 'tasks/todo/link.md'));
   world.script('good', [{ sleep: 200 }, { answer: 'It is done' }]);
@@ -18,7 +18,7 @@ test('a round takes items in order, up to its cap and one writer at a time, and 
   const { code, json } = await world.once();
   expect([code, json.counts, world.peak()]).toEqual([1, { completed: 1, failed: 1 }, 1]);
   expect(world.columns()).toEqual({
-    todo: ['.a.md', '11.md', 'a.txt', 'link.md', 'new.md'],
+    todo: ['.a.md', '11.md', 'a.txt', 'link.md', 'new.md', '~$a.md'],
     done: ['2.md'],
     blocked: ['10.MD'],
   });
