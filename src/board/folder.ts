@@ -1,13 +1,11 @@
-import { createHash } from 'node:crypto';
-import { appendFileSync, existsSync, lstatSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
-import { dirname, extname, join } from 'node:path';
+import { existsSync, lstatSync, realpathSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { readTextFile } from '../api/text-file.js';
 import { misuse } from '../model/error.js';
-import { MAX_PROMPT_BYTES } from '../model/limits.js';
-import { isText } from '../model/text.js';
-import { bestEffort, listFolder, makeFolder, rename, unlessMissing } from '../os/files.js';
+import { bestEffort, listFolder, makeFolder } from '../os/files.js';
 import { type ItemRef, type Run, readLedger } from '../store/ledgers.js';
+import { append, digestOf, freeName, move, writeApart } from './item-file.js';
 import { type Address, type Item, markerOf, type Report, type Source } from './source.js';
 import { splitItem } from './wishes.js';
 
@@ -155,48 +153,4 @@ function realPathOf(path: string): string {
     bestEffort(() => realpathSync.native(path)) ??
     (parent === path ? path : realPathOf(parent) + path.slice(parent.length))
   );
-}
-
-function freeName(name: string, id: string, folders: string[]): string {
-  const isTaken = folders.some((folder) => existsSync(join(folder, name)));
-  return isTaken ? `${name.slice(0, -extname(name).length)}-${id.slice(-8)}${extname(name)}` : name;
-}
-
-function digestOf(path: string): string | undefined {
-  return bestEffort(() =>
-    lstatSync(path).size > MAX_PROMPT_BYTES
-      ? undefined
-      : createHash('sha256').update(readFileSync(path)).digest('base64url'),
-  );
-}
-
-function writeApart(path: string, { heading, text, notes }: Report): void {
-  makeFolder(join(path, '..'), 0o777);
-  writeFileSync(`${path}.why.txt`, `${[heading, text, ...notes].join('\n')}\n`);
-}
-
-function move(from: string, to: string): boolean {
-  makeFolder(join(to, '..'), 0o777);
-  return (
-    unlessMissing(() => {
-      rename(from, to);
-      return true;
-    }) === true
-  );
-}
-
-/** Says whether the file has the report now. One that is not UTF-8 text would be spoilt by it, and one that is read-only stays so. */
-function append(path: string, marker: string, { heading, text, notes }: Report): boolean {
-  const stats = lstatSync(path);
-  const bytes =
-    stats.isFile() && stats.size <= MAX_PROMPT_BYTES && stats.mode & 0o200
-      ? bestEffort(() => readFileSync(path))
-      : undefined;
-  if (!bytes || !isText(bytes)) return false;
-  if (bytes.includes(marker)) return true;
-  const section = ['', `${marker}\n## ${heading}`, text, notes.map((note) => `- ${note}`).join('\n')].filter(
-    (part, index) => part || index === 0,
-  );
-  appendFileSync(path, `${section.join('\n\n')}\n`.replace(/\r?\n/g, bytes.includes('\r\n') ? '\r\n' : '\n'));
-  return true;
 }

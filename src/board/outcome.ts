@@ -1,12 +1,24 @@
 // What a task's reply means for its item.
+
+import { report } from '../api/report.js';
 import type { SeveralReply, TaskReply } from '../api/response.js';
-import { oneLine } from '../model/text.js';
-import type { Run } from '../store/ledgers.js';
+import type { Selection } from '../api/select.js';
+import { isWithin } from '../model/path.js';
+import { findSecrets, mask } from '../model/secrets.js';
+import { cut, oneLine } from '../model/text.js';
+import type { PastRun, Run } from '../store/ledgers.js';
+import type { Entry } from './entries.js';
 import type { Report } from './source.js';
 
 export type Reply = Partial<TaskReply & SeveralReply> & Pick<TaskReply, 'status'>;
 
 const MAY_PASS = ['auth', 'network', 'usage_limit', 'billing', 'rate_limit'];
+const [SUMMARY_CHARS, GROUP_CHARS] = [2000, 200_000];
+
+export async function replyOf(selection: Selection, withoutAnswers: boolean): Promise<Reply> {
+  const maxChars = selection.isOneTask || withoutAnswers ? undefined : GROUP_CHARS;
+  return (await report(selection, { withoutAnswers, maxChars })).reply as Reply;
+}
 
 /** Of a group that has no trouble of its own, that of its first task that has some. */
 export function troubleOf(reply: Reply): Reply {
@@ -32,7 +44,10 @@ export function fateOf(reply: Reply): 'under way' | 'awaits approval' | 'cut off
   return held_for === 'agent' || MAY_PASS.includes(cause) ? 'setback' : 'ended';
 }
 
-export function reportOf(entry: string, { id, ignored = [] }: Run, reply: Reply): Report {
+export function reportOf({ name, root, config }: Entry, run: Run, reply: Reply): Report {
+  // A task's name is known only in the project where it was given.
+  const id = run.root === root && isWithin(root, config.cwd ?? root) ? run.id : (run.key ?? run.id);
+  const { ignored = [] } = run;
   const ok = isSuccess(reply);
   const { cause, error, detail, action } = ok ? ({} as Reply) : troubleOf(reply);
   const { status, result, tasks = [], changed_files = [], applied, pr_url } = reply;
@@ -52,8 +67,13 @@ export function reportOf(entry: string, { id, ignored = [] }: Run, reply: Reply)
   ];
   return {
     ok,
-    heading: `${entry}: ${ok || status !== 'completed' ? status : 'not applied'}${error ? ` (${cause ?? error})` : ''}`,
-    text: [detail, action, answers].filter(Boolean).join('\n\n'),
+    heading: `${name}: ${ok || status !== 'completed' ? status : 'not applied'}${error ? ` (${cause ?? error})` : ''}`,
+    text: mask([detail, action, answers].filter(Boolean).join('\n\n'), findSecrets(process.env)),
     notes: notes.filter((note) => typeof note === 'string'),
   };
+}
+
+export function pastRunOf({ ref, title, url, id, key, file, reopened }: Run, reply: Reply, { text }: Report): PastRun {
+  const summary = cut(text, SUMMARY_CHARS);
+  return { ref, title, url, id, key, file, reopened, status: statusOf(reply), at: Date.now(), summary };
 }

@@ -1,5 +1,4 @@
 import { refusalOf } from '../api/refusal.js';
-import { report } from '../api/report.js';
 import { resume } from '../api/resume.js';
 import { run as runTask } from '../api/run.js';
 import { currentProject, type Selection, selectKey } from '../api/select.js';
@@ -7,8 +6,6 @@ import { awaitTasks } from '../engine/await-tasks.js';
 import { cancelTasks } from '../engine/cancel.js';
 import { SubagentError } from '../model/error.js';
 import { newKey } from '../model/id.js';
-import { isWithin } from '../model/path.js';
-import { findSecrets, mask } from '../model/secrets.js';
 import { cut } from '../model/text.js';
 import { Unanswered } from '../remote/api.js';
 import { type ItemRef, type Ledger, type Run, readLedger, saveLedger } from '../store/ledgers.js';
@@ -16,11 +13,10 @@ import { clearMark } from '../store/marks.js';
 import { keyOfName } from '../store/names.js';
 import type { Entry } from './entries.js';
 import { hasFullAccess, isSound, orderFor, termsOf, variablesOf } from './order.js';
-import { fateOf, isSuccess, type Reply, reportOf, statusOf, troubleOf } from './outcome.js';
-import type { Report } from './source.js';
+import { fateOf, isSuccess, pastRunOf, type Reply, replyOf, reportOf, troubleOf } from './outcome.js';
 import { wishesOf } from './wishes.js';
 
-const [MAX_PAST, SUMMARY_CHARS] = [50, 2000];
+const MAX_PAST = 50;
 const [FIRST_PAUSE_MS, LONGEST_PAUSE_MS] = [2000, 30 * 60_000];
 const NEVER_STARTED: Reply = { status: 'failed', detail: 'Its entry left the config before its task had started' };
 
@@ -177,7 +173,7 @@ export class Runs {
 
   private async block(run: Run, reply: Reply): Promise<void> {
     const { detail = reply.status, reset_at } = troubleOf(reply);
-    const report = this.reportOf(run, reply);
+    const report = reportOf(this.entry, run, reply);
     const when = this.entry.isFormer ? 'once an entry has this source' : 'later';
     await this.entry.source.block(run, { ...report, notes: [`It is tried again ${when}`] });
     const pause = Math.min(FIRST_PAUSE_MS * 2 ** (run.setbacks ?? 0), LONGEST_PAUSE_MS);
@@ -188,23 +184,9 @@ export class Runs {
   }
 
   private async close(run: Run, reply: Reply, selection?: Selection): Promise<void> {
-    const report = this.reportOf(run, reply);
+    const report = reportOf(this.entry, run, reply);
     await this.entry.source.finish(run, report, () => this.save());
-    const { ref, title, url, id, key, file, reopened } = run;
-    const status = statusOf(reply);
-    const past = {
-      ref,
-      title,
-      url,
-      id,
-      key,
-      file,
-      reopened,
-      status,
-      at: Date.now(),
-      summary: cut(report.text, SUMMARY_CHARS),
-    };
-    this.ledger.past = [past, ...this.ledger.past].slice(0, MAX_PAST);
+    this.ledger.past = [pastRunOf(run, reply, report), ...this.ledger.past].slice(0, MAX_PAST);
     this.drop(run);
     // Its item has the outcome now. A scheduled run has none, and waits to be read.
     for (const task of (this.entry.config.source && selection?.keys) || []) clearMark(currentProject(), 'unread', task);
@@ -215,19 +197,6 @@ export class Runs {
     this.ledger.open = this.ledger.open.filter((other) => other !== run);
     this.save();
   }
-
-  private reportOf(run: Run, reply: Reply): Report {
-    // A name is known only in the project where it was given.
-    const { root, config, name } = this.entry;
-    const isAtHome = run.root === root && isWithin(root, config.cwd ?? root);
-    const report = reportOf(name, isAtHome ? run : { ...run, id: run.key ?? run.id }, reply);
-    return { ...report, text: mask(report.text, findSecrets(process.env)) };
-  }
-}
-
-async function replyOf(selection: Selection, withoutAnswers: boolean): Promise<Reply> {
-  const isWhole = selection.isOneTask || withoutAnswers;
-  return (await report(selection, { withoutAnswers, maxChars: isWhole ? undefined : 200_000 })).reply as Reply;
 }
 
 /** Any other error is the source's, and the item is read again. */
