@@ -78,13 +78,7 @@ export class Link {
       return await Promise.race([act(), failed.then(([error]) => Promise.reject(error))]);
     } catch (error) {
       this.fail(error);
-      const isLogin = /WRONGPASS|NOAUTH|NOPERM|password/i.test(this.trouble ?? '');
-      const action = isLogin
-        ? `Correct the password in ${REDIS_URL}`
-        : /certificate/.test(this.trouble ?? '')
-          ? `Check the host in ${REDIS_URL}, and name your own authority in NODE_EXTRA_CA_CERTS`
-          : `Check that Redis runs, and the host, the port and the TLS of ${REDIS_URL}`;
-      throw new SubagentError('connection_or_auth_failure', this.outage as string, action);
+      throw new SubagentError('connection_or_auth_failure', this.outage as string, adviceFor(this.trouble ?? ''));
     } finally {
       done.abort();
     }
@@ -124,6 +118,13 @@ export class Link {
     );
     this.upSince = Number.POSITIVE_INFINITY;
   }
+}
+
+function adviceFor(trouble: string): string {
+  if (/WRONGPASS|NOAUTH|NOPERM|password/i.test(trouble)) return `Correct the password in ${REDIS_URL}`;
+  if (/certificate/.test(trouble))
+    return `Check the host in ${REDIS_URL}, and name your own authority in NODE_EXTRA_CA_CERTS`;
+  return `Check that Redis runs, and the host, the port and the TLS of ${REDIS_URL}`;
 }
 
 export async function withLink<Result>(queue: string, act: (link: Link) => Promise<Result>): Promise<Result> {

@@ -75,7 +75,10 @@ async function send(repo: Hosted, place: string, call: Call, tries: number): Pro
   const waitMs = status === 403 || status === 429 ? limitWait(header, said) : undefined;
   if ((status < 300 && (parsed || method)) || (expected.includes(status) && waitMs === undefined))
     return { status, body: parsed, hasNext: /rel="next"/.test(header('link') ?? '') };
-  if (waitMs === undefined) throw refusal(repo, `${place}: ${code ? `HTTP ${code}, ` : ''}${said}`, status);
+  if (waitMs === undefined) {
+    const detail = `${repo.host} did not give ${place}: ${code ? `HTTP ${code}, ` : ''}${said}`;
+    throw new Unanswered('invalid_usage', detail, adviceFor(repo, status));
+  }
   if (waitMs >= MAX_WAIT_MS || tries >= MAX_TRIES)
     throw new RateLimited(`${repo.host} limits the rate of requests: ${said}`, Date.now() + waitMs);
   await sleep(waitMs);
@@ -91,14 +94,10 @@ function limitWait(header: (name: string) => string | undefined, message: string
   return /rate limit/i.test(message) ? MAX_WAIT_MS : undefined;
 }
 
-function refusal({ host }: Hosted, detail: string, status: number): SubagentError {
+function adviceFor({ host }: Hosted, status: number): string {
   const login = `gh auth login --hostname ${host}`;
   // GitHub hides a private repository behind a 404.
-  const action =
-    status === 404 || status === 410
-      ? `Check the name and the number, and that your login may see them: ${login}`
-      : status >= 500
-        ? 'Try again later'
-        : `Check the network and your login: ${login}`;
-  return new Unanswered('invalid_usage', `${host} did not give ${detail}`, action);
+  if (status === 404 || status === 410)
+    return `Check the name and the number, and that your login may see them: ${login}`;
+  return status >= 500 ? 'Try again later' : `Check the network and your login: ${login}`;
 }
