@@ -10,6 +10,7 @@ import { GitHubSource, NEEDS_HUMAN } from './github.js';
 import { type Source, scheduleSource } from './source.js';
 
 const USUAL_EVERY_MS = 30_000;
+const MAX_LABEL_CHARS = 50;
 
 export interface Entry {
   name: string;
@@ -62,6 +63,8 @@ function gitHubSource(typed: string, label: string, next: string | undefined): S
   if (!hosted) throw new Error('source.github takes OWNER/NAME');
   if (label.toLowerCase() === NEEDS_HUMAN)
     throw new Error(`an issue that fails gets the label ${NEEDS_HUMAN}, so it would never end. Choose another label`);
+  // GitHub would refuse it only once the work is done, and the issue would never move on.
+  if (next && [...next].length > MAX_LABEL_CHARS) throw new Error('`next` takes a label of up to 50 characters');
   return new GitHubSource(hosted, label, next);
 }
 

@@ -4,9 +4,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { readTextFile } from '../api/text-file.js';
 import { misuse } from '../model/error.js';
 import { bestEffort, listFolder, makeFolder } from '../os/files.js';
-import { type ItemRef, type Run, readLedger } from '../store/ledgers.js';
+import { type Address, type ItemRef, type Run, readLedger } from '../store/ledgers.js';
 import { append, digestOf, freeName, move, writeApart } from './item-file.js';
-import { type Address, type Item, markerOf, type Report, type Source } from './source.js';
+import { type Item, markerOf, type Report, type Source } from './source.js';
 import { splitItem } from './wishes.js';
 
 export const COLUMNS = ['todo', 'in-progress', 'done', 'blocked'] as const;

@@ -1,21 +1,22 @@
 // A ledger belongs to a source. When the config stops naming that source, its open runs must still end.
-import { dirname, join } from 'node:path';
-import { bestEffort, fileStamp, listFolder } from '../os/files.js';
-import { readRecord } from '../store/format.js';
-import { type Ledger, ledgerFile, readLedger, saveLedger } from '../store/ledgers.js';
+import { bestEffort, fileStamp } from '../os/files.js';
+import {
+  type Address,
+  type Ledger,
+  ledgerAt,
+  ledgerFile,
+  listLedgerFiles,
+  readLedger,
+  saveLedger,
+} from '../store/ledgers.js';
 import { withClaim } from '../store/locks.js';
 import type { Entry } from './entries.js';
 import { FolderSource } from './folder.js';
 import { GitHubSource } from './github.js';
 import type { Runs } from './runs.js';
-import { type Address, type Source, scheduleSource } from './source.js';
+import { type Source, scheduleSource } from './source.js';
 
-interface SignedLedger extends Ledger {
-  /** The entry that last worked on it. */
-  entry?: { name: string; source: Entry['config']['source']; id: string; address: Address };
-}
-
-export function sign(ledger: SignedLedger, { name, config, source: { id, address } }: Entry): void {
+export function sign(ledger: Ledger, { name, config, source: { id, address } }: Entry): void {
   ledger.entry = { name, source: config.source, id, address };
 }
 
@@ -27,9 +28,8 @@ export class FormerEntries {
   constructor(private readonly root: string) {}
 
   beside(current: Entry[]): Entry[] {
-    const folder = dirname(ledgerFile(''));
     const inUse = new Set(current.map(({ source }) => ledgerFile(source.id)));
-    const paths = (bestEffort(() => listFolder(folder)) ?? []).map((name) => join(folder, name));
+    const paths = bestEffort(listLedgerFiles) ?? [];
     return paths.flatMap((path) => (inUse.has(path) ? [] : (bestEffort(() => this.entryAt(path)) ?? [])));
   }
 
@@ -41,7 +41,7 @@ export class FormerEntries {
 
   private read(path: string): Entry | undefined {
     const { root } = this;
-    const { entry, open = [] } = readRecord<SignedLedger>(path, '', () => true) ?? {};
+    const { entry, open } = ledgerAt(path);
     // The draft of a save names the same source.
     if (!entry || ledgerFile(entry.id) !== path || !open.some((run) => run.root === root)) return undefined;
     const { name, source, id, address } = entry;

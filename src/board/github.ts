@@ -7,8 +7,8 @@ import { identify, livenessOf } from '../os/identity.js';
 import { request } from '../remote/api.js';
 import { commentsOf, quoteIssue } from '../remote/issue.js';
 import { writersOf } from '../remote/writers.js';
-import type { ItemRef, Run } from '../store/ledgers.js';
-import { type Address, type Item, markerOf, type Report, type Source } from './source.js';
+import type { Address, ItemRef, Run } from '../store/ledgers.js';
+import { type Item, markerOf, type Report, type Source } from './source.js';
 import { splitItem } from './wishes.js';
 
 export const NEEDS_HUMAN = 'needs-human';

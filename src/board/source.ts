@@ -1,5 +1,5 @@
-import type { Hosted, Issue } from '../model/remote.js';
-import type { ItemRef, Run } from '../store/ledgers.js';
+import type { Issue } from '../model/remote.js';
+import type { Address, ItemRef, Run } from '../store/ledgers.js';
 
 export interface Item {
   /** What `{item}` stands for. */
@@ -24,12 +24,6 @@ export interface Report {
   /** Ours again, a line each. */
   notes: string[];
 }
-
-/** All that is needed to make a source again, without its entry. */
-export type Address =
-  | { kind: 'folder'; folder: string; next?: string }
-  | { kind: 'github'; repo: Hosted; label: string; next?: string }
-  | { kind: 'schedule' };
 
 /** Where an entry's items come from. Each call may be repeated after a kill, and then does only what is left. */
 export interface Source {

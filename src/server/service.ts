@@ -3,6 +3,7 @@ import { homedir } from 'node:os';
 import { basename, join } from 'node:path';
 import { SubagentError } from '../model/error.js';
 import { fingerprint, shellQuote } from '../model/text.js';
+import { makeFolder } from '../os/files.js';
 import { ownCommand } from '../os/own-command.js';
 import { SERVICE_MANAGER } from '../os/platform.js';
 import { stateHome } from '../store/paths.js';
@@ -26,17 +27,20 @@ export function serviceFor(root: string, flags: string[], service = SERVICE_MANA
   const command = [...ownCommand(), 'serve', ...flags];
   // No key goes in the unit. The CLIs' own logins need none.
   const env = { PATH: process.env.PATH ?? '', SUBAGENT_HOME: stateHome() };
+  // What `serve` prints has the token, and others may read the system's journal. Neither manager makes the folder.
+  const log = join(stateHome(), `${name}.log`);
+  makeFolder(stateHome());
   if (service === 'launchd') {
-    const [path, log] = [join(homedir(), 'Library', 'LaunchAgents', `${name}.plist`), join(stateHome(), `${name}.log`)];
+    const path = join(homedir(), 'Library', 'LaunchAgents', `${name}.plist`);
     const action = `Save \`unit\` as \`path\`, then: launchctl bootstrap gui/$(id -u) ${shellQuote(path)}. Its address is in ${log}`;
     return { service, path, unit: plist(name, command, root, env, log), action };
   }
   const path = join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'systemd', 'user', `${name}.service`);
-  const action = `Save \`unit\` as \`path\`, then: systemctl --user enable --now ${name}. For its address: journalctl --user -u ${name}`;
-  return { service, path, unit: systemdUnit(command, root, env), action };
+  const action = `Save \`unit\` as \`path\`, then: systemctl --user enable --now ${name}. Its address is in ${log}`;
+  return { service, path, unit: systemdUnit(command, root, env, log), action };
 }
 
-function systemdUnit(command: string[], root: string, env: Record<string, string>): string {
+function systemdUnit(command: string[], root: string, env: Record<string, string>, log: string): string {
   const literal = (text: string): string => text.replaceAll('%', '%%');
   const quoted = (text: string): string => literal(JSON.stringify(text));
   return `[Unit]
@@ -49,6 +53,7 @@ Environment=${Object.entries(env)
     .map((pair) => quoted(pair.join('=')))
     .join(' ')}
 EnvironmentFile=-${literal(join(stateHome(), 'serve.env'))}
+StandardOutput=append:${literal(log)}
 KillMode=process
 Restart=on-failure
 RestartSec=5

@@ -1,6 +1,7 @@
 // What a board entry has taken from its source. The tasks hold the work; this only ties each to its item.
 import { join } from 'node:path';
 import type { Identity } from '../model/process.js';
+import type { Hosted } from '../model/remote.js';
 import { fingerprint } from '../model/text.js';
 import { bestEffort, listFolder, makeFolder, writeAtomic } from '../os/files.js';
 import { readRecord, serialize } from './format.js';
@@ -45,7 +46,15 @@ export interface PastRun extends ItemRef, Pick<Run, 'id' | 'key' | 'file' | 'reo
   summary: string;
 }
 
+/** All that is needed to make a source again, without its entry. */
+export type Address =
+  | { kind: 'folder'; folder: string; next?: string }
+  | { kind: 'github'; repo: Hosted; label: string; next?: string }
+  | { kind: 'schedule' };
+
 export interface Ledger {
+  /** The entry that last worked on it, with its source as typed, and that source's id. */
+  entry?: { name: string; source?: { folder?: string; github?: string; label?: string }; id: string; address: Address };
   round_at?: number;
   /** That round goes on although the entry is paused. */
   is_by_hand?: boolean;
@@ -66,15 +75,18 @@ export function readLedger(source: string): Ledger {
   return ledgerAt(ledgerFile(source));
 }
 
-function ledgerAt(path: string): Ledger {
+export function listLedgerFiles(): string[] {
+  return listFolder(homePath('board')).map((name) => join(homePath('board'), name));
+}
+
+export function ledgerAt(path: string): Ledger {
   const isWhole = ({ waiting, due, open, past }: Ledger): boolean => [waiting, due, open, past].every(Array.isArray);
   return readRecord(path, '', isWhole) ?? { waiting: [], due: [], open: [], past: [] };
 }
 
 /** On any board: the names and keys of the tasks whose items have no outcome yet, and of those that have a failure. */
 export function runsOnBoards(): Record<'open' | 'failed', Set<string>> {
-  const paths = listFolder(homePath('board')).map((name) => join(homePath('board'), name));
-  const ledgers = paths.flatMap((path) => bestEffort(() => ledgerAt(path)) ?? []);
+  const ledgers = listLedgerFiles().flatMap((path) => bestEffort(() => ledgerAt(path)) ?? []);
   const idsOf = (runs: Pick<Run, 'id' | 'key'>[]): Set<string> =>
     new Set(runs.flatMap(({ id, key }) => [id, key ?? id]));
   const failed = ledgers.flatMap(({ open, past }) =>

@@ -1,5 +1,5 @@
 import { lstatSync, symlinkSync } from 'node:fs';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { serviceFor } from '../../src/server/service.js';
 import { serving } from '../support/server.js';
 import { eventually, StandInWorld } from '../support/world.js';
@@ -161,12 +161,17 @@ test('a grant names every agent that may run', async () => {
   ]);
 });
 
-test('a service keeps odd paths whole, and leaves the tasks running when it stops', () => {
+test('a service keeps odd paths whole and the token out of the journal, and leaves the tasks running when it stops', () => {
+  const { home } = new StandInWorld();
+  vi.stubEnv('SUBAGENT_HOME', home);
+  onTestFinished(() => vi.unstubAllEnvs());
   const [systemd, launchd] = ['systemd', 'launchd'].map(
     (kind) => serviceFor('/a b/100%/<&>', ['--host=$x'], kind).unit,
   );
   expect(systemd).toMatch(
     /^WorkingDirectory=\/a b\/100%%\/<&>\nExecStart=.* "serve" "--host=\$\$x"\n.*KillMode=process/ms,
   );
+  expect(systemd).toContain(`\nStandardOutput=append:${home}/`);
+  expect(lstatSync(home).mode & 0o777).toBe(0o700);
   expect(launchd).toMatch(/<string>\/a b\/100%\/&#60;&#38;&#62;<.*AbandonProcessGroup<\/key><true/s);
 });

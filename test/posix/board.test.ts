@@ -155,6 +155,7 @@ test.each([
   ['{ source: { github: a/b } }', /`github` and `label`/],
   ['{ source: { folder: t }, next: dev }', /never end/],
   ['{ source: { github: a/b, label: x }, next: X }', /never end/],
+  [`{ source: { github: a/b, label: x }, next: ${'y'.repeat(51)} }`, /up to 50 characters/],
   ['{ source: { github: a/b, label: Needs-Human } }', /never end/],
 ])('the entry %s is refused', async (entry, detail) => {
   const world = new StandInWorld();

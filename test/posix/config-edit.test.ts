@@ -6,7 +6,9 @@ import { StandInWorld } from '../support/world.js';
 async function servingConfig(config) {
   const world = new StandInWorld();
   world.configure(typeof config === 'string' ? config : JSON.stringify(config));
-  return { ...(await serving(world)), saved: () => parse(world.read('config.yaml', world.home), { merge: true }) };
+  const server = await serving(world);
+  const put = async () => `PUT /api/hooks?version=${(await server.json('/api/hooks')).versions.user}`;
+  return { ...server, put, saved: () => parse(world.read('config.yaml', world.home), { merge: true }) };
 }
 
 const keyed = (name) => ({ on: 'held', url: `http://${name}.test`, headers: { Authorization: `SECRET_${name}` } });
@@ -14,7 +16,7 @@ const bot = (token, chat_id = 5) => ({ on: 'held', telegram: { token, chat_id } 
 
 test('a masked value goes back only to where it went, and only if that is beyond doubt', async () => {
   const hooks = [keyed('a'), keyed('b'), bot('1:SECRET'), bot('2:SECRET')];
-  const { api, json, saved } = await servingConfig({ hooks });
+  const { api, json, put, saved } = await servingConfig({ hooks });
   const [a, b, , second] = (await json('/api/hooks')).user;
   for (const hook of [
     { ...a, url: 'http://c.test' },
@@ -22,9 +24,9 @@ test('a masked value goes back only to where it went, and only if that is beyond
     bot(second.telegram.token, 6),
     { ...second, telegram: { ...second.telegram, api_url: 'http://c.test' } },
   ])
-    expect((await api('PUT /api/hooks', [hook])).status).toBe(400);
+    expect((await api(await put(), [hook])).status).toBe(400);
   expect(saved().hooks).toEqual(hooks);
-  await json('PUT /api/hooks', [{ ...b, on: 'failed' }, { on: 'held', run: 'x' }, second]);
+  await json(await put(), [{ ...b, on: 'failed' }, { on: 'held', run: 'x' }, second]);
   expect(saved().hooks).toEqual([{ ...keyed('b'), on: 'failed' }, { on: 'held', run: 'x' }, bot('2:SECRET')]);
 });
 
@@ -37,16 +39,14 @@ test("a URL's path and query are not shown, and not lost", async () => {
     `\${URL}`,
   ];
   const hooks = urls.map((url) => ({ on: 'held', url }));
-  const { api, json, saved } = await servingConfig({ hooks });
+  const { api, json, put, saved } = await servingConfig({ hooks });
   const { user } = await json('/api/hooks');
   expect(JSON.stringify(user)).not.toContain('SECRET');
   expect([user[0].url, user[4].url]).toEqual([expect.stringMatching(/^http:\/\/a.test\/\[masked:\w+\]$/), urls[4]]);
-  expect((await api('PUT /api/hooks', [{ on: 'held', url: user[0].url.replace('a.test', 'b.test') }])).status).toBe(
-    400,
-  );
-  await json('PUT /api/hooks', user);
+  expect((await api(await put(), [{ on: 'held', url: user[0].url.replace('a.test', 'b.test') }])).status).toBe(400);
+  await json(await put(), user);
   expect(saved().hooks).toEqual(hooks);
-  await json('PUT /api/hooks', user.slice(1));
+  await json(await put(), user.slice(1));
   expect(saved().hooks).toEqual(hooks.slice(1));
 });
 
