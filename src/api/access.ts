@@ -26,8 +26,9 @@ export function decideAccess(
   const access = options.access ?? own?.levels[0] ?? (ceiling === 'read' ? 'read' : 'edit');
   const grant = adapter.writingGrant(options);
   if (access === 'read' && grant) {
+    const key = adapter.writingGrant({ allowed_tools: options.allowed_tools }) ? 'allowed_tools' : 'tools';
     refuse(
-      `--allowed-tools ${grant} could change files, which --access read forbids`,
+      `${flagOf(key)} ${grant} could change files, which --access read forbids`,
       'Leave it out, or use --access edit',
     );
   }

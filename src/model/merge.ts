@@ -2,7 +2,7 @@ import { wantsRead } from './access.js';
 import type { DefaultableOptions } from './options.js';
 
 export const ACCESS_KEYS = ['access', 'read_only', 'permission_mode', 'sandbox', 'bypass', 'skip_permissions'] as const;
-const GRANT_KEYS = ['allowed_tools', 'allow_command', 'tools'] as const;
+const GRANT_KEYS = ['allowed_tools', 'allow_command'] as const;
 const PLACE_KEYS = ['worktree', 'in_place'] as const;
 const ADDED_UP = ['allowed_tools', 'allow_command', 'add_dir', 'files'] as const;
 
