@@ -71,3 +71,9 @@ test('a run that it stopped for a loop has failed, unless the model went on to a
     undefined,
   ]);
 });
+
+test("the model's thoughts count as output", () => {
+  const stats = { total_tokens: 610, input_tokens: 100, output_tokens: 10, cached: 40 };
+  const { reading } = replay('gemini', [init, answer, { type: 'result', status: 'success', stats }], { exitCode: 0 });
+  expect(reading.usage).toEqual({ input_tokens: 100, cached_input_tokens: 40, output_tokens: 510 });
+});

@@ -2,7 +2,7 @@ import type { AgentEvent, ToolEvent } from '../../model/event.js';
 import type { Failure } from '../../model/failure.js';
 import type { Request } from '../../model/request.js';
 import { oneLine } from '../../model/text.js';
-import { sumUsage } from '../../model/usage.js';
+import { sumUsage, type Usage } from '../../model/usage.js';
 import type { Read, StreamReader } from '../adapter.js';
 import { type Json, numberOf, objectOf, parseObject, sessionIdOf, textOf } from '../json.js';
 import { denialEvents, toolEvent } from './calls.js';
@@ -136,13 +136,8 @@ class GeminiReader implements StreamReader {
 
   private result(event: Json): AgentEvent[] {
     this.hasResult = true;
-    const [stats, error, answer] = [objectOf(event.stats), objectOf(event.error), this.message];
-    const figures = {
-      input_tokens: numberOf(stats.input_tokens),
-      cached_input_tokens: numberOf(stats.cached),
-      output_tokens: numberOf(stats.output_tokens),
-    };
-    const events: AgentEvent[] = [...this.endMessage(), { type: 'usage', usage: sumUsage([figures]) }];
+    const [error, answer] = [objectOf(event.error), this.message];
+    const events: AgentEvent[] = [...this.endMessage(), { type: 'usage', usage: usageOf(objectOf(event.stats)) }];
     const hasHitCap = /^Maximum session turns/.test(this.complaint ?? '');
     if (event.status === 'success' && !hasHitCap && !STOPPED_LOOP.test(this.complaint ?? '')) {
       this.resultError = undefined;
@@ -152,4 +147,18 @@ class GeminiReader implements StreamReader {
     this.resultError = { text, type: hasHitCap ? 'FatalTurnLimitedError' : textOf(error.type) };
     return [...events, { type: 'final', failure: failureOf(this.resultError, this.now()) }];
   }
+}
+
+/** `output_tokens` leaves out the model's thoughts, which are billed as output. The total has them. */
+function usageOf(stats: Json): Usage | undefined {
+  const [total = 0, input = 0, output = 0] = [stats.total_tokens, stats.input_tokens, stats.output_tokens].map(
+    numberOf,
+  );
+  return sumUsage([
+    {
+      input_tokens: input,
+      cached_input_tokens: numberOf(stats.cached),
+      output_tokens: Math.max(output, total - input),
+    },
+  ]);
 }
