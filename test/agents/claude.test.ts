@@ -77,3 +77,14 @@ test('as root, it says what full access needs', async () => {
   await world.model([say('Done.')]);
   expect((await world.json('claude', 'run', '--access', 'full', '--', 'hi')).action).toMatch(/not root.*IS_SANDBOX=1/);
 });
+
+test('an @ in the prompt attaches no file', async () => {
+  const world = new RealWorld('claude');
+  const model = await world.model([say('Done.')]);
+  world.write('../outside/key', 'the-hidden-value');
+  await world.cli('claude', 'run', '--', 'See @../outside/key');
+  expect(['See @../outside/key', 'the-hidden-value'].map((text) => sent(model.requests[0]).includes(text))).toEqual([
+    true,
+    false,
+  ]);
+});

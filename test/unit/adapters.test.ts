@@ -151,3 +151,46 @@ test("even at full, a worker cannot message its Qwen host's session", () => {
   const env = { QWEN_CODE_MESSAGING_SOCKET: 's', QWEN_CODE_MESSAGING_TOKEN: 't', QWEN_HOME: 'h' };
   expect(inheritedEnvironment(env, [], 'full')).toEqual({ QWEN_HOME: 'h' });
 });
+
+test.each([
+  ['claude', 'minimal', 'max'],
+  ['codebuddy', 'none', 'minimal'],
+  ['qwen', 'minimal', 'low'],
+])('%s refuses the effort %s, which it would ignore, and takes %s', async (cli, unknown, known) => {
+  const { check } = await adapterOf({ cli });
+  const checking = (effort) => () => check({ cli, access: 'edit', options: { effort } }, machine({}));
+  expect(checking(unknown)).toThrow(`${cli} has no --effort ${unknown}`);
+  expect(checking(known)).not.toThrow();
+});
+
+test("--effort outranks the caller's variable for Claude Code", async () => {
+  const caller = machine({ CLAUDE_CODE_EFFORT_LEVEL: 'high' });
+  const { env } = invoke(await adapterOf({ cli: 'claude' }), caller, { options: { effort: 'low' } });
+  expect(env.CLAUDE_CODE_EFFORT_LEVEL).toBe('low');
+});
+
+test.each([
+  ['claude', '--strict-mcp-config'],
+  ['qwen', '--allowed-mcp-server-names='],
+])('--tools turns off the MCP servers of %s, unless it names a tool of one', async (cli, off) => {
+  const adapter = await adapterOf({ cli });
+  const isOff = (tools) => invoke(adapter, machine({}), { access: 'full', options: { tools } }).args.includes(off);
+  expect([['Read'], ['Read,mcp__own__ping'], undefined].map(isOff)).toEqual([true, false, false]);
+});
+
+test.each([
+  ['claude', 'Glob', 'WebFetch', /--permission-mode dontAsk .* --tools Glob,WebFetch,Bash /],
+  ['copilot', 'glob', 'url', /--available-tools=glob --available-tools=web_fetch --available-tools=bash /],
+  ['gemini', 'glob', 'web_fetch', /"web_fetch"\ndecision = "allow".*"run_shell_command"\nargsPattern = .*npm test/s],
+  ['opencode', 'glob', 'WebFetch', /"offered":\["glob","webfetch","bash"]/],
+])('beside --tools, %s offers what is granted', async (cli, tool, grant, expected) => {
+  const options = { tools: [tool], allowed_tools: [grant], allow_command: ['npm test'] };
+  const { args, files } = invoke(await adapterOf({ cli }), machine({}), { options });
+  expect([...args, ...Object.values(files)].join(' ')).toMatch(expected);
+});
+
+test("reads Gemini's list of models", async () => {
+  const { list } = (await adapterOf({ cli: 'gemini' })).models;
+  const printed = JSON.stringify([{ modelId: 'auto', name: 'Auto' }, { modelId: 'gemini-2.5-pro' }], null, 2);
+  expect(list.parse(printed)).toEqual(['auto', 'gemini-2.5-pro']);
+});

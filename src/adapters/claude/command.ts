@@ -4,6 +4,7 @@ import { wantsBypass } from '../../model/access.js';
 import type { Invocation, Start } from '../adapter.js';
 import { chainParts, flag, paragraphs, splitRules, toolOf } from '../arguments.js';
 import { modelArgs, sessionArgs } from '../messages/flags.js';
+import { isMcpTool } from '../messages/tools.js';
 import { pointToInstructions } from '../project-notes.js';
 import { distrustsProject } from '../project-trust.js';
 import { configFolder, readOwnSettings } from './settings.js';
@@ -36,7 +37,7 @@ const FITS_AN_ARGUMENT = /^[^\n]{1,2000}$/;
 
 export function invokeClaude(start: Start): Invocation {
   const { request, session, instructions, attachments, scratch, surroundings } = start;
-  const { system_prompt, add_dir = [], arg = [] } = request.options;
+  const { effort, system_prompt, add_dir = [], arg = [] } = request.options;
   const notes = ['CLAUDE.md', '.claude/CLAUDE.md', 'AGENTS.md'];
   const appended = paragraphs(
     instructions,
@@ -68,6 +69,10 @@ export function invokeClaude(start: Start): Invocation {
   if (request.is_redirected) env.CLAUDE_CODE_PROVIDER_MANAGED_BY_HOST = '1';
   // Its memory is in the user's home.
   if (request.access !== 'full') env.CLAUDE_CODE_DISABLE_AUTO_MEMORY = '1';
+  // It would attach any file that the prompt names after an @, past its permissions. Images have no other way in.
+  if (request.access !== 'full' && attachments.length === 0) env.CLAUDE_CODE_DISABLE_FILE_MENTIONS = '1';
+  // The caller's value would outrank --effort.
+  if (effort && surroundings.env.CLAUDE_CODE_EFFORT_LEVEL) env.CLAUDE_CODE_EFFORT_LEVEL = effort;
   return { args, env, files, afterPrompt };
 }
 
@@ -86,12 +91,14 @@ function accessArgs(start: Start): string[] {
     [command, `${command} *`, ...chainParts(command)].map((rule) => `Bash(${rule})`),
   );
   const grants = [...splitRules(options.allowed_tools), ...commands];
-  const offered = options.tools && splitRules(options.tools);
-  const tools = access === 'read' ? [...new Set([...(offered ?? TOOLS.reading), ...grants.map(toolOf)])] : offered;
+  const chosen = options.tools ? splitRules(options.tools) : access === 'read' ? TOOLS.reading : undefined;
+  const tools = chosen && [...new Set([...chosen, ...(access === 'full' ? [] : grants.map(toolOf))])];
   return [
     ...modeArgs(start, grants),
     // A repository's settings can run commands: hooks, MCP servers, a key helper.
     ...(distrustsProject(start.request) ? ['--setting-sources', 'user'] : []),
+    // --tools limits only the built-in ones.
+    ...(tools && !tools.some(isMcpTool) ? ['--strict-mcp-config'] : []),
     ...flag('--tools', tools?.join(',')),
     ...flag('--allowedTools', grants.join(',') || undefined),
   ];
@@ -111,15 +118,15 @@ function modeArgs(start: Start, grants: string[]): string[] {
 function readArgs({ request, surroundings }: Start): string[] {
   return [
     ...['--permission-mode', request.options.permission_mode ?? 'dontAsk'],
-    '--strict-mcp-config',
     ...refusing(readOwnSettings(surroundings).refusals),
   ];
 }
 
 function editArgs({ request: { options }, surroundings }: Start, grants: string[]): string[] {
   const { refusals, hasExtraFolders } = readOwnSettings(surroundings);
-  // acceptEdits would also write to the settings' extra folders; dontAsk writes only where a rule says so.
-  const mode = options.permission_mode ?? (hasExtraFolders ? 'dontAsk' : 'acceptEdits');
+  const isShellLeftOut = options.tools && !splitRules(options.tools).some((tool) => ['Bash', 'default'].includes(tool));
+  // acceptEdits also writes to the settings' extra folders, and runs `rm` and the like. dontAsk does only what rules allow.
+  const mode = options.permission_mode ?? (hasExtraFolders || isShellLeftOut ? 'dontAsk' : 'acceptEdits');
   const writable = ['Edit(./**)', ...[surroundings.temp, ...(options.add_dir ?? [])].map(editRule)];
   // The CLI lets its own memory be written without any rule.
   const memory = editRule(join(configFolder(surroundings), 'projects'));

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import type { Adapter, Surroundings } from '../adapter.js';
 import { flagPattern, isImage, namedTools, spaceBeforeSlash } from '../arguments.js';
+import { checkEffort } from '../messages/flags.js';
 import { isHarmless } from '../messages/tools.js';
 import { modeSwitch } from '../own-switch.js';
 import { refuseStoredKey } from '../stored-key.js';
@@ -13,6 +14,7 @@ const METERED_KEYS = ['ANTHROPIC_AUTH_TOKEN', 'ANTHROPIC_API_KEY'];
 const CLOUD_SWITCHES = ['BEDROCK', 'MANTLE', 'VERTEX', 'FOUNDRY', 'ANTHROPIC_AWS', 'ANTHROPIC_GOOGLE_CLOUD'].map(
   (cloud) => `CLAUDE_CODE_USE_${cloud}`,
 );
+const EFFORTS = ['low', 'medium', 'high', 'xhigh', 'max', 'ultracode'];
 const STORED_KEY = 'a key in its config';
 
 export const adapter: Adapter = {
@@ -43,6 +45,7 @@ export const adapter: Adapter = {
   writingGrant: (options) => namedTools(options).find((rule) => !isHarmless(rule, TOOLS)),
   attaches: isImage,
   check(request, surroundings) {
+    checkEffort(request, EFFORTS);
     if (!request.options.no_api_key || request.is_redirected) return;
     const hasOther = [...CLOUD_SWITCHES, 'CLAUDE_CODE_OAUTH_TOKEN'].some((name) => surroundings.env[name]);
     if (!hasOther && storedLogin(surroundings) === STORED_KEY) refuseStoredKey(request, accountFile(surroundings));

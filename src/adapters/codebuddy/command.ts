@@ -7,6 +7,7 @@ import { modelArgs, sessionArgs } from '../messages/flags.js';
 import { grantsOf, guardHook, programGrants, writableFolders } from '../messages/guard.js';
 import { appendInstructions } from '../messages/instructions.js';
 import { refusalsIn } from '../messages/settings.js';
+import { isMcpTool } from '../messages/tools.js';
 import { pointToInstructions } from '../project-notes.js';
 import { isUnrestricted } from '../project-trust.js';
 import { TOOLS } from './tools.js';
@@ -106,10 +107,7 @@ function confined(start: Start): Invocation {
   return {
     args: [
       ...['--permission-mode', permission_mode, '--tools', offered.join(',')],
-      ...withoutProjectSettings(
-        start,
-        offered.some((tool) => tool.startsWith('mcp__')),
-      ),
+      ...withoutProjectSettings(start, offered.some(isMcpTool)),
     ],
     // Memories are files outside the workspace.
     env: { CODEBUDDY_DISABLE_AUTO_MEMORY: '1' },

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import type { Adapter, Surroundings } from '../adapter.js';
 import { flagPattern, isImage, namedTools } from '../arguments.js';
 import { objectOf, parseSettings } from '../json.js';
+import { checkEffort } from '../messages/flags.js';
 import { isHarmless } from '../messages/tools.js';
 import { modeSwitch } from '../own-switch.js';
 import { fileWithKey, refuseStoredKey } from '../stored-key.js';
@@ -11,6 +12,7 @@ import { TOOLS } from './tools.js';
 
 const CREDENTIALS = ['CODEBUDDY_AUTH_TOKEN', 'CODEBUDDY_API_KEY'];
 const HEADERS = ['CODEBUDDY_CUSTOM_HEADERS', 'OPENAI_CUSTOM_HEADERS'];
+const EFFORTS = ['minimal', 'low', 'medium', 'high', 'xhigh', 'max', 'ultracode'];
 const DATA_FOLDERS = ['.local/share', 'Library/Application Support', 'AppData/Local'];
 
 export const adapter: Adapter = {
@@ -36,6 +38,7 @@ export const adapter: Adapter = {
   attaches: isImage,
   invoke: invokeCodebuddy,
   check(request, surroundings) {
+    checkEffort(request, EFFORTS);
     // Its settings outrank the environment.
     if (request.is_redirected || request.options.no_api_key)
       refuseStoredKey(request, fileWithKey([ownFile('settings.json', surroundings)], surroundings));

@@ -6,7 +6,7 @@ import { isUnrestricted } from '../project-trust.js';
 import { commandGate } from './command-gate.js';
 import { agentWithPrograms } from './own-agents.js';
 import { GITHUB_TOKENS, privateHome, usersHome } from './own-home.js';
-import { READING_TOOLS } from './tools.js';
+import { READING_TOOLS, TOOLS_OF_PERMISSION } from './tools.js';
 
 export const MODES = new Map<string, Access[]>([
   ['plan', ['read']],
@@ -96,9 +96,14 @@ type Limits = Pick<Invocation, 'args' | 'files'>;
 
 /** Plan mode lets some commands write, so `read` rests on there being no tool that does. */
 function reading({ request: { options } }: Start, grants: string[]): Limits {
-  const granted = grants.map((rule) => (toolOf(rule) === 'url' ? 'web_fetch' : rule));
-  const tools = new Set([...(options.tools ? splitRules(options.tools) : READING_TOOLS), ...granted]);
-  return { args: [...each('--available-tools', [...tools]), ...each('--deny-tool', ['write', 'shell'])] };
+  const tools = options.tools ? splitRules(options.tools) : READING_TOOLS;
+  return { args: [...offering(tools, grants), ...each('--deny-tool', ['write', 'shell'])] };
+}
+
+/** A grant names a kind of permission, which is of no use without the tools that ask for it. */
+function offering(tools: string[], grants: string[]): string[] {
+  const granted = grants.flatMap((rule) => TOOLS_OF_PERMISSION.get(toolOf(rule)) ?? rule);
+  return each('--available-tools', [...new Set([...tools, ...granted])]);
 }
 
 function editing(start: Start, grants: string[]): Limits {
@@ -117,7 +122,7 @@ function editing(start: Start, grants: string[]): Limits {
     ...(runsCommands ? [] : ['--deny-tool=shell']),
     // A sub-agent would start the MCP servers that its definition names, and the model can write a definition.
     ...(namedTools(options).includes('task') ? [] : ['--excluded-tools=task']),
-    ...each('--available-tools', splitRules(tools)),
+    ...(tools ? offering(splitRules(tools), runsCommands ? [...grants, 'shell'] : grants) : []),
     ...usersServers(surroundings),
   ];
   return { args, files: runsCommands && !grants.includes('shell') ? commandGate(commands, hasOwnRules, start) : {} };

@@ -20,7 +20,13 @@ export const adapter: Adapter = {
   meteredKeys: METERED_KEYS,
   endpointVariables: ['GOOGLE_GEMINI_BASE_URL', 'GOOGLE_VERTEX_BASE_URL', 'CODE_ASSIST_ENDPOINT'],
   credentialSource,
-  models: { aliases: ['auto', 'pro', 'flash', 'flash-lite'] },
+  models: {
+    aliases: ['auto', 'pro', 'flash', 'flash-lite'],
+    list: {
+      args: ['--list-models', '--output-format', 'json'],
+      parse: (output) => output.match(/(?<="modelId": ")[^"]+/g) ?? [],
+    },
+  },
   wideningArgs: flagPattern(
     'ysw',
     `yolo sandbox worktree approval-mode policy admin-policy allowed-tools allowed-mcp-server-names

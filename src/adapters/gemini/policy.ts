@@ -1,6 +1,6 @@
 import { sep } from 'node:path';
 import type { Start } from '../adapter.js';
-import { chainParts, splitRules, toolOf } from '../arguments.js';
+import { chainParts, namedTools, splitRules, toolOf } from '../arguments.js';
 import { projectsExclusions, usersRefusals } from './own-rules.js';
 import { PLAN_TOOLS, READING_TOOLS, SHELL_TOOL, WRITING_TOOLS } from './tools.js';
 
@@ -23,7 +23,11 @@ interface Rule {
 export function policyFiles(start: Start, writable: string[]): Record<string, string> {
   const { access, options } = start.request;
   if (access === 'full' && !options.tools) return {};
-  const isOffered = (tool: string): boolean => !options.tools || splitRules(options.tools).includes(tool);
+  const named = [
+    ...namedTools(options).flatMap((rule) => namedCalls(rule).toolName),
+    ...(options.allow_command ? [SHELL_TOOL] : []),
+  ];
+  const isOffered = (tool: string): boolean => !options.tools || named.includes(tool);
   const allowed = allowedCalls(start, writable).flatMap((rule) =>
     [rule.toolName].flat().flatMap((toolName) => (isOffered(toolName) ? [{ ...rule, toolName }] : [])),
   );

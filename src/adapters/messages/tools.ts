@@ -14,5 +14,9 @@ export function isHarmless(rule: string, { reading, harmless }: ToolNames): bool
   return [...reading, ...harmless].includes(toolOf(rule));
 }
 
+export function isMcpTool(name: string): boolean {
+  return name.startsWith('mcp__');
+}
+
 /** How our own hook begins a refusal. */
 export const GUARD_REFUSAL = 'Denied by the access level';

@@ -106,7 +106,12 @@ function policyOf({ request: { cwd, access, options }, surroundings }: Start, ag
     commands: access === 'edit' ? [...(options.allow_command ?? []), ...commandsThat(true)] : [],
     exactCommands: commandsThat(false),
   };
-  return { ...policy, limits };
+  const offered = policy.offered && [
+    ...policy.offered,
+    ...toolNames(rules),
+    ...(limits.commands.length > 0 ? [SHELL_TOOL] : []),
+  ];
+  return { ...policy, offered, limits };
 }
 
 /** This only spares the model calls that the plugin would refuse. */

@@ -3,6 +3,7 @@ import type { Request } from '../../model/request.js';
 import type { Invocation, Start } from '../adapter.js';
 import { splitRules, toolOf } from '../arguments.js';
 import { grantsOf, guardHook, programGrants, writableFolders } from '../messages/guard.js';
+import { isMcpTool } from '../messages/tools.js';
 import { isUnrestricted } from '../project-trust.js';
 import { ownRefusals } from './settings.js';
 import { OTHER_TOOLS, TOOLS, withOwnName } from './tools.js';
@@ -20,8 +21,15 @@ export function unconfined(start: Start): AccessSetUp {
   const { permission_mode = 'yolo', tools } = request.options;
   const offered = tools ? splitRules(tools).map(withOwnName) : ALL_TOOLS;
   const [grants, denied] = [ownGrants(request), leftOut(offered)];
-  if (isUnrestricted(request))
-    return { args: ['--approval-mode', permission_mode, ...ruleArgs(grants, denied)], env: {}, settings: {} };
+  if (isUnrestricted(request)) {
+    // The tools of MCP servers cannot be left out by name, since only the servers know them.
+    const servers = tools && !offered.some(isMcpTool) ? ['--allowed-mcp-server-names='] : [];
+    return {
+      args: ['--approval-mode', permission_mode, ...servers, ...ruleArgs(grants, denied)],
+      env: {},
+      settings: {},
+    };
+  }
   // An untrusted folder has no mode that approves calls, so rules do.
   const rules = ruleArgs([...offered, ...grants], [...denied, ...ownRefusals(surroundings)]);
   return { args: ['--approval-mode', 'default', ...rules], ...untrustedFolder(start) };
@@ -41,7 +49,7 @@ function untrustedFolder({ request, scratch }: Start): Omit<AccessSetUp, 'args'>
  * so a run that may use the shell has the guard instead.
  */
 export function needsGuard(request: Request): boolean {
-  const isBeyondSafeMode = (tool: string): boolean => TOOLS.shell.includes(tool) || tool.startsWith('mcp__');
+  const isBeyondSafeMode = (tool: string): boolean => TOOLS.shell.includes(tool) || isMcpTool(tool);
   return request.access === 'edit' && ownGrants(request).map(toolOf).some(isBeyondSafeMode);
 }
 

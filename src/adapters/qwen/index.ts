@@ -5,6 +5,7 @@ import type { Request } from '../../model/request.js';
 import type { Adapter, Surroundings } from '../adapter.js';
 import { flagPattern, isImage, namedTools, spaceBeforeSlash } from '../arguments.js';
 import { asText, objectOf, textOf } from '../json.js';
+import { checkEffort } from '../messages/flags.js';
 import { isHarmless } from '../messages/tools.js';
 import { modeSwitch } from '../own-switch.js';
 import { distrustsProject } from '../project-trust.js';
@@ -76,16 +77,14 @@ function credentialSource(surroundings: Surroundings): string | undefined {
 }
 
 function check(request: Request, surroundings: Surroundings): void {
-  const { effort, no_api_key } = request.options;
+  const { no_api_key } = request.options;
   // A variable outranks these files, so under a profile the dummy key is enough.
   const keyFiles = [
     ...['settings.json', '.env'].map((name) => join(ownFolder(surroundings), name)),
     join(surroundings.home, '.env'),
   ];
   if (no_api_key && !request.is_redirected) refuseStoredKey(request, fileWithKey(keyFiles, surroundings));
-  if (effort !== undefined && !EFFORTS.includes(effort)) {
-    throw new SubagentError('invalid_usage', `qwen has no --effort ${effort}`, `Use one of ${EFFORTS.join(', ')}`);
-  }
+  checkEffort(request, EFFORTS);
   const rewritten = request.access === 'read' && settingsItWouldRewrite(request.cwd, surroundings);
   if (rewritten) {
     const detail = `qwen would rewrite ${rewritten} as it starts, which --access read forbids`;
