@@ -8,7 +8,7 @@ import { apiUsage } from '../messages/usage.js';
 import { failureOf, failureOfResult } from './errors.js';
 import { TOOLS } from './tools.js';
 
-/** Not by our guard's own words: it stops reading a hook's stderr as the hook exits, and under load loses them. */
+/** Matches the CLI's words, not our guard's: under load the CLI loses what a hook writes just before it exits. */
 const DENIAL = /^(Error: )?(Permission to .{1,20000}? has been denied|PreToolUse:\S+ hook blocked this tool call)/s;
 
 export const read: Read = (request, now) => new CodebuddyReader(request, now);
@@ -17,7 +17,7 @@ class CodebuddyReader extends MessagesReader {
   protected readonly tools = TOOLS;
   protected readonly cacheCounting = 'within';
 
-  /** It calls a text that was cut off complete, and starts anew to ask for the rest. */
+  /** The only sign that a text hit the output limit is a second `init`, with which the CLI asks for the rest. */
   protected override started(event: Json): AgentEvent {
     this.expectRest();
     return super.started(event);

@@ -4,23 +4,23 @@ import type { Request } from '../../model/request.js';
 import { sumUsage, type Usage } from '../../model/usage.js';
 import type { Read, StreamReader } from '../adapter.js';
 import { type Json, numberOf, objectOf, parseObject, sessionIdOf, textOf } from '../json.js';
+import { OpenCalls } from '../open-calls.js';
 import { Answer } from './answer.js';
 import { denialEvents, toolEvent } from './calls.js';
 import { callFailureOf, sessionFailureOf, startFailureOf, withRetryAfter } from './errors.js';
 
-const MAX_OPEN_CALLS = 1000;
 const MAX_STDERR_CHARS = 4000;
 const INTERRUPTED: Failure = { cause: 'no_result', detail: 'The CLI was interrupted before it had answered' };
 
 export const read: Read = (request, now) => new CopilotReader(request, now);
 
 class CopilotReader implements StreamReader {
-  private readonly openCalls = new Map<string, ToolEvent>();
+  private readonly openCalls = new OpenCalls();
   private readonly answer = new Answer();
   private hasStarted = false;
   private lastCall?: Failure;
   private failure?: Failure;
-  private said = '';
+  private stderrText = '';
 
   constructor(
     private readonly request: Request,
@@ -75,12 +75,12 @@ class CopilotReader implements StreamReader {
   }
 
   stderr(line: string): AgentEvent[] {
-    if (this.said.length < MAX_STDERR_CHARS) this.said += `${line}\n`;
+    if (this.stderrText.length < MAX_STDERR_CHARS) this.stderrText += `${line}\n`;
     return [{ type: 'stderr', text: line }];
   }
 
   end({ report }: { report?: string }): AgentEvent[] {
-    const failure = this.hasStarted ? undefined : startFailureOf(this.said, this.now());
+    const failure = this.hasStarted ? undefined : startFailureOf(this.stderrText, this.now());
     return failure ? [{ type: 'error', failure }] : [{ type: 'usage', totals: totalsOf(report) }];
   }
 
@@ -97,7 +97,7 @@ class CopilotReader implements StreamReader {
   }
 
   private toolUse(call: ToolEvent, isOwn: boolean): AgentEvent[] {
-    if (this.openCalls.size < MAX_OPEN_CALLS) this.openCalls.set(call.id, call);
+    this.openCalls.add(call);
     // What was said before a call is commentary, unless the call only ends the task.
     if (isOwn && call.name !== 'task_complete') this.answer.text = undefined;
     return [call];
@@ -105,8 +105,7 @@ class CopilotReader implements StreamReader {
 
   private toolResult(data: Json): AgentEvent[] {
     const [id, error] = [textOf(data.toolCallId) ?? '', objectOf(data.error)];
-    const call = this.openCalls.get(id);
-    this.openCalls.delete(id);
+    const call = this.openCalls.close(id);
     const ok = data.success === true;
     const output = textOf(objectOf(data.result).content) ?? textOf(error.message) ?? '';
     return [...(call && !ok ? denialEvents(call, error, this.request) : []), { type: 'tool_result', id, ok, output }];

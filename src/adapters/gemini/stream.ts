@@ -5,6 +5,7 @@ import { oneLine } from '../../model/text.js';
 import { sumUsage, type Usage } from '../../model/usage.js';
 import type { Read, StreamReader } from '../adapter.js';
 import { type Json, numberOf, objectOf, parseObject, sessionIdOf, textOf } from '../json.js';
+import { OpenCalls } from '../open-calls.js';
 import { denialEvents, toolEvent } from './calls.js';
 import { type ApiError, causeOfWording, failureOf, retryOf, statusOfExit } from './errors.js';
 
@@ -16,7 +17,6 @@ const BROWSER_LOGIN = /^[^{]{0,20}(Opening|Attempting to open) authentication pa
 const STOPPED_LOOP = /^Loop detected/;
 const AUTH_EXIT = 41;
 const EXPIRED_LOGIN: Failure = { cause: 'auth', detail: 'The login is missing or has expired' };
-const MAX_OPEN_CALLS = 1000;
 
 /** Its tries are 5, 10 and 20 s apart, so a third would be a long wait for a server that was never reached. */
 const UNREACHABLE_TRIES = 2;
@@ -24,7 +24,7 @@ const UNREACHABLE_TRIES = 2;
 export const read: Read = (request, now) => new GeminiReader(request, now);
 
 class GeminiReader implements StreamReader {
-  private readonly openCalls = new Map<string, ToolEvent>();
+  private readonly openCalls = new OpenCalls();
   private message = '';
   private hasStarted = false;
   private hasAnswered = false;
@@ -111,14 +111,13 @@ class GeminiReader implements StreamReader {
 
   private toolUse(call: ToolEvent): AgentEvent[] {
     this.hasAnswered = true;
-    if (this.openCalls.size < MAX_OPEN_CALLS) this.openCalls.set(call.id, call);
+    this.openCalls.add(call);
     return [...this.endMessage(), call];
   }
 
   private toolResult(event: Json): AgentEvent[] {
     const [id, error] = [textOf(event.tool_id) ?? '', objectOf(event.error)];
-    const call = this.openCalls.get(id);
-    this.openCalls.delete(id);
+    const call = this.openCalls.close(id);
     const ok = event.status === 'success';
     return [
       ...this.endMessage(),

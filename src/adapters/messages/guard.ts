@@ -1,9 +1,9 @@
 import { join } from 'node:path';
-import type { Request } from '../../model/request.js';
 import { shellQuote } from '../../model/text.js';
 import type { Start } from '../adapter.js';
-import { chainParts, splitRules, toolOf } from '../arguments.js';
+import { toolOf } from '../arguments.js';
 import { hookProgram } from '../hook-program.js';
+import { writableFolders } from './grants.js';
 import { GUARD_REFUSAL, type ToolNames } from './tools.js';
 
 const GUARD_FILE = 'guard.cjs';
@@ -16,27 +16,6 @@ export interface Limits {
   grants: string[];
   /** Names within the workspace whose files the CLI or git would run. */
   protectedNames: string[];
-}
-
-export function writableFolders({ request: { access, cwd, options }, surroundings }: Start): string[] {
-  return access === 'read' ? [] : [cwd, surroundings.temp, ...(options.add_dir ?? [])];
-}
-
-/** `--allowed-tools` and `--allow-command` as rules. */
-export function grantsOf({ access, options }: Request, { shell }: ToolNames): string[] {
-  const commands = access === 'read' ? [] : (options.allow_command ?? []);
-  return [...splitRules(options.allowed_tools), ...commands.map((command) => `${shell[0]}(${command}:*)`)];
-}
-
-/**
- * These CLIs match a chain part by part, and never a command with quotes or brackets. So for such a command their
- * own rules name only its programs, and the guard holds the call to the exact text.
- */
-export function programGrants({ options }: Request, { shell }: ToolNames): string[] {
-  const intricate = (options.allow_command ?? []).filter((command) => /[^\w @%+=:./-]/.test(command));
-  const parts = intricate.flatMap((command) => [command, ...chainParts(command)]);
-  const programs = parts.flatMap((part) => /^[\s(]*(?:\w+=\S* +)*([\w./-]+)/.exec(part)?.[1] ?? []);
-  return [...new Set(programs)].map((program) => `${shell[0]}(${program}:*)`);
 }
 
 /**

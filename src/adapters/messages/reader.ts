@@ -4,15 +4,16 @@ import type { Request } from '../../model/request.js';
 import { sumUsage, type Usage } from '../../model/usage.js';
 import type { StreamReader } from '../adapter.js';
 import { asText, type Json, listOf, objectOf, parseObject, sessionIdOf, textOf } from '../json.js';
+import { OpenCalls } from '../open-calls.js';
 import { denialEvent, toolEvent } from './calls.js';
 import type { ToolNames } from './tools.js';
 import { apiUsage, type CacheCounting } from './usage.js';
 
-const MAX_REMEMBERED_CALLS = 10_000;
+const MAX_REMEMBERED_DENIALS = 10_000;
 
 /** Reads Claude Code's stream-json, which other CLIs have adopted. A subclass adds what one CLI does its own way. */
 export abstract class MessagesReader implements StreamReader {
-  private readonly openCalls = new Map<string, ToolEvent>();
+  private readonly openCalls = new OpenCalls();
   private readonly deniedCalls = new Set<string>();
   private hasSession = false;
   /** For an attempt that ends with no result. A message comes as one event per block, each with its usage. */
@@ -92,7 +93,7 @@ export abstract class MessagesReader implements StreamReader {
       if (block.type === 'text') return isOwn && textOf(block.text) ? [{ type: 'text', text: String(block.text) }] : [];
       if (block.type !== 'tool_use') return [];
       const call = toolEvent(block.id, block.name, block.input, this.tools);
-      if (this.openCalls.size < MAX_REMEMBERED_CALLS) this.openCalls.set(call.id, call);
+      this.openCalls.add(call);
       return [call];
     });
     const { id, usage } = objectOf(event.message);
@@ -105,17 +106,16 @@ export abstract class MessagesReader implements StreamReader {
 
   private toolResult(block: Json): AgentEvent[] {
     const id = textOf(block.tool_use_id) ?? '';
-    const call = this.openCalls.get(id);
+    const call = this.openCalls.close(id);
     const output = textOf(block.content) ?? textOfBlocks(listOf(block.content).map(objectOf));
     const ok = block.is_error !== true;
     const denial = call && !ok && this.wasDenied(call, output) ? this.deny(call) : [];
-    this.openCalls.delete(id);
     return [...denial, { type: 'tool_result', id, ok, output }];
   }
 
   private deny(call: ToolEvent): AgentEvent[] {
     if (call.id && this.deniedCalls.has(call.id)) return [];
-    if (this.deniedCalls.size < MAX_REMEMBERED_CALLS) this.deniedCalls.add(call.id);
+    if (this.deniedCalls.size < MAX_REMEMBERED_DENIALS) this.deniedCalls.add(call.id);
     return [denialEvent(this.openCalls.get(call.id) ?? call, this.request, this.tools)];
   }
 
@@ -127,7 +127,7 @@ export abstract class MessagesReader implements StreamReader {
   protected result(event: Json): AgentEvent[] {
     const failure = this.failureInResult(event);
     const structured = event.structured_output ?? event.structured_result ?? undefined;
-    // Within a list, a string keeps its quotes.
+    // `asText` would leave a bare string unquoted, so the value goes in a list whose brackets are then cut off.
     const answer = structured === undefined ? this.withCutOff(textOf(event.result)) : asText([structured]).slice(1, -1);
     return [
       ...(this.hasSession || failure ? [] : [this.started(event)]),

@@ -28,7 +28,7 @@ class OpencodeReader implements StreamReader {
   private unexplained?: string;
   private explanation?: { ref: string; failure: Failure };
   private lastFailure?: Failure;
-  private refusals = 0;
+  private failedConnections = 0;
   private hasFailed = false;
   private hasPrintedHelp = false;
 
@@ -61,15 +61,9 @@ class OpencodeReader implements StreamReader {
       return [{ type: 'final', failure: { cause: 'incompatible', detail: 'It printed its help in place of running' } }];
     }
     const { text, calledTools, reason } = this.step;
-    if (
-      this.hasFailed ||
-      exitCode > 128 ||
-      (exitCode !== 0 && reason !== 'stop') ||
-      calledTools ||
-      !reason ||
-      reason === 'tool-calls'
-    )
-      return [];
+    const isMidWork = calledTools || !reason || reason === 'tool-calls';
+    const hasCrashed = exitCode > 128 || (exitCode !== 0 && reason !== 'stop');
+    if (this.hasFailed || isMidWork || hasCrashed) return [];
     if (reason === 'error' || reason === 'content-filter') {
       return [{ type: 'final', failure: { cause: 'no_result', detail: `The model's answer was ended by: ${reason}` } }];
     }
@@ -151,8 +145,8 @@ class OpencodeReader implements StreamReader {
 
   /** Without a response to tell it otherwise, it waits 2 s, and then twice as long each time. */
   private backoff({ cause }: Failure): number | undefined {
-    this.refusals = cause === 'network' && this.progressAt === 0 ? this.refusals + 1 : 0;
-    return this.refusals > 0 ? Math.min(1000 * 2 ** this.refusals, 30_000) : undefined;
+    this.failedConnections = cause === 'network' && this.progressAt === 0 ? this.failedConnections + 1 : 0;
+    return this.failedConnections > 0 ? Math.min(1000 * 2 ** this.failedConnections, 30_000) : undefined;
   }
 
   private waiting({ until, message }: Json): AgentEvent[] {

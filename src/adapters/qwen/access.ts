@@ -2,7 +2,8 @@ import { join, relative } from 'node:path';
 import type { Request } from '../../model/request.js';
 import type { Invocation, Start } from '../adapter.js';
 import { splitRules, toolOf } from '../arguments.js';
-import { grantsOf, guardHook, programGrants, writableFolders } from '../messages/guard.js';
+import { grantsOf, programGrants, writableFolders } from '../messages/grants.js';
+import { guardHook } from '../messages/guard.js';
 import { isMcpTool } from '../messages/tools.js';
 import { isUnrestricted } from '../project-trust.js';
 import { ownRefusals } from './settings.js';
@@ -115,7 +116,7 @@ function patternOf(folder: string, cwd: string): string {
   return folder.startsWith('/') ? `/${escaped(folder.replace(/\/$/, ''))}` : `./${relative(cwd, folder)}`;
 }
 
-/** A comma would end the rule, and `^` negate a class. Each is what a range has beyond its other characters. */
+/** A comma would end the rule, and `^` negate a class. So each is matched by a range, less the range's other characters. */
 const BY_RANGE: Record<string, string> = { ',': '(?![+-])[+--]', '^': '(?![]])[]-^]' };
 
 /** As classes, since the CLI turns each backslash of a pattern into a slash. */
