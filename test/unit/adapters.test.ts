@@ -194,3 +194,9 @@ test("reads Gemini's list of models", async () => {
   const printed = JSON.stringify([{ modelId: 'auto', name: 'Auto' }, { modelId: 'gemini-2.5-pro' }], null, 2);
   expect(list.parse(printed)).toEqual(['auto', 'gemini-2.5-pro']);
 });
+
+test.each(['claude', 'codebuddy'])('on %s, --tools default sets no limit', async (cli) => {
+  const adapter = await adapterOf({ cli });
+  const argsFor = (tools) => invoke(adapter, machine({}), { options: { tools, allow_command: ['ls'] } }).args;
+  expect(argsFor(['default'])).toEqual(argsFor(undefined));
+});

@@ -4,7 +4,7 @@ import { wantsBypass } from '../../model/access.js';
 import type { Invocation, Start } from '../adapter.js';
 import { chainParts, flag, paragraphs, splitRules, toolOf } from '../arguments.js';
 import { modelArgs, sessionArgs } from '../messages/flags.js';
-import { isMcpTool } from '../messages/tools.js';
+import { chosenTools, isMcpTool } from '../messages/tools.js';
 import { pointToInstructions } from '../project-notes.js';
 import { distrustsProject } from '../project-trust.js';
 import { configFolder, readOwnSettings } from './settings.js';
@@ -91,7 +91,7 @@ function accessArgs(start: Start): string[] {
     [command, `${command} *`, ...chainParts(command)].map((rule) => `Bash(${rule})`),
   );
   const grants = [...splitRules(options.allowed_tools), ...commands];
-  const chosen = options.tools ? splitRules(options.tools) : access === 'read' ? TOOLS.reading : undefined;
+  const chosen = chosenTools(options) ?? (access === 'read' ? TOOLS.reading : undefined);
   const tools = chosen && [...new Set([...chosen, ...(access === 'full' ? [] : grants.map(toolOf))])];
   return [
     ...modeArgs(start, grants),
@@ -124,7 +124,7 @@ function readArgs({ request, surroundings }: Start): string[] {
 
 function editArgs({ request: { options }, surroundings }: Start, grants: string[]): string[] {
   const { refusals, hasExtraFolders } = readOwnSettings(surroundings);
-  const isShellLeftOut = options.tools && !splitRules(options.tools).some((tool) => ['Bash', 'default'].includes(tool));
+  const isShellLeftOut = chosenTools(options)?.includes('Bash') === false;
   // acceptEdits also writes to the settings' extra folders, and runs `rm` and the like. dontAsk does only what rules allow.
   const mode = options.permission_mode ?? (hasExtraFolders || isShellLeftOut ? 'dontAsk' : 'acceptEdits');
   const writable = ['Edit(./**)', ...[surroundings.temp, ...(options.add_dir ?? [])].map(editRule)];

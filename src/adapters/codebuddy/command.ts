@@ -1,14 +1,14 @@
 import { join, relative, resolve } from 'node:path';
 import type { Access } from '../../model/access.js';
 import type { Invocation, Start, Surroundings } from '../adapter.js';
-import { flag, paragraphs, splitRules, toolOf } from '../arguments.js';
+import { flag, paragraphs, toolOf } from '../arguments.js';
 import { parseSettings } from '../json.js';
 import { modelArgs, sessionArgs } from '../messages/flags.js';
 import { grantsOf, programGrants, writableFolders } from '../messages/grants.js';
 import { guardHook } from '../messages/guard.js';
 import { appendInstructions } from '../messages/instructions.js';
 import { refusalsIn } from '../messages/settings.js';
-import { isMcpTool } from '../messages/tools.js';
+import { chosenTools, isMcpTool } from '../messages/tools.js';
 import { pointToInstructions } from '../project-notes.js';
 import { isUnrestricted } from '../project-trust.js';
 import { TOOLS } from './tools.js';
@@ -63,11 +63,11 @@ function mention(path: string): string {
 
 function unconfined(start: Start): Invocation {
   const { request, surroundings } = start;
-  const { permission_mode = 'bypassPermissions', tools } = request.options;
+  const { permission_mode = 'bypassPermissions' } = request.options;
   const allow = grantsOf(request, TOOLS);
   const args = [
     ...['--permission-mode', permission_mode],
-    ...flag('--tools', tools && splitRules(tools).join(',')),
+    ...flag('--tools', chosenTools(request.options)?.join(',')),
     ...(allow.length > 0 ? ['--allowedTools', ...allow] : []),
   ];
   if (isUnrestricted(request)) return { args, env: {} };
@@ -95,9 +95,9 @@ function withoutProjectSettings({ scratch }: Start, usesServers: boolean): strin
 /** `acceptEdits` writes anywhere, and plan mode can be left. So the rules allow, and the guard holds them in. */
 function confined(start: Start): Invocation {
   const { request, surroundings } = start;
-  const { permission_mode = 'dontAsk', tools } = request.options;
+  const { permission_mode = 'dontAsk' } = request.options;
   const grants = grantsOf(request, TOOLS);
-  const offered = [...new Set([...(tools ? splitRules(tools) : USUAL_TOOLS), ...grants.map(toolOf)])];
+  const offered = [...new Set([...(chosenTools(request.options) ?? USUAL_TOOLS), ...grants.map(toolOf)])];
   const { hooks, files } = guardHook(start, { tools: TOOLS, offered, grants, protectedNames: PROTECTED_NAMES });
   const writable = writableFolders(start).flatMap((folder) => [`Read(${tree(folder)})`, `Edit(${tree(folder)})`]);
   const forbidden = request.access === 'read' ? ['Edit(**)', 'Bash(**)'] : [];

@@ -1,4 +1,5 @@
-import { toolOf } from '../arguments.js';
+import type { AgentOptions } from '../../model/options.js';
+import { splitRules, toolOf } from '../arguments.js';
 
 /** What a CLI calls its tools. */
 export interface ToolNames {
@@ -12,6 +13,12 @@ export interface ToolNames {
 
 export function isHarmless(rule: string, { reading, harmless }: ToolNames): boolean {
   return [...reading, ...harmless].includes(toolOf(rule));
+}
+
+/** The list of `--tools`. To Claude Code and CodeBuddy `default` means no limit, but only while it stands alone. */
+export function chosenTools({ tools }: AgentOptions): string[] | undefined {
+  const names = tools && splitRules(tools);
+  return names?.includes('default') ? undefined : names;
 }
 
 export function isMcpTool(name: string): boolean {
