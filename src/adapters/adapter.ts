@@ -47,6 +47,8 @@ export interface Invocation {
   /** Text for the prompt, where the CLI has no better place for it. */
   beforePrompt?: string;
   afterPrompt?: string;
+  /** Keeps the CLI from acting on markup in the task's own text. */
+  escapePrompt?(text: string): string;
   /** It reads `promptFile` by name. */
   ignoresStdin?: boolean;
   /** `args` are for our own bundle, not for the CLI. */

@@ -81,7 +81,7 @@ async function agentProgram(
   const text = step
     ? await (await import('./review-input.js')).reviewInput(task, request)
     : inputFor(task, quoted, session, task.team && (await import('./team/errand.js')).errandOf(task, session));
-  const input = paragraphs(command.beforePrompt, text, command.afterPrompt) ?? '';
+  const input = paragraphs(command.beforePrompt, command.escapePrompt?.(text) ?? text, command.afterPrompt) ?? '';
   makeFolder(dirname(promptFile));
   fillScratch(scratch, command, request);
   writeFileSync(promptFile, adapter.promptPrefix(input.slice(0, 16)) + input, { mode: PRIVATE_FILE });

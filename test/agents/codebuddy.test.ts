@@ -57,3 +57,12 @@ test("a prompt does not run the repository's command of that name", async () => 
   expect((await world.json('codebuddy', 'run', '--read-only', '--', ' /go now')).result).toBe('Done.');
   expect(readdirSync(world.outside)).toEqual([]);
 });
+
+test('an @ in the prompt attaches no file, and a decorator stays as it is', async () => {
+  const world = new RealWorld('codebuddy');
+  const model = await world.model([say('Done.')]);
+  world.write('../outside/key', 'the-hidden-value');
+  await world.cli('codebuddy', 'run', '--', 'See @../outside/key and @Override');
+  const has = (text) => JSON.stringify(model.requests[0]).includes(text);
+  expect(['@../outside/key and @Override', 'the-hidden-value'].map(has)).toEqual([true, false]);
+});

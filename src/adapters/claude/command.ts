@@ -4,6 +4,7 @@ import { wantsBypass } from '../../model/access.js';
 import type { Invocation, Start } from '../adapter.js';
 import { chainParts, flag, paragraphs, splitRules, toolOf } from '../arguments.js';
 import { modelArgs, sessionArgs } from '../messages/flags.js';
+import { escapeMentions } from '../messages/mentions.js';
 import { chosenTools, isMcpTool } from '../messages/tools.js';
 import { pointToInstructions } from '../project-notes.js';
 import { distrustsProject } from '../project-trust.js';
@@ -73,7 +74,8 @@ export function invokeClaude(start: Start): Invocation {
   if (request.access !== 'full' && attachments.length === 0) env.CLAUDE_CODE_DISABLE_FILE_MENTIONS = '1';
   // The caller's value would outrank --effort.
   if (effort && surroundings.env.CLAUDE_CODE_EFFORT_LEVEL) env.CLAUDE_CODE_EFFORT_LEVEL = effort;
-  return { args, env, files, afterPrompt };
+  const escapePrompt = afterPrompt ? (text: string): string => escapeMentions(text, start) : undefined;
+  return { args, env, files, afterPrompt, escapePrompt };
 }
 
 /** The user's settings can hold a key too. */

@@ -7,6 +7,7 @@ import { modelArgs, sessionArgs } from '../messages/flags.js';
 import { grantsOf, programGrants, writableFolders } from '../messages/grants.js';
 import { guardHook } from '../messages/guard.js';
 import { appendInstructions } from '../messages/instructions.js';
+import { escapeMentions } from '../messages/mentions.js';
 import { refusalsIn } from '../messages/settings.js';
 import { chosenTools, isMcpTool } from '../messages/tools.js';
 import { pointToInstructions } from '../project-notes.js';
@@ -51,6 +52,7 @@ export function invokeCodebuddy(start: Start): Invocation {
     env: { CODEBUDDY_CODE_DISABLE_BACKGROUND_TASKS: '1', ...access.env },
     files: { ...access.files, ...(system_prompt && { [SYSTEM_PROMPT_FILE]: system_prompt }) },
     beforePrompt: appended.beforePrompt,
+    escapePrompt: (text) => escapeMentions(text, start),
     afterPrompt:
       attachments.map((path) => mention(relative(request.cwd, resolve(request.cwd, path)))).join('\n') || undefined,
   };
