@@ -1,5 +1,6 @@
 import type { Adapter } from '../adapters/adapter.js';
 import { isModelKey } from '../adapters/environment.js';
+import { isServerVariable, namesServer, SERVER_ENDING } from '../config/model-server.js';
 import { type Agent, invalidIn, type Layer } from '../config/profiles.js';
 import type { Profile } from '../config/schema.js';
 import { surroundingsOf } from '../engine/surroundings.js';
@@ -11,9 +12,6 @@ import { expand } from '../model/variables.js';
 const NO_KEY = 'none';
 /** These go to the server with the login, not in its place. */
 const BESIDE_A_KEY = /_(HEADERS|CLIENT_KEY)$/;
-const ENDPOINT_ENDING = /_(BASE_URL|API_BASE|ENDPOINT)$/;
-/** As a word of its own, and so not in `database_url`. */
-const NAMES_A_SERVER = /((?<![a-zA-Z])(base|BASE)|Base).?(url|Url|URL)/;
 
 export interface AgentEnv {
   values: Record<string, string>;
@@ -23,17 +21,16 @@ export interface AgentEnv {
   isRedirected: boolean;
 }
 
-/** The variables of an agent's profiles, with those of `--env` on top. */
-export function environmentOf(
+/** The variables of an agent's profiles, with those of `--env` or of a plan on top. */
+export async function environmentOf(
   agent: Agent,
   adapter: Adapter,
   { options, cwd, first_agent = agent.name }: Pick<Request, 'options' | 'cwd' | 'first_agent'>,
   given: Record<string, string>,
-): AgentEnv {
-  const keysIn = (env: NodeJS.ProcessEnv): string[] => [
-    ...adapter.credentials(options, surroundingsOf(cwd, { ...process.env, ...env })),
-    ...Object.keys(env).filter(isModelKey),
-  ];
+): Promise<AgentEnv> {
+  const credentials = (env: NodeJS.ProcessEnv): string[] =>
+    adapter.credentials(options, surroundingsOf(cwd, { ...process.env, ...env }));
+  const keysIn = (env: NodeJS.ProcessEnv): string[] => [...credentials(env), ...Object.keys(env).filter(isModelKey)];
   let values: Record<string, string> = {};
   let isRedirected = false;
   for (const layer of agent.layers) {
@@ -46,7 +43,16 @@ export function environmentOf(
     }
     for (const [name, value] of Object.entries(env)) values[name] = expandIn(layer, `env.${name}`, value);
   }
-  Object.assign(values, isRedirected && first_agent !== agent.name ? without(given, keysIn(given)) : given);
+  const lookUp = Object.keys(given).length > 0 ? await import('./given-server.js') : undefined;
+  const servers = lookUp?.serversIn(given, agent.builtIn, adapter, credentials({ ...values, ...given })) ?? [];
+  if (isRedirected && first_agent !== agent.name) {
+    // It keeps to the server and the key of its profile.
+    Object.assign(values, without(given, [...keysIn(given), ...servers]));
+  } else {
+    const changesServer = servers.some((name) => given[name] !== (values[name] ?? process.env[name]));
+    values = { ...without(values, changesServer ? keysIn(values) : []), ...given };
+    isRedirected ||= changesServer;
+  }
   if (isRedirected) {
     const hidden = [...new Set(keysIn({ ...process.env, ...values }))];
     return { values: { ...dummyKey(adapter, values, hidden), ...values }, hidden, isRedirected };
@@ -58,14 +64,9 @@ export function environmentOf(
 
 /** By a variable, in an argument, or inside config that a variable holds. */
 function redirects({ env = {}, command = [], arg = [] }: Profile, adapter: Adapter): boolean {
-  const isEndpoint = (name: string): boolean =>
-    adapter.endpointVariables.includes(name) ||
-    (ENDPOINT_ENDING.test(name) && isModelKey(name.replace(ENDPOINT_ENDING, '_KEY')));
   return (
-    Object.keys(env).some(isEndpoint) ||
-    [...command.slice(1), ...arg, ...Object.values(env)].some((text) =>
-      NAMES_A_SERVER.test(text.replace(/\$\{\w+\}/g, '')),
-    )
+    Object.keys(env).some((name) => adapter.endpointVariables.includes(name) || isServerVariable(name)) ||
+    [...command.slice(1), ...arg, ...Object.values(env)].some(namesServer)
   );
 }
 
@@ -73,7 +74,7 @@ function dummyKey({ meteredKeys }: Adapter, values: Record<string, string>, keys
   if (keys.some((name) => values[name] && !BESIDE_A_KEY.test(name))) return {};
   // The last word is the narrowest: GOOGLE_GEMINI_BASE_URL goes with GEMINI_API_KEY.
   const vendors = Object.keys(values)
-    .filter((name) => ENDPOINT_ENDING.test(name))
+    .filter((name) => SERVER_ENDING.test(name))
     .flatMap((name) => name.split('_').reverse());
   const [key = meteredKeys[0]] = vendors.flatMap((word) => meteredKeys.filter((name) => name.startsWith(`${word}_`)));
   return key ? { [key]: NO_KEY } : {};

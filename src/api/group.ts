@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import { carriedSize, type GivenEnv } from '../engine/given-env.js';
 import type { Draft } from '../engine/submit.js';
 import { SubagentError } from '../model/error.js';
@@ -8,6 +9,7 @@ import { without } from '../model/merge.js';
 import type { RunOptions } from '../model/options.js';
 import type { Request } from '../model/request.js';
 import { type Brief, tooManyTasks } from '../plans/brief.js';
+import { tooMuchEnv } from '../plans/env.js';
 import { inOrder } from '../plans/order.js';
 import type { Plan } from '../plans/plan.js';
 import { type Job, type JobContext, type Planned, planTask } from './draft.js';
@@ -34,12 +36,7 @@ export async function planGroup(
   const builder = new GroupBuilder(context, options.task_id);
   for (const brief of inOrder(prompted)) await blaming(brief, () => builder.add(brief));
   const { drafts, givenEnv, origins } = builder;
-  if (carriedSize(givenEnv) > MAX_GIVEN_ENV_BYTES)
-    throw new SubagentError(
-      'limit_exceeded',
-      "The tasks' `env` values are more than 100 kB together",
-      'Keep them in files',
-    );
+  if (carriedSize(givenEnv) > MAX_GIVEN_ENV_BYTES) throw tooMuchEnv();
   const job = { drafts, givenEnv, isGroup: true, name: options.task_id };
   return place(job, options, context, (index, error) => origins[index]?.blame(error) ?? error);
 }
@@ -133,7 +130,9 @@ class GroupBuilder {
   private async plan(agent: string | undefined, given: RunOptions): Promise<Planned['draft']> {
     const options = without(given, ['agent', 'each', 'each_line', 'prompt_file']);
     // A key with no value turns a profile's default off.
-    const identity = JSON.stringify([agent, options, Object.keys(options)]);
+    const whole = JSON.stringify([agent, options, Object.keys(options)]);
+    // V8 hashes a long key by its length alone, so a map of many would be searched one by one.
+    const identity = whole.length > 10_000 ? hash('sha256', whole) : whole;
     const env = JSON.stringify(options.env ?? []);
     const env_id = this.envIds.getOrInsert(env, this.envIds.size) || undefined;
     const planned = this.planned.get(identity) ?? (await planTask(agent, options, { ...this.context, env_id }));

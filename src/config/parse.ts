@@ -3,6 +3,7 @@ import { isAbsolute, join } from 'node:path';
 import type * as z from 'zod/mini';
 import type { SubagentError } from '../model/error.js';
 import { defined } from '../model/merge.js';
+import { ODD_VARIABLE } from '../model/variables.js';
 import { bestEffort } from '../os/files.js';
 import { decode } from './decode.js';
 import { absoluteIn } from './folders.js';
@@ -103,7 +104,7 @@ function settle(yaml: ConfigFile, at: string[], profile: Profile, base: string):
       throw yaml.invalid([...at, key], 'cannot hold a variable; only env and command can');
   }
   const texts = [...(profile.command ?? []), ...Object.values(profile.env ?? {})];
-  const wrong = texts.map((text) => /\$\{(?![A-Za-z_]\w*\})[^}]*\}|(?<!\$)\{prompt\}/.exec(text)?.[0]).find(Boolean);
+  const wrong = texts.map((text) => (ODD_VARIABLE.exec(text) ?? /(?<!\$)\{prompt\}/.exec(text))?.[0]).find(Boolean);
   if (wrong) {
     const key = profile.command?.some((word) => word.includes(wrong)) ? 'command' : 'env';
     throw yaml.invalid([...at, key], `has ${wrong}; only \${NAME}, {prompt_file}, {model} and {session} are filled in`);

@@ -5,6 +5,7 @@ import { MAX_GROUP_TASKS } from '../model/limits.js';
 import { defined, mergeOptions, without } from '../model/merge.js';
 import { GROUP_OPTIONS, RUN_OPTIONS, type RunOptions } from '../model/options.js';
 import { type Brief, tooManyTasks } from './brief.js';
+import { expandEnv, mergeEnv } from './env.js';
 import { ID, KNOWN_KEYS, NO_REVIEW, planSchema, taskSchema } from './shape.js';
 import { readSource } from './source.js';
 
@@ -36,10 +37,12 @@ export function parsePlan(file: string | undefined, content: string, typed: RunO
     mergeOptions,
     defined(top),
   );
+  const envAt = (keys: string[], env: string[] | undefined): string[] | undefined =>
+    expandEnv(env, (problem) => invalidAt(lineOf(keys), problem));
   const usual = {
     ...without(options, [...Object.keys(GROUP_OPTIONS), 'plan', 'task_id']),
     approval: defaults?.approval,
-    env: options.env && [top.env, defaults?.env, typed.env].flatMap((list) => list ?? []),
+    env: [envAt(['env'], top.env), envAt(['defaults', 'env'], defaults?.env), typed.env].reduce(mergeEnv),
   };
   const isHeldWhole = typed.approval ?? top.approval;
   const briefs = tasks.map((entry, index): Brief => {
@@ -79,7 +82,10 @@ export function parsePlan(file: string | undefined, content: string, typed: RunO
         ...merged,
         prompt_file: prompt ? own.prompt_file : merged.prompt_file,
         ...(merged.review === NO_REVIEW && { review: undefined }),
-        env: usual.env ? [...usual.env, ...(own.env ?? [])] : own.env,
+        env: mergeEnv(
+          usual.env,
+          expandEnv(own.env, (problem) => invalid('env', problem)),
+        ),
       },
       blame(error, key = keyIn(error)) {
         const isPlans = error.error === 'invalid_usage' || /no agent named/.test(error.detail);

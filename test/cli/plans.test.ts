@@ -133,6 +133,8 @@ test.each([
   ['- x # a comment\n- prompt: Fix issue #12 now', /line 2: YAML would drop the #/],
   ['- x\n---\n- y', /line 2: a second document/],
   ['- prompt: x\n  env: { A: { b: 1 } }', /line 2: task 1: env takes/],
+  [`- prompt: x\n  env: { A: "\${UNSET_KEY}" }`, /line 2: task 1: env.A needs the variable UNSET_KEY/],
+  [`tasks: [x]\nenv: { A: "\${B:-c}" }`, /line 2: env.A has a/],
   ['{"prompt":x"}\n{"prompt":"y"}', /line 1: this line is not JSON/],
   ['\n```yaml\n- x\n```', /line 2: .*Markdown fence/],
   ['{"prompt":"x"}\n\n{"prompt":', /line 3: this line is not JSON/],

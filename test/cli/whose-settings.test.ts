@@ -1,4 +1,5 @@
 // Where a job has several agents, tasks or repositories, each gets the settings and the keys that are meant for it.
+// biome-ignore-all lint/suspicious/noTemplateCurlyInString: plans write variables this way
 import { expect, test } from 'vitest';
 import { expectRefusal, LOGGED_OUT, StandInWorld, verdict, writes } from '../support/world.js';
 
@@ -88,4 +89,42 @@ test("a follow-up's model is not taken for an alias again", async () => {
   await world.run('t', writes({}), '--model', 'cheap');
   await world.cli('send', 't', '--', 'more');
   expect(world.starts('t').map(({ args }) => args[args.indexOf('--model') + 1])).toEqual(['small', 'small']);
+});
+
+const SERVER = 'http://127.0.0.1:9';
+const OTHER_KEY = 'sk-other-9876543210';
+const loginOf = ({ env }) => [env.ANTHROPIC_API_KEY, env.ANTHROPIC_AUTH_TOKEN];
+
+test("a plan's `env` fills in variables, and a server in it gets no key that was meant for another", async () => {
+  const world = new StandInWorld();
+  Object.assign(world.env, { ANTHROPIC_API_KEY: KEY, OTHER_KEY });
+  const own = { ANTHROPIC_BASE_URL: SERVER, ANTHROPIC_AUTH_TOKEN: '${OTHER_KEY}' };
+  const tasks = [
+    { prompt: 'own', env: own },
+    { prompt: 'keyless', env: { ANTHROPIC_BASE_URL: SERVER } },
+    { prompt: 'app', env: { OPENAI_BASE_URL: SERVER } },
+  ];
+  await world.plan(tasks, '--env', 'TYPED=${OTHER_KEY}');
+  await world.plan({ env: own, tasks: [{ prompt: 'moved', env: { ANTHROPIC_BASE_URL: `${SERVER}/b` } }] });
+  expect(['own', 'keyless', 'app', 'moved'].map((name) => loginOf(world.starts(name)[0]))).toEqual([
+    [undefined, OTHER_KEY],
+    [undefined, 'none'],
+    [KEY, undefined],
+    [undefined, 'none'],
+  ]);
+  expect(world.starts('own')[0].env.TYPED).toBe('${OTHER_KEY}');
+  expect(JSON.stringify(world.stateFiles())).not.toContain(OTHER_KEY);
+});
+
+test("a server in --env gets neither the user's key nor a profile's, and a fallback keeps to its own", async () => {
+  const world = new StandInWorld();
+  Object.assign(world.env, { ANTHROPIC_API_KEY: KEY });
+  const env = { ANTHROPIC_BASE_URL: `${SERVER}/other`, ANTHROPIC_AUTH_TOKEN: OTHER_KEY };
+  world.configure({ agents: { claude: { env: { ANTHROPIC_AUTH_TOKEN: KEY } }, other: { extends: 'claude', env } } });
+  world.script('t', LOGGED_OUT, writes({}));
+  await world.cli('run', '--env', `ANTHROPIC_BASE_URL=${SERVER}`, '--fallback', 'other', '--', 't');
+  expect(world.starts('t').map((start) => [start.env.ANTHROPIC_BASE_URL, ...loginOf(start)])).toEqual([
+    [SERVER, undefined, 'none'],
+    [`${SERVER}/other`, undefined, OTHER_KEY],
+  ]);
 });
