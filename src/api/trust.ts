@@ -5,7 +5,7 @@ import { personaFiles, projectConfigFolder } from '../config/folders.js';
 import { loadSource } from '../config/load.js';
 import type { Config, Profile } from '../config/schema.js';
 import { withoutSecrets } from '../config/secrets.js';
-import { configFiles, describeFiles, saveTrust } from '../config/trust.js';
+import { configFiles, describeFiles, hasLostVeto, markVeto, saveTrust } from '../config/trust.js';
 import { ownDepth } from '../engine/nesting.js';
 import { SubagentError } from '../model/error.js';
 import { isWithin } from '../model/path.js';
@@ -16,6 +16,8 @@ export interface TrustReply {
   trusted?: boolean;
   /** A change to any of these needs a new `trust`. */
   files: string[];
+  /** The config is gone, and with it a `before` hook that was trusted. */
+  warnings?: string[];
   default_agent?: string;
   worktree?: Config['worktree'];
   docker?: Config['docker'];
@@ -35,9 +37,12 @@ export async function trust(confirm: (summary: TrustReply) => Promise<boolean>):
       'A worker cannot trust a config',
       'Ask the user to run: subagent-cli trust',
     );
-  if (!configFiles(root).some((path) => existsSync(path))) {
+  const hasFiles = configFiles(root).some((path) => existsSync(path));
+  const warnings = hasLostVeto(root)
+    ? [`${folder} has lost its config.yaml; tasks will start without its \`before\` hooks`]
+    : undefined;
+  if (!hasFiles && !warnings)
     throw new SubagentError('invalid_usage', `There is no config in ${folder}`, `Write ${folder}/config.yaml first`);
-  }
   // Recorded before it is shown, so that a change meanwhile is not trusted with it.
   const files = describeFiles(root, configFiles(root));
   const { config } = await loadSource(folder, root);
@@ -50,6 +55,7 @@ export async function trust(confirm: (summary: TrustReply) => Promise<boolean>):
   );
   const summary = {
     files: Object.keys(files).filter((name) => files[name]?.sha256),
+    warnings,
     default_agent: config.default_agent,
     worktree: config.worktree,
     docker: config.docker,
@@ -64,7 +70,9 @@ export async function trust(confirm: (summary: TrustReply) => Promise<boolean>):
       `${folder} was not trusted`,
       'Run `subagent-cli trust` again when you agree with it',
     );
-  saveTrust(root, files, config.hooks?.some(({ on }) => on?.includes('before')) ?? false);
+  // What was trusted stays on record, for when its branch is checked out again.
+  if (!hasFiles) markVeto(root, false);
+  else saveTrust(root, files, config.hooks?.some(({ on }) => on?.includes('before')) ?? false);
   return { reply: { trusted: true, ...summary }, exitCode: EXIT.done };
 }
 

@@ -1,6 +1,8 @@
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
+import { fingerprint } from '../model/text.js';
 import { bestEffort, listFolder } from '../os/files.js';
+import { homePath } from '../store/paths.js';
 
 /** A path in a config, which may start with `~`. */
 export function absoluteIn(base: string, path: string): string {
@@ -9,6 +11,11 @@ export function absoluteIn(base: string, path: string): string {
 
 export function projectConfigFolder(root: string): string {
   return join(root, '.subagent');
+}
+
+/** This file exists once a trusted `before` hook has held in the checkout, so that a deletion of its config shows. */
+export function vetoMark(root: string): string {
+  return join(homePath('trust'), `veto-${fingerprint(root)}`);
 }
 
 /** The personas beside a config, with their names in lower case, and accents composed as a keyboard types them. */

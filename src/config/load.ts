@@ -6,8 +6,9 @@ import { bestEffort, listFolder } from '../os/files.js';
 import { homePath, stateHome } from '../store/paths.js';
 import { findRepository } from '../workspace/repository.js';
 import { loadParsed } from './cache.js';
-import { projectConfigFolder } from './folders.js';
+import { projectConfigFolder, vetoMark } from './folders.js';
 import type { Config } from './schema.js';
+import type { Untrusted } from './trust.js';
 
 const DEFAULT_MAX_PARALLEL = 8;
 
@@ -23,8 +24,7 @@ export interface Source {
 export interface Setup {
   /** The user's, then the project's if it is trusted. A later one wins. */
   sources: Source[];
-  /** The project's config, where it is not trusted, and what it would decide. */
-  untrusted?: { folder: string; agents: string[]; hasDefault: boolean; hasLapsedVeto?: boolean };
+  untrusted?: Untrusted;
 }
 
 export async function loadSource(folder: string, base: string): Promise<Source> {
@@ -50,14 +50,9 @@ function refuseMisnamed(folder: string, file: string): void {
 export async function loadSetup(root: string): Promise<Setup> {
   const user = await loadSource(stateHome(), stateHome());
   const folder = projectConfigFolder(root);
-  if (folder === stateHome() || !existsSync(folder)) return { sources: [user] };
-  const { isTrusted, lastTrusted } = await import('./trust.js');
-  if (isTrusted(root)) return { sources: [user, await loadSource(folder, root)] };
-  const claims = await loadParsed('parseClaims', join(folder, 'config.yaml'), root).catch(() => undefined);
-  const { agents = [], hasDefault = false, hasVeto } = claims ?? {};
-  const last = existsSync(join(folder, 'config.yaml')) ? lastTrusted(root) : undefined;
-  const hasLapsedVeto = last && (hasVeto || last.has_veto);
-  return { sources: [user], untrusted: { folder, agents, hasDefault, hasLapsedVeto } };
+  if (folder === stateHome() || !(existsSync(folder) || existsSync(vetoMark(root)))) return { sources: [user] };
+  const { isTrusted, untrusted } = await (await import('./trust.js')).standingOf(root);
+  return { sources: isTrusted ? [user, await loadSource(folder, root)] : [user], untrusted };
 }
 
 /** The root of the repository that `cwd` is in, if that is not the one at `root`. Its own hooks and setup hold there. */
@@ -76,7 +71,7 @@ export function maxParallelOf({ sources: [user] }: Setup): number {
 
 /** What is configured, and has no effect. */
 export function warningsOf({ untrusted }: Setup): string[] {
-  return untrusted ? [`${untrusted.folder} is not trusted, and was ignored; see \`subagent-cli trust\``] : [];
+  return untrusted ? [`${untrusted.warning}; see \`subagent-cli trust\``] : [];
 }
 
 /** The same for a job, which may work in other repositories too. */

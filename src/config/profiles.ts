@@ -35,7 +35,8 @@ export function defaultAgentOf({ sources, untrusted }: Setup): string | undefine
 export function findAgent(setup: Setup, typed: string, trail: Layer[] = []): Agent {
   const name = typed.trim().toLowerCase();
   if (setup.untrusted?.agents.includes(name)) refuseUntrusted(setup.untrusted.folder, `The agent ${name}`);
-  // Else an edit of the hook's script, by a worker or a `git pull`, would lift the veto.
+  // Else an edit or a deletion, by a worker or a `git pull`, would lift the veto.
+  if (setup.untrusted?.deletion) throw setup.untrusted.deletion;
   if (setup.untrusted?.hasLapsedVeto) refuseUntrusted(setup.untrusted.folder, 'A `before` hook');
   const layers = setup.sources.flatMap(({ file, config: { agents, lines } }) => {
     const profile = Object.hasOwn(agents, name) ? agents[name] : undefined;

@@ -269,3 +269,17 @@ test("an edit of a project's config does not lift its veto", async () => {
   world.write('.subagent/config.yaml', `# Ours\n${config}`);
   expectRefusal(await run(), 'untrusted_config', /`before` hook/);
 });
+
+test('nor does its deletion, until a person allows that; and when it is back, it holds with no new `trust`', async () => {
+  const world = new StandInWorld().repository({ '.subagent/config.yaml': 'hooks: [{ on: before, run: exit 1 }]' });
+  const run = () => world.cli('run', '--', 'hi');
+  await world.cli('trust', '--yes');
+  world.git('rm', '-rq', '.subagent');
+  expectRefusal(await run(), 'untrusted_config', /config\.yaml had a `before` hook, and is gone/);
+  expect((await world.json('trust', '--yes')).warnings).toEqual([expect.stringMatching(/without its `before`/)]);
+  expect((await run()).json.status).toBe('completed');
+  world.git('reset', '-q', '--hard');
+  expect((await run()).json.cause).toBe('permission');
+  world.git('rm', '-rq', '.subagent');
+  expectRefusal(await run(), 'untrusted_config', /is gone/);
+});
