@@ -36,7 +36,6 @@ export async function planGroup(
   const builder = new GroupBuilder(context, options.task_id);
   for (const brief of inOrder(prompted)) await blaming(brief, () => builder.add(brief));
   const { drafts, givenEnv, origins } = builder;
-  if (carriedSize(givenEnv) > MAX_GIVEN_ENV_BYTES) throw tooMuchEnv();
   const job = { drafts, givenEnv, isGroup: true, name: options.task_id };
   return place(job, options, context, (index, error) => origins[index]?.blame(error) ?? error);
 }
@@ -81,6 +80,7 @@ class GroupBuilder {
   private readonly envIds = new Map<string, number>();
   private readonly sessions = new Set<string>();
   private dependencies = 0;
+  private envBytes = 0;
 
   constructor(
     private readonly context: JobContext,
@@ -137,6 +137,9 @@ class GroupBuilder {
     const env_id = this.envIds.getOrInsert(env, this.envIds.size) || undefined;
     const planned = this.planned.get(identity) ?? (await planTask(agent, options, { ...this.context, env_id }));
     this.planned.set(identity, planned);
+    const added = Object.entries(planned.givenEnv).filter(([key]) => !Object.hasOwn(this.givenEnv, key));
+    if (added.length > 0) this.envBytes += carriedSize(Object.fromEntries(added));
+    if (this.envBytes > MAX_GIVEN_ENV_BYTES) throw tooMuchEnv();
     Object.assign(this.givenEnv, planned.givenEnv);
     return planned.draft;
   }

@@ -18,5 +18,6 @@ function withLineFeeds(text: string): string {
   if (/(?<!\r)\n/.test(text)) return text;
   // A program on Windows that writes CRLF in text mode gives two CRs.
   const end = text.includes('\n') ? (/(?<!\r\r)\n/.test(text) ? '\r\n' : '\r\r\n') : '\r';
-  return text.split(end).join('\n');
+  // In pieces that cut no line end, as V8 would hold an object for each of millions of lines.
+  return text.replace(/.{1,65536}\r{0,2}\n?/gs, (piece) => piece.split(end).join('\n'));
 }

@@ -2,7 +2,7 @@ import * as z from 'zod/mini';
 import { duration, matching, text, texts } from '../model/option.js';
 import { described, field, MAPPING, scalar } from './shape.js';
 
-export const HOOK_EVENTS = ['before', 'started', 'completed', 'failed', 'held'] as const;
+const HOOK_EVENTS = ['before', 'started', 'completed', 'failed', 'held'] as const;
 
 export type HookEvent = (typeof HOOK_EVENTS)[number];
 

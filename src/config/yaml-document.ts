@@ -1,12 +1,19 @@
 // The parser takes hundreds of bytes for each token, so a text is refused as soon as it is seen to be too much.
 import { Composer, type CST, type Document, Lexer, type LineCounter, Parser, YAMLParseError } from 'yaml';
 import { MAX_GROUP_TASKS, MAX_YAML_DEPTH, MAX_YAML_PIECES } from '../model/limits.js';
+import { restoreQuoted, takeQuoted } from './yaml-quotes.js';
 
 export type Refuse = (offset: number, problem: string) => never;
 
 export function documentOf(source: string, lines: LineCounter, tooLarge: Refuse): Document {
-  const composer = new Composer({ merge: true, logLevel: 'error' });
-  const [document, second] = composer.compose(tokensOf(source, lines, tooLarge), true, source.length);
+  const composer = new Composer({ merge: true, uniqueKeys: false, logLevel: 'error' });
+  const quoted = new Map<number, string>();
+  const tokens = tokensOf(source, lines, tooLarge).map((token) => {
+    if (token.type === 'document') takeQuoted(token, quoted);
+    return token;
+  });
+  const [document, second] = composer.compose(tokens, true, source.length);
+  if (quoted.size > 0) restoreQuoted(document as Document, quoted);
   if (second) {
     const [start, end] = second.range;
     document?.errors.push(

@@ -24,7 +24,7 @@ export function slipIn(scalar: Scalar, isKey: boolean, above: readonly unknown[]
   const [isProse, inBrackets] = [!isKey && isPrompt(above), above.findLast(isCollection)?.flow];
   if (isProse && /^[ \t]+#\w/.test(source.slice(end, end + 4)))
     return 'YAML would drop the # and what follows; quote the prompt';
-  if (inBrackets && /^\/\/\s/.test(typed)) return COMMENT;
+  if ((inBrackets || above.length === 1) && /^\/\/\s/.test(typed)) return COMMENT;
   if ((inBrackets || !isProse) && CURLY_QUOTED.test(typed))
     return 'curly quotes are no quotes to YAML; type straight ones';
   return !isProse && /^\u00a0|\u00a0$/.test(typed) ? NO_BREAK_SPACE : undefined;

@@ -9,6 +9,7 @@ import {
   type Node,
   type Scalar,
   visit,
+  type YAMLMap,
 } from 'yaml';
 import { messageOf, SubagentError } from '../model/error.js';
 import { MAX_ALIASED_BYTES } from '../model/limits.js';
@@ -39,6 +40,10 @@ function keepAsTyped(scalar: Scalar, above: readonly unknown[]): void {
     scalar.value = scalar.source;
 }
 
+export function asLimit({ message }: Error): SubagentError {
+  return new SubagentError('limit_exceeded', message, 'Split it into several files');
+}
+
 /** A YAML document that knows on which line each key stands. */
 export class Yaml {
   readonly document: Document;
@@ -67,8 +72,7 @@ export class Yaml {
   };
 
   private readonly tooLarge: Refuse = (offset, problem) => {
-    const { message } = this.invalidAt(this.lines.linePos(offset).line, problem);
-    throw new SubagentError('limit_exceeded', message, 'Split it into several files');
+    throw asLimit(this.invalidAt(this.lines.linePos(offset).line, problem));
   };
 
   private checkNodes(source: string): void {
@@ -77,7 +81,10 @@ export class Yaml {
     const measure = ({ anchor, range }: Node): void => void (anchor && range && sizes.set(anchor, range[1] - range[0]));
     let aliased = 0;
     visit(this.document, {
-      Collection: (_, collection) => measure(collection),
+      Collection: (_, collection) => {
+        measure(collection);
+        if (isMap(collection)) this.refuseRepeatedKey(collection);
+      },
       Scalar: (key, scalar, above) => {
         measure(scalar);
         const slip = slipIn(scalar, key === 'key', above, source);
@@ -92,6 +99,15 @@ export class Yaml {
         if (aliased > MAX_ALIASED_BYTES) this.tooLarge(offset, 'the aliases stand for more than 100 MB');
       },
     });
+  }
+
+  /** The library's own check compares each key with every other. */
+  private refuseRepeatedKey({ items }: YAMLMap): void {
+    const seen = new Set<unknown>();
+    for (const key of items.map((pair) => pair.key).filter(isScalar)) {
+      if (seen.has(key.value)) this.refuse(key.range?.[0] ?? 0, `${key.source} is there twice; keys must be unique`);
+      seen.add(key.value);
+    }
   }
 
   value(): unknown {

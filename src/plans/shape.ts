@@ -64,7 +64,7 @@ const shared = {
     field({
       ...text(''),
       description: 'The task. {item} and {result:ID} are filled in',
-      expects: 'text; quote it if it starts with { or holds ": "',
+      expects: 'text that is not empty and has no NUL; quote it if it starts with { or holds ": "',
     }),
   ),
 };

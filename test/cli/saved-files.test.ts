@@ -17,6 +17,7 @@ test.each([
   ['the BOMs of joined files', (text) => `\ufeff${text.replace(/^/gm, '\ufeff')}`],
 ])('each kind of file is the same with %s', (_, save) => {
   expect(textOf(save('café\n\ntwo\n'))).toBe('café\n\ntwo\n');
+  expect(textOf(save('ab\n'.repeat(1e5))) === 'ab\n'.repeat(1e5)).toBe(true);
   expect(planOf(save('- prompt: |\n    a\n    b\n'))).toMatchObject([{ prompt: 'a\nb\n' }]);
   expect(planOf(save('{"prompt":"a"}\n{"prompt":"b"}\n'))).toMatchObject([{ prompt: 'a' }, { prompt: 'b' }]);
   expect(personaOf(save('---\naccess: read\n---\na\nb\n'))).toEqual({ access: 'read', instructions: 'a\nb' });
@@ -38,7 +39,7 @@ test.each([
   ['- prompt：b', /a key needs/],
   ['Tasks: [a]', /did you mean tasks/],
   ['[{"prompt": "a", "verify": "x",\n"verify": "y"}]', /line 2: .*unique/],
-  ['{"prompt":"a"}\n{"prompt":"b","prompt":"c"}', /line 2: .*same key twice/],
+  ['{"prompt":"a"}\n{"prompt":"b","prompt":"c"}', /line 2: .*"prompt" is there twice/],
 ])('the plan %j is refused with its cause', (text, cause) => {
   expect(() => planOf(text)).toThrow(cause);
 });

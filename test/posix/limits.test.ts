@@ -44,10 +44,29 @@ test.each([
   ['millions of lines in one prompt', () => `- |\n  a${'\n'.repeat(19e6)}  b`, /too many lines/],
   ['aliases of aliases', () => `- &a0 x\n${lines(20, (n) => `- &a${n + 1} [${`*a${n},`.repeat(9)}]`)}`, /aliases/],
   ['many aliases of a large prompt', () => `- &a ${'x'.repeat(1e6)}\n${'- *a\n'.repeat(9000)}`, /aliases/],
+  ['millions of lines from Windows', () => '- a\r\n'.repeat(3.9e6), /10,000/],
+  ['millions of values in JSON', () => `[{"prompt":"a","arg":[${'{},'.repeat(6e6)}1]}]`, /10,000/],
+  ['endless nesting in JSON', () => '['.repeat(9e6) + ']'.repeat(9e6), /nested/],
+  [
+    'a large variable for each task',
+    () => `env: {A: ${'x'.repeat(9e4)}}\ntasks:\n${lines(2000, (n) => `- {prompt: a, env: {B: ${n}}}`)}`,
+    /100 kB/,
+  ],
   ['endless nesting', () => '- '.repeat(1e6), /nested/],
 ])('a plan of %s is refused', async (_, textOf, limit) => {
   const world = new StandInWorld();
   expectRefusal(await world.call(['run', '--plan', world.write('plan', textOf())], CAPPED), 'limit_exceeded', limit);
+});
+
+test('a plan of 18 MB in double quotes fits under the cap', async () => {
+  const world = new StandInWorld();
+  const plan = world.write('plan', `- "a\\tb\n  ${'c '.repeat(40)}"\n${`- "${'word '.repeat(1.8e6)}"\n`.repeat(2)}`);
+  const { count, tasks } = (await world.call(['run', '--dry-run', '--plan', plan], CAPPED)).json;
+  expect([count, tasks[0].prompt, tasks[2].prompt]).toEqual([
+    3,
+    expect.stringMatching(/^a\sb c c/),
+    expect.stringMatching(/^word word/),
+  ]);
 });
 
 test('a group may have 10,000 tasks, and no more', async () => {
