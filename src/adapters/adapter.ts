@@ -110,6 +110,8 @@ export interface Adapter {
   /** Throws a refusal for a request whose access it cannot enforce. */
   check?(request: Request, surroundings: Surroundings): void;
   invoke(start: Start): Invocation;
+  /** It would cut a longer prompt short, and work on what is left. */
+  maxPromptBytes?: number;
   /** What to put before a prompt that starts like this, so that the CLI passes it to the model. */
   promptPrefix(start: string): string;
 }

@@ -49,7 +49,10 @@ export async function environmentOf(
     // It keeps to the server and the key of its profile.
     Object.assign(values, without(given, [...keysIn(given), ...servers]));
   } else {
-    const changesServer = servers.some((name) => given[name] !== (values[name] ?? process.env[name]));
+    const usualArgs = agent.layers.flatMap(({ profile }) => profile.arg ?? []);
+    const changesServer =
+      servers.some((name) => given[name] !== (values[name] ?? process.env[name])) ||
+      (options.arg ?? []).some((arg) => namesServer(arg) && !usualArgs.includes(arg));
     values = { ...without(values, changesServer ? keysIn(values) : []), ...given };
     isRedirected ||= changesServer;
   }

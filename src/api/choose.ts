@@ -18,6 +18,7 @@ import { SubagentError } from '../model/error.js';
 import { ID_PATTERN } from '../model/id.js';
 import { CLI_BOUND_KEYS, mergeOptions, without } from '../model/merge.js';
 import { DEFAULTABLE_OPTIONS, type DefaultableOptions } from '../model/options.js';
+import { bestEffort } from '../os/files.js';
 import { locate } from './request.js';
 
 /** What a persona says about one CLI, beside its options. */
@@ -71,7 +72,7 @@ export async function choose(
   const chosen = isTheirs ? { name: known, layers: [] } : findAgent(setup, typed);
   const usual = settingOf(chosen, 'persona');
   const persona = asked ?? (usual === undefined ? undefined : await requirePersona(setup, usual));
-  const agent = persona ? withLayers(chosen, [fitted(persona, chosen)]) : chosen;
+  const agent = persona ? withLayers(chosen, [await fitted(setup, persona, chosen)]) : chosen;
   const all = agent.layers.map(({ profile }) => pickOptions(profile));
   // There, the workers' own profiles choose the model and the like.
   const isQueued = [...all, given].reduce(mergeOptions).queue;
@@ -102,9 +103,14 @@ function pickOptions(profile: object): DefaultableOptions {
 }
 
 /** A persona that was written for another agent keeps what any agent can use. */
-function fitted(persona: Layer, agent: Agent): Layer {
-  const own = persona.profile.extends?.toLowerCase();
-  return !own || own === agent.name ? persona : { ...persona, profile: without(persona.profile, CLI_BOUND_SETTINGS) };
+async function fitted(setup: Setup, persona: Layer, agent: Agent): Promise<Layer> {
+  const { extends: own, tools } = persona.profile;
+  if (!own || own.toLowerCase() === agent.name) return persona;
+  // The names of its tools mean nothing to another CLI, but that they change no file does.
+  const cli = tools && bestEffort(() => findAgent(setup, own))?.builtIn;
+  const onlyReads = cli && !(await adapterOf({ cli })).writingGrant({ tools });
+  const profile = without(persona.profile, CLI_BOUND_SETTINGS);
+  return { ...persona, profile: onlyReads ? mergeOptions(profile, { access: 'read' }) : profile };
 }
 
 async function requirePersona(setup: Setup, name: string): Promise<Layer & { profile: Persona }> {

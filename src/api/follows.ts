@@ -29,13 +29,14 @@ export function withSafeguardsOf({ key, request, worktree, team }: Task, typed: 
     throw misuse("That session is a team's, or works elsewhere", `subagent-cli send ${key} -- MESSAGE`);
   if (worktree && typed.in_place)
     throw misuse(`That session works in the worktree ${worktree.path}`, 'Leave --in-place out');
-  const { verify, review, retries } = request.options;
+  const { verify, review, retries, tools } = request.options;
   const kept: RunOptions = {
     agent: request.agent,
     cwd: request.cwd,
     verify,
     review,
     retries,
+    tools,
     access: request.access === 'read' ? 'read' : undefined,
     ...isolationOf(request.options),
   };

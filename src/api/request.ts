@@ -1,6 +1,7 @@
 import { realpathSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Adapter } from '../adapters/adapter.js';
+import { splitRules } from '../adapters/arguments.js';
 import { adapterOf } from '../adapters/registry.js';
 import type { Setup } from '../config/load.js';
 import { type Agent, settingOf } from '../config/profiles.js';
@@ -143,6 +144,9 @@ function checkSupport(name: string, adapter: Adapter, options: AgentOptions): vo
   for (const [key, instead] of Object.entries(adapter.unsupported)) {
     if (key in options) throw new SubagentError('unsupported', `${name} cannot honour ${flagOf(key)}`, instead);
   }
+  // Some CLIs would take it for no limit.
+  if (options.tools && splitRules(options.tools).length === 0)
+    throw new SubagentError('invalid_usage', '--tools names no tool', 'Name one, or leave --tools out');
   if (options.session_id && (options.resume || !UUID.test(options.session_id))) {
     const detail = options.resume
       ? '--session-id contradicts --resume'

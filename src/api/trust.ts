@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { loadParsed } from '../config/cache.js';
 import { personaFiles, projectConfigFolder } from '../config/folders.js';
-import { loadSource } from '../config/load.js';
+import { hasVeto, loadSource } from '../config/load.js';
 import type { Config, Profile } from '../config/schema.js';
 import { withoutSecrets } from '../config/secrets.js';
 import { configFiles, describeFiles, hasLostVeto, markVeto, saveTrust } from '../config/trust.js';
@@ -72,7 +72,7 @@ export async function trust(confirm: (summary: TrustReply) => Promise<boolean>):
     );
   // What was trusted stays on record, for when its branch is checked out again.
   if (!hasFiles) markVeto(root, false);
-  else saveTrust(root, files, config.hooks?.some(({ on }) => on?.includes('before')) ?? false);
+  else saveTrust(root, files, hasVeto(config));
   return { reply: { trusted: true, ...summary }, exitCode: EXIT.done };
 }
 

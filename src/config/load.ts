@@ -55,6 +55,10 @@ export async function loadSetup(root: string): Promise<Setup> {
   return { sources: isTrusted ? [user, await loadSource(folder, root)] : [user], untrusted };
 }
 
+export function hasVeto({ hooks = [] }: Config): boolean {
+  return hooks.some(({ on }) => on?.includes('before'));
+}
+
 /** The root of the repository that `cwd` is in, if that is not the one at `root`. Its own hooks and setup hold there. */
 export function otherRootOf({ cwd, root, remote }: Pick<Request, 'cwd' | 'root' | 'remote'>): string | undefined {
   const there = remote || cwd === root ? undefined : findRepository(cwd);

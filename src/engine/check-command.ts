@@ -3,8 +3,10 @@ import { inheritedEnvironment } from '../adapters/environment.js';
 import type { Program } from '../launchers/container.js';
 import type { Failure } from '../model/failure.js';
 import { withItem } from '../model/item-command.js';
+import { without } from '../model/merge.js';
 import { PUBLISH } from '../model/process.js';
 import { publishedIn } from '../model/remote.js';
+import type { Request } from '../model/request.js';
 import { commandOf, requestFor } from '../model/step.js';
 import type { Outcome, Step, Task } from '../model/task.js';
 import { inWorktree } from '../model/worktree.js';
@@ -35,7 +37,7 @@ export async function checkCommand(
   const line = item === undefined ? typed : withItem(typed, variableWord(ITEM_VARIABLE));
   const isFromConfig = step === 'setup' && request.options.setup === undefined;
   const cwd = isFromConfig && worktree ? worktree.path : inWorktree(worktree, request.cwd);
-  const inherited = inheritedEnvironment(process.env, [], request.access);
+  const inherited = without(inheritedEnvironment(process.env, [], request.access), withheldFrom(request));
   const enclosure = await enclosureFor(task, {
     request: { ...requestFor(task, step), cwd },
     given: {},
@@ -50,6 +52,11 @@ export async function checkCommand(
     PWD: cwd,
   };
   return enclosure.wrap({ command: shellCommand(line, join(folder, 'scratch')), cwd, env });
+}
+
+/** It gets a server that `--env` names, and must not send that one the keys which the agent was denied. */
+function withheldFrom({ env, hidden_env = [], is_redirected }: Request): string[] {
+  return is_redirected && env.length > 0 ? hidden_env : [];
 }
 
 export function checkOutcome(

@@ -136,7 +136,11 @@ async function explain(request: Request, failure: Failure, { watched, exitCode }
     return { ...failure, detail, action: 'Raise docker.memory in the config, then: {resume}' };
   }
   if (failure.cause === 'auth' && request.is_redirected) {
-    return { action: `Check the key in the env of the profile ${request.agent}; then: {resume}`, ...failure };
+    const places = `in the env of the profile ${request.agent} or by --env NAME`;
+    return {
+      action: `Another server gets only the keys that are named ${places}. Check those, then: {resume}`,
+      ...failure,
+    };
   }
   const version =
     failure.cause === 'incompatible' && watched && !request.custom && !request.container

@@ -1,6 +1,7 @@
 import { existsSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { devNull } from 'node:os';
 import { dirname, join } from 'node:path';
+import type { Adapter } from '../adapters/adapter.js';
 import { paragraphs } from '../adapters/arguments.js';
 import { adapterOf } from '../adapters/registry.js';
 import { StepFailure } from '../model/failure.js';
@@ -82,11 +83,22 @@ async function agentProgram(
     ? await (await import('./review-input.js')).reviewInput(task, request)
     : inputFor(task, quoted, session, task.team && (await import('./team/errand.js')).errandOf(task, session));
   const input = paragraphs(command.beforePrompt, command.escapePrompt?.(text) ?? text, command.afterPrompt) ?? '';
+  checkLength(input, adapter, request);
   makeFolder(dirname(promptFile));
   fillScratch(scratch, command, request);
   writeFileSync(promptFile, adapter.promptPrefix(input.slice(0, 16)) + input, { mode: PRIVATE_FILE });
   const stdin = command.ignoresStdin ? devNull : promptFile;
   return { command: command.command, cwd: request.cwd, env: command.env, engine: command.engine, stdin, session };
+}
+
+function checkLength(input: string, { maxPromptBytes }: Adapter, { agent }: Request): void {
+  if (!maxPromptBytes || Buffer.byteLength(input) < maxPromptBytes) return;
+  const detail = `${agent} reads only the first ${maxPromptBytes} bytes of a prompt, and this one has more`;
+  throw new StepFailure({
+    cause: 'incompatible',
+    detail,
+    action: 'Have it read the text from a file, or use another agent',
+  });
 }
 
 function fillScratch(scratch: string, { files = {}, links = {} }: AgentCommand, { custom }: Request): void {

@@ -1,3 +1,4 @@
+import { unescape as percentDecoded } from 'node:querystring';
 import { type Schema, type SchemaDraft, type SchemaObject, Validator } from '@cfworker/json-schema';
 import { messageOf } from './error.js';
 
@@ -63,7 +64,7 @@ export function mismatch(schema: object, value: unknown): string | undefined {
     return (
       leaves
         .slice(0, 10)
-        .map(({ instanceLocation, error }) => `${instanceLocation}: ${error}`)
+        .map(({ instanceLocation, error }) => `${percentDecoded(instanceLocation)}: ${error}`)
         .join(' ') || undefined
     );
   } catch (error) {

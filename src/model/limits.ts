@@ -5,7 +5,7 @@ export const MAX_PLAN_BYTES = 20 * MB;
 /** Those that differ. */
 export const MAX_GROUP_PROMPT_BYTES = 120 * MB;
 /** Lines and tokens together: room for 10,000 tasks of 20 keys each. */
-export const MAX_YAML_PIECES = 2_000_000;
+export const MAX_YAML_PIECES = 1_000_000;
 export const MAX_YAML_DEPTH = 100;
 /** What the aliases of one file stand for. */
 export const MAX_ALIASED_BYTES = 100 * MB;

@@ -133,3 +133,9 @@ test('a misspelt flag gets the one that was meant', async () => {
   const reply = await new StandInWorld().cli('run', '--acess', 'read', '--', 'hi');
   expectRefusal(reply, 'invalid_usage', /Did you mean --access/);
 });
+
+test('a prompt that the CLI would cut short fails its task', async () => {
+  const world = new StandInWorld();
+  const { json } = await world.cli('gemini', 'run', '--prompt-file', world.write('long', 'words '.repeat(1_500_000)));
+  expect([json.cause, world.starts('words')]).toEqual(['incompatible', []]);
+});

@@ -110,3 +110,7 @@ test('a body in an older code page is refused, and does not start a task with it
   const response = await fetch(`${url}/api/tasks`, { method: 'POST', headers, body });
   expect([response.status, (await response.json()).detail]).toEqual([400, expect.stringContaining('not UTF-8')]);
 });
+
+test('a mismatch names a key as it is written', () => {
+  expect(mismatch({ additionalProperties: { type: 'number' } }, { 'café 5%': 'a' })).toMatch('#/café 5%: ');
+});

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { StandInWorld } from '../support/world.js';
+import { expectRefusal, StandInWorld } from '../support/world.js';
 
 test.each([
   ['Grep', 'Grep'],
@@ -19,4 +19,8 @@ test('under read, tools that write are refused if they are typed, or are all tha
     { error: 'invalid_usage', detail: expect.stringContaining('--tools Bash could change files') },
     { error: 'invalid_config', detail: expect.stringContaining('agents.claude.tools: --tools Edit') },
   ]);
+});
+
+test('a list of tools with no name in it is refused', async () => {
+  expectRefusal(await new StandInWorld().cli('copilot', 'run', '--tools', ' ,', '--', 'x'), 'invalid_usage', /--tools/);
 });

@@ -128,3 +128,23 @@ test("a server in --env gets neither the user's key nor a profile's, and a fallb
     [`${SERVER}/other`, undefined, OTHER_KEY],
   ]);
 });
+
+test('a server in --arg gets no inherited key, and a check gets none beside one in --env', async () => {
+  const world = new StandInWorld();
+  Object.assign(world.env, { ANTHROPIC_API_KEY: KEY });
+  await world.plan([{ prompt: 'moved', arg: [`--base-url=${SERVER}`] }, { prompt: 'usual' }]);
+  expect(['moved', 'usual'].map((name) => world.starts(name)[0].env.ANTHROPIC_API_KEY === KEY)).toEqual([false, true]);
+  const check = `"${process.execPath}" -e "process.exit(Number('ANTHROPIC_API_KEY' in process.env))"`;
+  const flags = ['--access', 'full', '--env', `ANTHROPIC_BASE_URL=${SERVER}`, '--verify', check];
+  expect((await world.run('checked', writes({}), ...flags)).json.status).toBe('completed');
+});
+
+test("a persona's reading tools become read access on another agent, and tools outlast --resume", async () => {
+  const world = new StandInWorld();
+  world.write('../state/agents/looker.md', '---\nextends: claude\ntools: Read, Grep\n---\nLook');
+  await world.cli('codex', 'run', '--persona', 'looker', '--', 'other');
+  expect(world.starts('other')[0].env.SUBAGENT_ACCESS).toBe('read');
+  await world.run('few', writes({}), '--tools', 'Grep');
+  await world.cli('run', '--resume', 'few', '--', 'more');
+  expect(world.starts('few')[1].args.join(' ')).toContain('--tools Grep');
+});

@@ -138,6 +138,20 @@ test("a project's hooks need trust, and a worker that edits the script neither r
   expect([statuses(json), world.read('calls')]).toEqual([{ a: 'completed', b: 'held' }, 'before\n']);
 });
 
+test("a task that deletes the project's config holds the rest of its group", async () => {
+  const world = new StandInWorld();
+  world.write('.subagent/config.yaml', 'hooks: [{ on: before, run: exit 0 }]');
+  await world.cli('trust', '--yes');
+  const { json } = await world.plan([
+    { id: 'a', prompt: 'hi', verify: 'rm -r .subagent' },
+    { id: 'b', prompt: 'hi', after: 'a' },
+  ]);
+  expect(statuses(json)).toEqual({ a: 'completed', b: 'held' });
+  expectRefusal(await world.cli('resume', 'b'), 'untrusted_config', /is gone/);
+  await world.cli('trust', '--yes');
+  expect((await world.json('resume', 'b', '--wait')).status).toBe('completed');
+});
+
 test('an approval expires, with or without a supervisor, and with one its hooks hear of it', async () => {
   const world = new StandInWorld();
   world.configure({ hooks: [{ on: 'failed', run: 'cat >>events' }] });

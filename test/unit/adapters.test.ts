@@ -200,3 +200,12 @@ test.each(['claude', 'codebuddy'])('on %s, --tools default sets no limit', async
   const argsFor = (tools) => invoke(adapter, machine({}), { options: { tools, allow_command: ['ls'] } }).args;
   expect(argsFor(['default'])).toEqual(argsFor(undefined));
 });
+
+test.each([
+  ['codex', { files: ['/a,b/c.png'] }, { files: ['/a,b/c.txt'] }],
+  ['qwen', { add_dir: ['/a,b'] }, { add_dir: ['/a'] }],
+])('%s refuses %j, which it would split at the comma', async (cli, refused, taken) => {
+  const { check } = await adapterOf({ cli });
+  expect(() => check({ access: 'edit', options: refused }, machine({}))).toThrow(/comma/);
+  expect(() => check({ access: 'edit', options: taken }, machine({}))).not.toThrow();
+});

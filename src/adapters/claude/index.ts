@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import type { Adapter, Surroundings } from '../adapter.js';
 import { flagPattern, isImage, namedTools, spaceBeforeSlash } from '../arguments.js';
-import { checkEffort } from '../messages/flags.js';
 import { isHarmless } from '../messages/tools.js';
 import { modeSwitch } from '../own-switch.js';
+import { checkEffort } from '../refusals.js';
 import { refuseStoredKey } from '../stored-key.js';
 import { invokeClaude, PERMISSION_MODES } from './command.js';
 import { accountFile, configFolder } from './settings.js';

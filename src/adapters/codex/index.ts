@@ -6,6 +6,7 @@ import type { Adapter, Surroundings } from '../adapter.js';
 import { isImage } from '../arguments.js';
 import { listOf, objectOf, parseObject, textOf } from '../json.js';
 import { modeSwitch } from '../own-switch.js';
+import { refuseCommas } from '../refusals.js';
 import { refuseStoredKey } from '../stored-key.js';
 import { invokeCodex, SANDBOX_MODES } from './command.js';
 
@@ -63,6 +64,7 @@ function credentialSource(surroundings: Surroundings): string | undefined {
 
 function check(request: Request, surroundings: Surroundings): void {
   refuseSessionName(request);
+  refuseCommas('codex', request.options.files?.filter(isImage));
   if (!request.options.no_api_key || request.is_redirected) return;
   const file = ownFile('auth.json', surroundings);
   const { OPENAI_API_KEY, tokens } = parseObject(surroundings.read(file) ?? '');

@@ -1,9 +1,9 @@
 import { dirname, join, sep } from 'node:path';
 import type { Access } from '../../model/access.js';
-import { SubagentError } from '../../model/error.js';
 import type { Invocation, Start } from '../adapter.js';
 import { flag, paragraphs } from '../arguments.js';
 import { isUnrestricted } from '../project-trust.js';
+import { refuseCommas } from '../refusals.js';
 import { projectsVariables } from './own-rules.js';
 import { policyFiles } from './policy.js';
 
@@ -81,12 +81,6 @@ function trustVariables({ request, surroundings }: Start): Record<string, string
 }
 
 function pathFlag(name: string, path: string): string {
-  refuseComma(path);
+  refuseCommas('gemini', [path]);
   return `${name}=${path}`;
-}
-
-/** The CLI splits paths at commas, and goes on without those that it then cannot find. */
-export function refuseComma(path: string): void {
-  if (!path.includes(',')) return;
-  throw new SubagentError('unsupported', `gemini cannot take a folder with a comma: ${path}`, 'Use another folder');
 }

@@ -6,8 +6,9 @@ import { flagPattern, isImage, namedTools, spaceBeforeSlash } from '../arguments
 import { objectOf } from '../json.js';
 import { modeSwitch } from '../own-switch.js';
 import { distrustsProject } from '../project-trust.js';
+import { refuseCommas } from '../refusals.js';
 import { refuseStoredKey } from '../stored-key.js';
-import { APPROVAL_MODES, invokeGemini, METERED_KEYS, refuseComma } from './command.js';
+import { APPROVAL_MODES, invokeGemini, METERED_KEYS } from './command.js';
 import { ownFolder, readSettings } from './own-rules.js';
 import { isHarmless } from './tools.js';
 
@@ -44,7 +45,7 @@ export const adapter: Adapter = {
   writingGrant: (options) => namedTools(options).find((rule) => !isHarmless(rule)),
   attaches: (path) => isImage(path) || /\.pdf$/i.test(path),
   check(request, surroundings) {
-    request.options.add_dir?.forEach(refuseComma);
+    refuseCommas('gemini', request.options.add_dir);
     refuseSandbox(request, surroundings);
     if (!request.options.no_api_key || request.is_redirected) return;
     // With this login it takes a key from its .env files or from the keychain.
@@ -53,6 +54,7 @@ export const adapter: Adapter = {
       refuseStoredKey(request, `the login that ${file} selects`);
   },
   invoke: invokeGemini,
+  maxPromptBytes: 8 * 1024 * 1024,
   promptPrefix: spaceBeforeSlash,
 };
 

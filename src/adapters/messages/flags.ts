@@ -1,6 +1,4 @@
-import { SubagentError } from '../../model/error.js';
 import type { AgentOptions } from '../../model/options.js';
-import type { Request } from '../../model/request.js';
 import type { Session } from '../../model/task.js';
 import { flag } from '../arguments.js';
 
@@ -19,10 +17,4 @@ export function sessionArgs(session: Session | undefined): string[] {
   if (!session) return [];
   if (session.mode === 'new') return ['--session-id', session.id];
   return ['--resume', session.id, ...(session.mode === 'fork' ? ['--fork-session'] : [])];
-}
-
-/** These CLIs would go on with their default in place of a level that they do not know. */
-export function checkEffort({ cli, options: { effort } }: Request, levels: string[]): void {
-  if (effort === undefined || levels.includes(effort)) return;
-  throw new SubagentError('invalid_usage', `${cli} has no --effort ${effort}`, `Use one of ${levels.join(', ')}`);
 }

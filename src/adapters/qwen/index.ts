@@ -5,10 +5,10 @@ import type { Request } from '../../model/request.js';
 import type { Adapter, Surroundings } from '../adapter.js';
 import { flagPattern, isImage, namedTools, spaceBeforeSlash } from '../arguments.js';
 import { asText, objectOf, textOf } from '../json.js';
-import { checkEffort } from '../messages/flags.js';
 import { isHarmless } from '../messages/tools.js';
 import { modeSwitch } from '../own-switch.js';
 import { distrustsProject } from '../project-trust.js';
+import { checkEffort, refuseCommas } from '../refusals.js';
 import { fileWithKey, refuseStoredKey } from '../stored-key.js';
 import { needsGuard } from './access.js';
 import { invokeQwen } from './command.js';
@@ -57,6 +57,7 @@ export const adapter: Adapter = {
   attaches: isImage,
   check,
   invoke: invokeQwen,
+  maxPromptBytes: 8 * 1024 * 1024,
   promptPrefix: spaceBeforeSlash,
 };
 
@@ -85,6 +86,7 @@ function check(request: Request, surroundings: Surroundings): void {
   ];
   if (no_api_key && !request.is_redirected) refuseStoredKey(request, fileWithKey(keyFiles, surroundings));
   checkEffort(request, EFFORTS);
+  refuseCommas('qwen', request.options.add_dir);
   const rewritten = request.access === 'read' && settingsItWouldRewrite(request.cwd, surroundings);
   if (rewritten) {
     const detail = `qwen would rewrite ${rewritten} as it starts, which --access read forbids`;

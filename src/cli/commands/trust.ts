@@ -29,10 +29,8 @@ async function askPerson(summary: TrustReply): Promise<boolean> {
   process.stderr.write(`${text}\n`);
   const terminal = createInterface({ input: process.stdin, output: process.stderr });
   const closed = new Promise<string>((resolve) => terminal.once('close', () => resolve('')));
-  const answer = await Promise.race([
-    terminal.question('Let this project run these agents as you? [y/N] ').catch(() => ''),
-    closed,
-  ]);
+  const question = summary.files.length > 0 ? 'Let this project run these agents as you?' : 'Go on without it?';
+  const answer = await Promise.race([terminal.question(`${question} [y/N] `).catch(() => ''), closed]);
   terminal.close();
   return /^y(es)?$/i.test(answer.trim());
 }
