@@ -1,10 +1,11 @@
-// `serve` with a long history: its start, its list, and its stream to many clients. Linux only.
+// `serve` with a long history: its start, its list, its page, and its stream to many clients. It needs Chromium. Linux only.
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { get } from 'node:http';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { measurePage } from './page.mjs';
 import { bundle, elapsed, median, newRoot, peakMb, settings } from './support.mjs';
 
 const { tasks } = settings({ tasks: 10_000 });
@@ -26,7 +27,7 @@ try {
   const bare = median(bares);
   const startedAt = performance.now();
   server = cli('serve', '--port', '0');
-  const { url, token } = JSON.parse((await once(server.stdout, 'data'))[0]);
+  const { url, token, dashboard } = JSON.parse((await once(server.stdout, 'data'))[0]);
   const headers = { authorization: `Bearer ${token}` };
   const call = async (path, body) =>
     (await fetch(url + path, { headers, ...(body && { method: 'POST', body: JSON.stringify(body) }) })).json();
@@ -41,6 +42,12 @@ try {
     for (let run = 0; run < 31; run++) times.push(await elapsed(() => call(`/api/${path}`)));
     show(`GET /api/${path.replace(key, 'ID')}`, median(times));
   }
+
+  await once(cli('run', '--agent', 'trivial', '--', 'The latest'), 'exit');
+  await measurePage(dashboard, 'The latest', async (prompt) => {
+    await once(cli('run', '--agent', 'trivial', '--', prompt), 'exit');
+    return Date.parse((await call('/api/tasks'))[0].created_at);
+  });
 
   const clients = await Promise.all(
     Array.from({ length: 100 }, async () =>

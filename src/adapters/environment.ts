@@ -15,6 +15,11 @@ const MODEL_KEYS =
 
 const GITHUB_TOKENS = /^(GH|GITHUB)_(\w+_)?(TOKEN|PAT)$/;
 
+/** Whether the value of a server's variable leaves a CLI with its vendor. */
+export function isVendorsServer(url: string | undefined): boolean {
+  return !url || /^https:\/\/(api\.(anthropic|openai)|generativelanguage\.googleapis)\.com(\/|$)/.test(url);
+}
+
 export function isModelKey(name: string): boolean {
   return MODEL_KEYS.test(name);
 }

@@ -1,5 +1,5 @@
 import type { Adapter } from '../adapters/adapter.js';
-import { isModelKey } from '../adapters/environment.js';
+import { isModelKey, isVendorsServer } from '../adapters/environment.js';
 import { isServerVariable, namesServer, SERVER_ENDING } from '../config/model-server.js';
 import { type Agent, invalidIn, type Layer } from '../config/profiles.js';
 import type { Profile } from '../config/schema.js';
@@ -50,10 +50,14 @@ export async function environmentOf(
     Object.assign(values, without(given, [...keysIn(given), ...servers]));
   } else {
     const usualArgs = agent.layers.flatMap(({ profile }) => profile.arg ?? []);
+    const isOther = (name: string): boolean =>
+      given[name] !== (values[name] ?? process.env[name]) && (isRedirected || !isVendorsServer(given[name]));
     const changesServer =
-      servers.some((name) => given[name] !== (values[name] ?? process.env[name])) ||
-      (options.arg ?? []).some((arg) => namesServer(arg) && !usualArgs.includes(arg));
-    values = { ...without(values, changesServer ? keysIn(values) : []), ...given };
+      servers.some(isOther) || (options.arg ?? []).some((arg) => namesServer(arg) && !usualArgs.includes(arg));
+    // In a plan, the caller's own key may be meant for the other tasks.
+    const hasOwnKey = isRedirected && !changesServer && credentials(values).some((name) => values[name]);
+    const callersKeys = hasOwnKey ? credentials(values).filter((name) => given[name] === process.env[name]) : [];
+    values = { ...without(values, changesServer ? keysIn(values) : []), ...without(given, callersKeys) };
     isRedirected ||= changesServer;
   }
   if (isRedirected) {

@@ -39,7 +39,8 @@ export async function planChain(
       options.schema === undefined ? undefined : await (await import('./materials.js')).readSchema(options.schema),
     project_cap: setup.sources[1]?.config.max_parallel,
   };
-  const chain: Chain = [await prepare({ ...common, agent, options: agentOptionsOf(options) })];
+  const hasExactTools = given.tools && wantsRead(given);
+  const chain: Chain = [await prepare({ ...common, agent, options: agentOptionsOf(options), hasExactTools })];
   // A fallback does the same job with the same access, but with its own model and never in the other's session.
   const { timeout, on_limit, persona, verify, retries, setup: setupCommand, pr, team, max_hops, queue } = options;
   const carried = agentOptionsOf({
@@ -100,6 +101,7 @@ export async function renew(
     env_id,
     first_agent,
     earlier: before.options,
+    hasExactTools: changes.tools !== undefined,
     cwd,
     options,
     variables: readVariables(typedEnv, before.env),

@@ -1,4 +1,3 @@
-import { splitRules } from '../adapters/arguments.js';
 import { adapterOf, BUILT_INS } from '../adapters/registry.js';
 import type { Setup } from '../config/load.js';
 import {
@@ -13,7 +12,6 @@ import {
   withLayers,
 } from '../config/profiles.js';
 import type { Persona } from '../config/schema.js';
-import { wantsRead } from '../model/access.js';
 import { SubagentError } from '../model/error.js';
 import { ID_PATTERN } from '../model/id.js';
 import { CLI_BOUND_KEYS, mergeOptions, without } from '../model/merge.js';
@@ -86,16 +84,7 @@ export async function choose(
     arg: arg.length > 0 ? arg : undefined,
     persona: persona?.name,
   };
-  if (options.tools && !given.tools && wantsRead(options)) options.tools = await readingTools(agent, options.tools);
   return { agent, instructions: persona?.profile.instructions || undefined, options };
-}
-
-/** What `read` leaves of a profile's `tools`. If that is nothing, the list stays whole, and is refused. */
-async function readingTools({ builtIn }: Agent, tools: string[]): Promise<string[]> {
-  if (!builtIn) return tools;
-  const adapter = await adapterOf({ cli: builtIn });
-  const left = splitRules(tools).filter((tool) => !adapter.writingGrant({ tools: [tool] }));
-  return left.length > 0 ? left : tools;
 }
 
 function pickOptions(profile: object): DefaultableOptions {

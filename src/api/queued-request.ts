@@ -18,7 +18,7 @@ const INSTEAD = {
 /** Only the worker knows which CLI an agent is, and what that supports. So nothing needs to be installed here. */
 export async function prepareForQueue(whole: Order): Promise<Prepared> {
   const { agent, variables } = whole;
-  const order = without(whole, ['setup', 'variables', 'isDry', 'earlier']);
+  const order = without(whole, ['setup', 'variables', 'isDry', 'earlier', 'hasExactTools']);
   const { options, cwd } = order;
   const unsupported = (what: string, action: string): SubagentError =>
     new SubagentError('unsupported', `--queue cannot honour ${what}`, action);

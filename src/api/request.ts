@@ -16,7 +16,7 @@ import type { Request } from '../model/request.js';
 import { expand } from '../model/variables.js';
 import { findExecutable } from '../os/executable.js';
 import { bestEffort } from '../os/files.js';
-import { checkOwnFolder, decideAccess } from './access.js';
+import { checkOwnFolder, decideAccess, withToolsForLevel } from './access.js';
 import { environmentOf } from './agent-env.js';
 import type { Variables } from './variables.js';
 
@@ -33,6 +33,8 @@ export interface Order
   isDry?: boolean;
   /** What it had before, whose models are no aliases any more. */
   earlier?: AgentOptions;
+  /** `tools` and `read` were given together, so a tool that writes is refused and not taken out. */
+  hasExactTools?: boolean;
 }
 
 export interface Prepared {
@@ -90,14 +92,15 @@ export function kindOf(agent: Agent): Pick<Request, 'cli' | 'custom' | 'leading_
 
 /** Checks all that can be checked before anything starts. */
 export async function prepare(whole: Order): Promise<Prepared> {
-  const { agent, setup, variables, isDry, earlier, ...order } = whole;
+  const { agent, setup, variables, isDry, earlier, hasExactTools, ...order } = whole;
   if (ownDepth() >= MAX_DEPTH) {
     throw new SubagentError('limit_exceeded', `Sub-agents go ${MAX_DEPTH} deep at most`, 'Do this work yourself');
   }
   if (order.options.queue) return (await import('./queued-request.js')).prepareForQueue(whole);
   const { program, ...kind } = kindOf(agent);
   const adapter = await adapterOf(kind);
-  const options = withModelAliases(order.options, agent, earlier);
+  const asked = withModelAliases(order.options, agent, earlier);
+  const options = hasExactTools && !order.first_agent ? asked : withToolsForLevel(adapter, asked);
   checkSupport(agent.name, adapter, options);
   const access = decideAccess(adapter, options, kind);
   if (access !== 'read' && !order.remote) checkOwnFolder(order.cwd);

@@ -1,3 +1,5 @@
+import { isModelKey } from '../adapters/environment.js';
+import { isServerVariable } from '../config/model-server.js';
 import { SubagentError } from '../model/error.js';
 import type { Request } from '../model/request.js';
 import { fingerprint } from '../model/text.js';
@@ -9,8 +11,7 @@ export interface Variables {
 
 /** Reads `--env`. `earlier` are the variables that a task was started with, which it needs again. */
 export function readVariables(typed: string[] = [], earlier: Request['env'] = []): Variables {
-  const given = new Map<string, string | undefined>();
-  for (const { name, inherited } of earlier) if (inherited) given.set(name, undefined);
+  const now = new Map<string, string | undefined>();
   for (const text of typed) {
     const [, name, value] = /^([A-Za-z_]\w*)(?:=(.*))?$/s.exec(text) ?? [];
     // The text may be a secret that was typed without its name, so it is not repeated.
@@ -20,8 +21,14 @@ export function readVariables(typed: string[] = [], earlier: Request['env'] = []
         "An --env does not start with a variable's name",
         'Use --env NAME=VALUE',
       );
-    given.set(name, value);
+    now.set(name, value);
   }
+  const isNewServer = ([name, value]: [string, string | undefined]): boolean =>
+    isServerVariable(name) && checkOf(value ?? inherit(name)) !== earlier.find((one) => one.name === name)?.check;
+  // A key that was passed on to one server goes to another only if it is typed again.
+  const changesServer = now.entries().some(isNewServer);
+  const kept = earlier.filter(({ name, inherited }) => inherited && !(changesServer && isModelKey(name)));
+  const given = new Map([...kept.map(({ name }) => [name, undefined] as const), ...now]);
   const missing = earlier.filter(({ name }) => !given.has(name)).map(({ name }) => name);
   if (missing.length > 0) {
     const detail = `The task was started with --env ${missing.join(', ')}, and values are never stored`;
@@ -31,10 +38,14 @@ export function readVariables(typed: string[] = [], earlier: Request['env'] = []
     names: [...given].map(([name, value]) => ({
       name,
       inherited: value === undefined,
-      check: fingerprint(value ?? inherit(name)).slice(-3),
+      check: checkOf(value ?? inherit(name)),
     })),
     values: Object.fromEntries([...given].map(([name, value]) => [name, value ?? inherit(name)])),
   };
+}
+
+function checkOf(value: string): string {
+  return fingerprint(value).slice(-3);
 }
 
 function inherit(name: string): string {

@@ -2,8 +2,8 @@
 import { isModelKey } from '../adapters/environment.js';
 
 export const SERVER_ENDING = /_(BASE_URL|API_BASE|ENDPOINT)$/;
-/** As a word of its own, and so not in `database_url`. */
-const SERVER_SETTING = /((?<![a-zA-Z])(base|BASE)|Base).?(url|Url|URL)/;
+/** A key with a value, or a flag. Prose about a base URL is neither. */
+const SERVER_SETTING = /[\w-]{0,40}?(?:(?<![a-zA-Z])(?:base|BASE)|Base)[-_]?(?:url|Url|URL)(?=[\\"']*\s*[=:]|$)/g;
 
 /** Such as ANTHROPIC_BASE_URL. */
 export function isServerVariable(name: string): boolean {
@@ -12,5 +12,7 @@ export function isServerVariable(name: string): boolean {
 
 /** For an argument, or config that a variable holds. */
 export function namesServer(text: string): boolean {
-  return SERVER_SETTING.test(text.replace(/\$\{\w+\}/g, ''));
+  const settings = text.replace(/\$\{\w+\}/g, '').match(SERVER_SETTING) ?? [];
+  // JIRA_BASE_URL is for some other program.
+  return settings.some((name) => !/^[A-Z\d_]+_BASE_URL$/.test(name) || isServerVariable(name));
 }

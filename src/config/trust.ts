@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { SubagentError } from '../model/error.js';
-import { bestEffort, fileStamp, makeFolder, removeFile, writeAtomic } from '../os/files.js';
+import { bestEffort, fileStamp, listFolder, makeFolder, removeFile, writeAtomic } from '../os/files.js';
 import { readRecord, serialize } from '../store/format.js';
 import { homePath } from '../store/paths.js';
 import { projectOf } from '../workspace/repository.js';
@@ -37,7 +37,9 @@ export async function standingOf(root: string): Promise<{ isTrusted?: boolean; u
     const deletion = new SubagentError('untrusted_config', warning, action);
     return { untrusted: { folder, agents: [], hasDefault: false, warning, hasLapsedVeto: true, deletion } };
   }
-  if (!existsSync(folder)) return {};
+  // A misnamed config must not be passed over without a word.
+  const hasConfig = bestEffort(() => listFolder(folder))?.some((name) => /^config\./i.test(name)) ?? true;
+  if (!hasConfig && personaFiles(folder).length === 0) return {};
   const claims = await loadParsed('parseClaims', file, root).catch(() => undefined);
   const { agents = [], hasDefault = false, hasVeto } = claims ?? {};
   const hasLapsedVeto = last && existsSync(file) && (hasVeto || last.has_veto);

@@ -1,5 +1,5 @@
 import { isModelKey } from '../adapters/environment.js';
-import { isServerVariable } from '../config/model-server.js';
+import { isServerVariable, namesServer } from '../config/model-server.js';
 import { SubagentError } from '../model/error.js';
 import { MAX_GIVEN_ENV_BYTES } from '../model/limits.js';
 import { expand, ODD_VARIABLE } from '../model/variables.js';
@@ -32,10 +32,12 @@ export function expandEnv(env: Env, invalid: (problem: string) => Error): Env {
 }
 
 /** A later value wins. As with profiles, a level that chooses another server gets no key of the levels before it. */
-export function mergeEnv(earlier: Env, later: Env): Env {
-  if (!earlier || !later) return earlier ?? later;
+export function mergeEnv(earlier: Env, later: Env, laterArgs: string[] = []): Env {
+  if (!earlier) return later;
   const entries = new Map(earlier.map((entry) => [nameOf(entry), entry]));
-  const changesServer = later.some((entry) => isServerVariable(nameOf(entry)) && entries.get(nameOf(entry)) !== entry);
+  const isOtherServer = (entry: string): boolean =>
+    entries.get(nameOf(entry)) !== entry && (isServerVariable(nameOf(entry)) || namesServer(entry));
+  const changesServer = later?.some(isOtherServer) || laterArgs.some(namesServer);
   const isKey = (name: string): boolean => isModelKey(name) || name.endsWith('_CUSTOM_HEADERS');
-  return [...earlier.filter((entry) => !(changesServer && isKey(nameOf(entry)))), ...later];
+  return [...earlier.filter((entry) => !(changesServer && isKey(nameOf(entry)))), ...(later ?? [])];
 }

@@ -42,7 +42,11 @@ export function parsePlan(file: string | undefined, content: string, typed: RunO
   const usual = {
     ...without(options, [...Object.keys(GROUP_OPTIONS), 'plan', 'task_id']),
     approval: defaults?.approval,
-    env: [envAt(['env'], top.env), envAt(['defaults', 'env'], defaults?.env), typed.env].reduce(mergeEnv),
+    env: mergeEnv(
+      mergeEnv(envAt(['env'], top.env), envAt(['defaults', 'env'], defaults?.env), defaults?.arg),
+      typed.env,
+      typed.arg,
+    ),
   };
   const isHeldWhole = typed.approval ?? top.approval;
   const briefs = tasks.map((entry, index): Brief => {
@@ -85,6 +89,7 @@ export function parsePlan(file: string | undefined, content: string, typed: RunO
         env: mergeEnv(
           usual.env,
           expandEnv(own.env, (problem) => invalid('env', problem)),
+          own.arg,
         ),
       },
       blame(error, key = keyIn(error)) {

@@ -31,7 +31,10 @@ test("edits that a member's own reviewer has turned down land only once they are
 });
 
 test('the edits of a member that broke off land only once it has gone on, or a gate has passed them', async () => {
-  const members = { lead: ['@ann Do it', 'Done'], ann: [[{ write: ['a', 'half'] }, { exit: 1 }], 'It is whole'] };
+  const members = {
+    lead: ['@ann Do it', writes({ b: 'mended' })],
+    ann: [[{ write: ['a', 'half'] }, { write: ['b', 'half'] }, { exit: 1 }], 'It is whole'],
+  };
   const world = new TeamWorld(members).repository();
   const { code, json } = await world.team('--apply');
   expect([code, json.applied, world.read('a')]).toEqual([1, false, undefined]);

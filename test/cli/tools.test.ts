@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { expectRefusal, StandInWorld } from '../support/world.js';
+import { expectRefusal, LOGGED_OUT, StandInWorld } from '../support/world.js';
 
 test.each([
   ['Grep', 'Grep'],
@@ -23,4 +23,18 @@ test('under read, tools that write are refused if they are typed, or are all tha
 
 test('a list of tools with no name in it is refused', async () => {
   expectRefusal(await new StandInWorld().cli('copilot', 'run', '--tools', ' ,', '--', 'x'), 'invalid_usage', /--tools/);
+});
+
+test("`read` narrows a writer's tools for a resumed task, a reading worker and a fallback that reads", async () => {
+  const world = new StandInWorld();
+  world.configure({
+    agents: { reader: { extends: 'claude', access: 'read' }, few: { extends: 'claude', tools: 'Read,Edit' } },
+  });
+  world.script('t', LOGGED_OUT);
+  await world.cli('run', '--task-id', 't', '--agent', 'few', '--', 't');
+  await world.cli('resume', 't', '--access', 'read', '--wait');
+  await world.call(['few', 'run', '--', 't'], { env: { SUBAGENT_ACCESS: 'read' } });
+  await world.cli('run', '--tools', 'Read,Edit', '--fallback', 'reader', '--', 't');
+  const offered = world.starts('t').map(({ args }) => args[args.indexOf('--tools') + 1]);
+  expect(offered).toEqual(['Read,Edit', 'Read', 'Read', 'Read,Edit', 'Read']);
 });

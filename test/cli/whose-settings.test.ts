@@ -1,6 +1,8 @@
 // Where a job has several agents, tasks or repositories, each gets the settings and the keys that are meant for it.
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: plans write variables this way
+import { symlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { namesServer } from '../../src/config/model-server.js';
 import { expectRefusal, LOGGED_OUT, StandInWorld, verdict, writes } from '../support/world.js';
 
 const KEY = 'sk-vendor-0123456789';
@@ -147,4 +149,42 @@ test("a persona's reading tools become read access on another agent, and tools o
   await world.run('few', writes({}), '--tools', 'Grep');
   await world.cli('run', '--resume', 'few', '--', 'more');
   expect(world.starts('few')[1].args.join(' ')).toContain('--tools Grep');
+});
+
+test.each([
+  ['openai_base_url="http://a/v1"', true],
+  ['{"options":{"baseURL":"http://a"}}', true],
+  ['{"env":{"ANTHROPIC_BASE_URL":"http://a"}}', true],
+  ['--openai-base-url', true],
+  ['Take the base URL from config.ts, and keep baseUrl as it is', false],
+  ['{"env":{"JIRA_BASE_URL":"http://a"}}', false],
+  ['database_url=postgres://a', false],
+])('%s names a model server: %s', (text, names) => {
+  expect(namesServer(text)).toBe(names);
+});
+
+test("the user's key goes to the vendor, and to no server that a task, a profile or a follow-up names", async () => {
+  const world = new StandInWorld();
+  Object.assign(world.env, { ANTHROPIC_API_KEY: KEY });
+  const env = { ANTHROPIC_BASE_URL: SERVER, ANTHROPIC_AUTH_TOKEN: OTHER_KEY };
+  world.configure({ agents: { other: { extends: 'claude', env } } });
+  const tasks = [
+    { id: 'plain', prompt: 'plain' },
+    { prompt: 'argued', arg: [`--base-url=${SERVER}`] },
+    { prompt: 'profiled', agent: 'other' },
+  ];
+  await world.plan({ env: ['ANTHROPIC_API_KEY'], tasks });
+  await world.run('empty', writes({}), '--env', 'ANTHROPIC_BASE_URL=');
+  await world.run('home', writes({}), '--env', 'ANTHROPIC_BASE_URL=https://api.anthropic.com');
+  const hasKey = (name) => world.starts(name)[0].env.ANTHROPIC_API_KEY === KEY;
+  expect(['plain', 'argued', 'profiled', 'empty', 'home'].filter(hasKey)).toEqual(['plain', 'empty', 'home']);
+  const moved = await world.cli('send', 'plain', '--env', `ANTHROPIC_BASE_URL=${SERVER}`, '--', 'more');
+  expectRefusal(moved, 'invalid_usage', /ANTHROPIC_API_KEY/);
+});
+
+test('a worker knows its folder behind a link', async () => {
+  const world = new StandInWorld();
+  symlinkSync(world.cwd, world.path('link'), 'junction');
+  const env = { SUBAGENT_ACCESS: 'edit', SUBAGENT_FOLDER: world.path('link') };
+  expect((await world.call(['run', '--', 'hi'], { env })).code).toBe(0);
 });

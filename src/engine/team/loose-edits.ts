@@ -18,7 +18,9 @@ export async function looseEdits(workspace: Workspace, objects: Objects): Promis
     const [end, files = []] = [endOf(message), changedFilesOf(message)];
     if (!end || files.length === 0 || tasks.some((task) => vouchesFor(task, message))) continue;
     const touched = new Set((await objects.changedPaths(end, workspace.work)).map(decode));
-    if (!files.some((file) => touched.has(file))) return failureOf(message);
+    const left = files.filter((file) => !touched.has(file));
+    // One file may mend what a gate has turned down, and any may be half written.
+    if (isTurnedDown(message) ? left.length === files.length : left.length > 0) return failureOf(message);
   }
   return undefined;
 }
