@@ -8,7 +8,7 @@ import { median } from './support.mjs';
 /** When the page first has the text: since its navigation began, and by the clock. */
 function shown(page, text) {
   return page.evaluate(async (wanted) => {
-    while (!document.body.innerText.includes(wanted)) await new Promise(requestAnimationFrame);
+    while (!document.body.textContent.includes(wanted)) await new Promise(requestAnimationFrame);
     return { sinceStart: performance.now(), at: Date.now() };
   }, text);
 }

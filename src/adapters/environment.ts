@@ -10,6 +10,10 @@ const HOST_SESSIONS = [
   /^(GEMINI_CLI|OPENCODE(_PID)?|COPILOT_(CLI|AGENT_SESSION_ID))$/,
 ];
 
+/** Git sets these for a hook. With them, git in a worktree would change the caller's index and branch. */
+const CALLERS_REPOSITORY =
+  /^GIT_(DIR|COMMON_DIR|(IMPLICIT_)?WORK_TREE|(INDEX|GRAFT|SHALLOW)_FILE|PREFIX|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|QUARANTINE_PATH)$/;
+
 const MODEL_KEYS =
   /^(ANTHROPIC|AZURE_OPENAI|CEREBRAS|CLAUDE_CODE|CODEBUDDY|CODEX|COHERE|COPILOT|DASHSCOPE|DEEPSEEK|FIREWORKS|GEMINI|GOOGLE|GROQ|KIMI|MINIMAX|MISTRAL|MOONSHOT|OPENAI|OPENCODE|OPENROUTER|PERPLEXITY|QWEN|TOGETHER|XAI|ZAI|ZHIPUAI)_(\w+_)?(KEY|TOKEN)$|^AWS_BEARER_TOKEN_BEDROCK$/;
 
@@ -28,6 +32,7 @@ export function isModelKey(name: string): boolean {
 export function inheritedEnvironment(env: NodeJS.ProcessEnv, own: string[], access: Access): NodeJS.ProcessEnv {
   const passes = (name: string): boolean =>
     !HOST_SESSIONS.some((pattern) => pattern.test(name)) &&
+    !CALLERS_REPOSITORY.test(name) &&
     (access === 'full' || own.includes(name) || !(isModelKey(name) || GITHUB_TOKENS.test(name) || name === REDIS_URL));
   return Object.fromEntries(Object.entries(env).filter(([name]) => passes(name.toUpperCase())));
 }

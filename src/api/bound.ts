@@ -1,5 +1,5 @@
 import { cut } from '../model/text.js';
-import type { Filled } from './fill.js';
+import { type Filled, withFewFiles } from './fill.js';
 import type { TaskReply } from './response.js';
 
 export const DEFAULT_MAX_CHARS = 24_000;
@@ -25,6 +25,8 @@ export function shorten({ reply, answerFile }: Filled, room: number): TaskReply 
     };
     return shorten({ reply: { ...rest, ...few, truncated: true }, answerFile }, room);
   }
+  const brief = withFewFiles(reply);
+  if (brief !== reply) return shorten({ reply: brief, answerFile }, room);
   if (!reply.result) return reply;
   const shell: TaskReply = { ...reply, result: '', structured: undefined, truncated: true, result_file: answerFile };
   const allowed = Math.max(0, room - sizeOf(shell));

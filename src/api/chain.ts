@@ -5,6 +5,7 @@ import { SubagentError } from '../model/error.js';
 import { CLI_BOUND_KEYS, isolationOf, mergeOptions, without } from '../model/merge.js';
 import type { AgentOptions, DefaultableOptions } from '../model/options.js';
 import type { Request } from '../model/request.js';
+import type { Task } from '../model/task.js';
 import { remoteRoot } from '../store/paths.js';
 import { choose } from './choose.js';
 import { agentOptionsOf, existingFolder, type Order, type Prepared, prepare } from './request.js';
@@ -76,6 +77,11 @@ export async function planChain(
   return chain;
 }
 
+/** A worktree outlasts the checkout that it started from. */
+export function checkFolderOf({ request, worktree }: Task): void {
+  if (!worktree) existingFolder(request.cwd, "The task's folder");
+}
+
 /**
  * A stored request made ready to run again, with this caller's environment and today's profiles. Its options stay as
  * they were, but for `changes`, so a profile that has been edited cannot widen its access.
@@ -86,9 +92,8 @@ export async function renew(
   changes: AgentOptions,
   typedEnv: string[] | undefined,
 ): Promise<Prepared> {
-  const { root, instructions, schema, project_cap, env_id, remote, first_agent } = before;
+  const { cwd, root, instructions, schema, project_cap, env_id, remote, first_agent } = before;
   const { agent } = await choose(setup, before.agent, { persona: before.options.persona, queue: before.options.queue });
-  const cwd = remote ? before.cwd : existingFolder(before.cwd, "The task's folder");
   const options = agentOptionsOf(mergeOptions(before.options, changes));
   const prepared = await prepare({
     agent,

@@ -4,10 +4,17 @@ import type { Draft } from '../engine/submit.js';
 import { SubagentError } from '../model/error.js';
 import { ID_PATTERN } from '../model/id.js';
 import { checkItemCommands } from '../model/item-command.js';
-import { MAX_DEPENDENCIES, MAX_GIVEN_ENV_BYTES, MAX_GROUP_TASKS, MAX_PLAN_BYTES } from '../model/limits.js';
+import {
+  MAX_DEPENDENCIES,
+  MAX_GIVEN_ENV_BYTES,
+  MAX_GROUP_TASKS,
+  MAX_PLAN_BYTES,
+  MAX_PROMPT_BYTES,
+} from '../model/limits.js';
 import { without } from '../model/merge.js';
 import type { RunOptions } from '../model/options.js';
 import type { Request } from '../model/request.js';
+import { bytesWithItem } from '../model/template.js';
 import { type Brief, tooManyTasks } from '../plans/brief.js';
 import { tooMuchEnv } from '../plans/env.js';
 import { inOrder } from '../plans/order.js';
@@ -68,6 +75,16 @@ async function blaming<Result>(brief: Brief, act: () => Promise<Result>): Promis
   });
 }
 
+function checkFilledSize(prompt: string, items: string[]): void {
+  const longest = items.reduce((most, item) => Math.max(most, Buffer.byteLength(item)), 0);
+  if (bytesWithItem(prompt, longest) > MAX_PROMPT_BYTES)
+    throw new SubagentError(
+      'limit_exceeded',
+      'With its {item}, a prompt is larger than 10 MB',
+      'Name {item} less often',
+    );
+}
+
 class GroupBuilder {
   readonly drafts: Draft[] = [];
   /** The brief that each draft came from. */
@@ -95,6 +112,7 @@ class GroupBuilder {
     for (const agent of options.agent?.split(',') ?? [undefined]) agents.push(await this.plan(agent, options));
     const items = await itemsOf(options, ((agents[0] as Draft).chain[0] as Request).cwd);
     for (const { chain } of items ? agents : []) checkItemCommands((chain[0] as Request).options);
+    if (items) checkFilledSize(prompt, items);
     const count = agents.length * (items?.length ?? 1);
     if (this.drafts.length + count > MAX_GROUP_TASKS) throw tooManyTasks();
     const after = brief.after.flatMap((input) => this.places.get(input) ?? []);

@@ -59,8 +59,9 @@ export function groupAction(status: Status, id: string, entries: Entry[]): strin
   const left = entries.filter(({ reply }) => reply.status !== 'completed');
   const requests = left.flatMap(({ seen }) => seen?.task.request ?? []);
   const isWaiting = left.every(({ reply }) => reply.held_for === 'limit_reset');
-  const overCap =
-    left.find(({ reply }) => /--max-(cost|hops) /.test(reply.action ?? ''))?.reply.action ??
-    left.find(({ reply }) => reply.cause === 'budget')?.reply.action;
-  return isWaiting ? undefined : (overCap ?? `subagent-cli resume ${id}${envFlags(requests)}`);
+  // For these, a bare `resume` would end the same way.
+  const stubborn =
+    left.find(({ reply }) => /--max-(cost|hops) /.test(reply.action ?? '')) ??
+    left.find(({ reply }) => reply.cause === 'budget' || / --rebase /.test(reply.action ?? ''));
+  return isWaiting ? undefined : (stubborn?.reply.action ?? `subagent-cli resume ${id}${envFlags(requests)}`);
 }

@@ -1,11 +1,15 @@
+import { realpathSync } from 'node:fs';
+import { basename, dirname, isAbsolute, join, relative } from 'node:path';
 import { loadSetup, otherRootOf } from '../config/load.js';
 import type { Config } from '../config/schema.js';
 import type { Draft } from '../engine/submit.js';
 import { messageOf, misuse, SubagentError } from '../model/error.js';
 import type { RunOptions } from '../model/options.js';
+import { isWithin } from '../model/path.js';
 import type { Request } from '../model/request.js';
 import { mayWrite } from '../model/team.js';
 import { oneLine } from '../model/text.js';
+import { bestEffort } from '../os/files.js';
 import { takeBase } from '../workspace/base.js';
 import { isIgnoredFolder } from '../workspace/ignored.js';
 import { Objects } from '../workspace/objects.js';
@@ -68,12 +72,20 @@ export async function place(
     };
     drafts.push({
       ...draft,
+      item: repository ? itemIn(repository.root, request.cwd, draft.item) : draft.item,
       issue: await remotes?.issueFor(request),
       worktree: draft.worktree ?? cloned ?? worktree,
       applies: apply || undefined,
     });
   }
   return { ...job, drafts, settings: { max_parallel, max_cost } };
+}
+
+/** A whole path would lead a task out of its worktree, and into the user's own files. */
+function itemIn(root: string, cwd: string, item: string | undefined): string | undefined {
+  if (!item || !isAbsolute(item)) return item;
+  const real = bestEffort(() => join(realpathSync.native(dirname(item)), basename(item))) ?? item;
+  return isWithin(root, real) ? (relative(cwd, real) || '.').replace(/^-/, './-') : item;
 }
 
 /** A project's config is about its own repository. */

@@ -12,7 +12,7 @@ import { isMessage, type Member } from '../model/team.js';
 import { bestEffort } from '../os/files.js';
 import { requireGroup } from '../store/groups.js';
 import { readTask } from '../store/tasks.js';
-import { envOf, renew } from './chain.js';
+import { checkFolderOf, envOf, renew } from './chain.js';
 import { resumeCommand } from './next-step.js';
 import type { Prepared } from './request.js';
 import { renewReviewer } from './reviewer.js';
@@ -109,6 +109,7 @@ function withFilesLeft({ attempts }: Task, request: Request): Request {
 }
 
 async function renewTask(task: Task, changes: AgentOptions, typedEnv: string[]): Promise<Renewed> {
+  checkFolderOf(task);
   const setup = await loadSetup(task.request.root);
   const teams = task.team && (await import('./team/roster.js'));
   const changesFor = (request: Request): AgentOptions => {

@@ -9,7 +9,7 @@ import { keepsSessions } from '../model/request.js';
 import { isSettled, sessionOf, type Task } from '../model/task.js';
 import { readWorkspace } from '../store/workspaces.js';
 import type { Attendance } from './accepted.js';
-import { envOf, renew } from './chain.js';
+import { checkFolderOf, envOf, renew } from './chain.js';
 import { loadEntries, requireTask } from './entry.js';
 import { followsTask } from './follows.js';
 import { readPromptFrom } from './prompt.js';
@@ -43,6 +43,7 @@ export async function send(
   if (options.task_id !== undefined) checkId(options.task_id);
   const prompt = await readPromptFrom(message, options.prompt_file);
   const parent = addressee?.goal ?? requireTask((await loadEntries(project, keys))[0]);
+  checkFolderOf(parent);
   if (parent.worktree) await (await import('../engine/stranded.js')).checkNotStranded(parent.worktree);
   if (options.rebase && !(parent.worktree && readWorkspace(parent.worktree.key)?.new_base))
     throw new SubagentError(

@@ -5,6 +5,7 @@ import { isWithin } from '../model/path.js';
 import { savingParts } from '../model/shell.js';
 import type { Task } from '../model/task.js';
 import { inWorktree, type Worktree } from '../model/worktree.js';
+import { bestEffort } from '../os/files.js';
 import type { Workspace } from '../store/workspaces.js';
 import { decode, entriesIn, type Git, listOf } from '../workspace/git.js';
 import { listIgnored, looksBuilt, writtenSince } from '../workspace/ignored.js';
@@ -13,6 +14,7 @@ import { Objects } from '../workspace/objects.js';
 import { checkoutOf, isThere, seenIndex } from '../workspace/worktree.js';
 import { CLOCK_SLACK_MS } from './changes.js';
 import type { Conclusion } from './conclude.js';
+import { promptOf } from './prompt.js';
 
 export interface Findings {
   /** All that git ignores in the folder. */
@@ -36,9 +38,9 @@ export async function ignoredWork(
   const { attempt, commands } = conclusion;
   const named = await writtenByTools(task, workspace, conclusion, changed);
   const since = Math.max(attempt.ended_at - attempt.duration_ms - CLOCK_SLACK_MS, task.attempts.at(-1)?.ended_at ?? 0);
-  const saving = [...commands].flatMap(savingParts).join('\n');
+  const wanted = [bestEffort(() => promptOf(task)), ...[...commands].flatMap(savingParts)].join('\n');
   // Beside a change, a build's output is a by-product. Without one, it may be the work.
-  const mayBeWork = (path: string): boolean => changed.size === 0 || !looksBuilt(path) || saving.includes(decode(path));
+  const mayBeWork = (path: string): boolean => changed.size === 0 || !looksBuilt(path) || wanted.includes(decode(path));
   const known = new Set([...(workspace.provided ?? []), ...changed, ...named]);
   const { root } = checkoutOf(workspace);
   return [...named, ...ignored.filter((path) => mayBeWork(path) && writtenSince(root, path, since, known))].map(decode);

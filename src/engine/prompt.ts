@@ -15,15 +15,23 @@ export function promptOf(task: Task): string {
 function ownPrompt({ key, item, results, follows }: Task): string {
   const template = readPrompt(key);
   if (follows || (item === undefined && !results)) return template;
-  const prompt = fillPrompt(template, item, (id) =>
-    results && Object.hasOwn(results, id) ? resultsOf(results[id] ?? []) : undefined,
-  );
-  if (Buffer.byteLength(prompt) <= MAX_PROMPT_BYTES) return prompt;
-  const action = 'Have those tasks write long material to files';
+  let quoted = 0;
+  const prompt = fillPrompt(template, item, (id) => {
+    const text = results && Object.hasOwn(results, id) ? resultsOf(results[id] ?? []) : undefined;
+    quoted += text?.length ?? 0;
+    checkSize(quoted);
+    return text;
+  });
+  checkSize(Buffer.byteLength(prompt));
+  return prompt;
+}
+
+function checkSize(bytes: number): void {
+  if (bytes <= MAX_PROMPT_BYTES) return;
   throw new StepFailure({
     cause: 'setup',
     detail: 'With the results that it quotes, the prompt is larger than 10 MB',
-    action,
+    action: 'Have those tasks write long material to files',
   });
 }
 

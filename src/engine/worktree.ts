@@ -72,6 +72,7 @@ async function furnish(found: Workspace, task: Task, worktree: Worktree): Promis
       has_modules: false,
       is_set_up: false,
       left_behind: undefined,
+      ignored_after_setup: undefined,
     });
   if (isNew) await removeWorktree(workspace);
   if (isNew || !workspace.is_checked_out) await checkOut(workspace);

@@ -40,7 +40,12 @@ export const onOff: Kind<boolean> = {
 };
 
 export function text(value: string): Kind<string> {
-  return { value, expects: 'a value', json: TEXT, parse: (given) => (isText(given) ? given : undefined) };
+  return {
+    value,
+    expects: 'a value, as text',
+    json: TEXT,
+    parse: (given) => (isText(given) ? given : undefined),
+  };
 }
 
 export const agentNames: Kind<string> & { isList: true } = { ...text('name[,name]'), isList: true };

@@ -15,3 +15,9 @@ export function fillPrompt(
   // As with xargs, an item that has no place of its own goes last.
   return item === undefined || prompt.includes('{item}') ? filled : `${filled}\n\n${item}`;
 }
+
+/** Without making it, as it may be too large for that. */
+export function bytesWithItem(prompt: string, itemBytes: number): number {
+  const places = prompt.matchAll(/\{item\}/g).reduce((count) => count + 1, 0);
+  return Buffer.byteLength(prompt) + (places > 0 ? places * (itemBytes - '{item}'.length) : itemBytes + 2);
+}

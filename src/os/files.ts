@@ -61,7 +61,7 @@ export function readText(path: string): string | undefined {
   return unlessMissing(() => (isThere(path) ? readFileSync(path, 'utf8') : undefined));
 }
 
-export function readRange(path: string, offset: number, length: number): Buffer {
+export function readRange(path: string | Buffer, offset: number, length: number): Buffer {
   const fd = openSync(path, 'r');
   try {
     const buffer = Buffer.allocUnsafe(length);

@@ -29,6 +29,6 @@ export function checkJson(text: string, refuse: Refuse, tooLarge: Refuse): void 
     else if (sign && inner && ++inner.commas > MAX_GROUP_TASKS)
       tooLarge(inner.offset, 'more than 10,000 tasks, or other entries, start here');
     if (sign && !']}'.includes(sign) && ++values > MAX_YAML_PIECES)
-      tooLarge(offset, 'the plan has more than a million values');
+      tooLarge(offset, 'there are more than a million values');
   }
 }

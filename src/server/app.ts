@@ -10,6 +10,7 @@ import { type ErrorCode, messageOf, misuse, SubagentError } from '../model/error
 import { MAX_PLAN_BYTES } from '../model/limits.js';
 import { checkOptions } from '../model/option.js';
 import { RUN_OPTIONS } from '../model/options.js';
+import { checkJson } from '../plans/json-check.js';
 import { sameSite, withToken } from './guard.js';
 import { openApiOf } from './openapi.js';
 import { type Route, route, type Services } from './route.js';
@@ -130,6 +131,15 @@ function queryOf({ query = {} }: Route, context: Context): Record<string, unknow
 async function bodyOf({ body }: Route, context: Context): Promise<unknown> {
   if (!body) return undefined;
   const text = decode(Buffer.from(await context.req.arrayBuffer()), 'The body', 'invalid_usage');
+  checkJson(
+    text,
+    (_, problem) => {
+      throw misuse(`In the body, ${problem}`, 'Correct the body');
+    },
+    (_, problem) => {
+      throw new SubagentError('limit_exceeded', `In the body, ${problem}`, 'Send it in several parts');
+    },
+  );
   let given: unknown;
   try {
     given = JSON.parse(text.trim() || '{}');

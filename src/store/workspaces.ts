@@ -11,6 +11,12 @@ export interface Landed {
   after: string;
 }
 
+/** What git ignored at that time. A folder ends in a slash. */
+export interface Ignored {
+  paths: string[];
+  at: number;
+}
+
 /** The work in a worktree, as commits. It outlasts the folder, which can be made again from it. */
 export interface Workspace {
   key: string;
@@ -40,6 +46,7 @@ export interface Workspace {
   earlier?: { from: string; to: string; reached: Record<string, string> }[];
   /** What a setup or a check wrote, each with its time. */
   left_behind?: Record<string, string>;
+  ignored_after_setup?: Ignored;
   /** Where a follow-up with `--rebase` starts from, after a conflict or a failed check. `why` is for its author. */
   new_base?: { commit: string; from: string; inputs: string[]; why?: string };
   /** Files that were given conflict markers, and what the author has yet to be told. */

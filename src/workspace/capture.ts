@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { removeFile, rename } from '../os/files.js';
 import { saveWorkspace, type Workspace } from '../store/workspaces.js';
 import { entriesIn, type Git } from './git.js';
-import { copyIndex, foldersAbove, listUnsaved, statOf } from './listing.js';
+import { copyIndex, foldersAbove, listUnsaved, statOf, survey, withoutUncovered } from './listing.js';
 import { withNestedFiles } from './nested.js';
 import { Objects, stage } from './objects.js';
 import { moduleFolders } from './provide.js';
@@ -25,7 +25,7 @@ export async function listEdits(workspace: Workspace): Promise<string[]> {
     ([path, stamp]) => stampOf(checkout.root, path) !== stamp,
   );
   const edits = [
-    ...unsaved,
+    ...withoutUncovered(checkout.root, unsaved, workspace.ignored_after_setup),
     ...forced.filter((path) => statOf(checkout.root, path)),
     ...rewritten.map(([path]) => path),
   ];
@@ -44,6 +44,19 @@ async function addedByForce(workers: Git, seen: Git): Promise<string[]> {
   return tracked.filter((path) => !known.has(path));
 }
 
+/** Notes the ignored files of a setup. A later one cannot tell its own from the author's. */
+async function withInstalled(workspace: Workspace, objects: Objects): Promise<Workspace> {
+  const { key, provided = [], is_set_up } = workspace;
+  const checkout = checkoutOf(workspace);
+  const git = objects.at(checkout, seenIndex(key));
+  const [modules, { ignored }] = await Promise.all([moduleFolders(git), survey(checkout.root, git, 'matching')]);
+  return saveWorkspace({
+    ...workspace,
+    provided: modules.length > 0 ? [...provided, ...modules] : workspace.provided,
+    ignored_after_setup: is_set_up ? workspace.ignored_after_setup : { paths: ignored, at: Date.now() },
+  });
+}
+
 function stampOf(root: string, path: string): string {
   return String(statOf(root, path)?.mtimeNs);
 }
@@ -55,9 +68,7 @@ function stampOf(root: string, path: string): string {
 export async function capture(found: Workspace, by: 'author' | 'setup' | 'verify'): Promise<Workspace> {
   const { key, common_dir, start, work } = found;
   const [objects, checkout] = [await Objects.of(common_dir), checkoutOf(found)];
-  const installed = by === 'setup' && isThere(found) ? await moduleFolders(objects.at(checkout, seenIndex(key))) : [];
-  const workspace =
-    installed.length > 0 ? saveWorkspace({ ...found, provided: [...(found.provided ?? []), ...installed] }) : found;
+  const workspace = by === 'setup' && isThere(found) ? await withInstalled(found, objects) : found;
   const edits = await listEdits(workspace);
   if (edits.length === 0) return workspace;
   const own = new Set(by === 'author' ? edits : by === 'verify' ? await objects.changedPaths(start, work) : []);

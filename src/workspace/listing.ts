@@ -3,6 +3,7 @@ import { type BigIntStats, copyFileSync, existsSync, lstatSync, statSync, utimes
 import { join, relative, sep } from 'node:path';
 import { bestEffort, unlessMissing } from '../os/files.js';
 import { stateHome } from '../store/paths.js';
+import type { Ignored } from '../store/workspaces.js';
 import { encode, entriesIn, type Git } from './git.js';
 
 /** Unlike `ls-files`, it looks at the files on all cores. An entry's second letter compares the index with the disk. */
@@ -19,14 +20,35 @@ const DOTTED = /(^|\/)\./;
 
 /** What differs from the index, untracked files included. A name that ends in a slash is a repository of its own. */
 export async function listUnsaved(root: string, run: Git): Promise<string[]> {
-  const entries = await run(STATUS).then(entriesIn, () => withoutHead(run));
+  return (await survey(root, run, 'no')).unsaved;
+}
+
+/** The same, and at no further cost the files and folders that an ignore rule names. */
+export async function survey(
+  root: string,
+  run: Git,
+  ignored: 'matching' | 'no',
+): Promise<Record<'unsaved' | 'ignored', string[]>> {
+  const entries = await run([...STATUS, `--ignored=${ignored}`]).then(entriesIn, () => withoutHead(run));
   const ownFiles = `${gitPath(root, stateHome())}/`;
   // It may be gone again by now.
   const isPassing = (path: string): boolean => DOTTED.test(path) && (!statOf(root, path) || isMountPoint(root, path));
   const paths = entries.flatMap((entry) =>
-    entry[1] === ' ' || (entry[1] === '?' && isPassing(entry.slice(3))) ? [] : entry.slice(3),
+    entry[1] === ' ' || entry[1] === '!' || (entry[1] === '?' && isPassing(entry.slice(3))) ? [] : entry.slice(3),
   );
-  return [...new Set(paths)].filter((path) => !path.startsWith(ownFiles));
+  return {
+    unsaved: [...new Set(paths)].filter((path) => !path.startsWith(ownFiles)),
+    ignored: entries.flatMap((entry) => (entry[1] === '!' ? entry.slice(3) : [])),
+  };
+}
+
+/** A task that rewrites `.gitignore` has not made the files that then come to light, such as a `.env`. */
+export function withoutUncovered(root: string, paths: string[], before: Ignored | undefined): string[] {
+  const ignored = new Set(before?.paths);
+  const isUncovered = (path: string): boolean =>
+    [path, ...foldersAbove(path).map((folder) => `${folder}/`)].some((part) => ignored.has(part)) &&
+    Number(statOf(root, path)?.ctimeMs) < (before as Ignored).at;
+  return ignored.size > 0 ? paths.filter((path) => !isUncovered(path)) : paths;
 }
 
 /** The same entries, more slowly. `status` fails where a worker has left HEAD broken, and this does not need it. */

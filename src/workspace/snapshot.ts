@@ -3,8 +3,9 @@ import { join, sep } from 'node:path';
 import { isWithin } from '../model/path.js';
 import { bestEffort, fileStamp, makeFolder, removeFile, removeTree, writeAtomic } from '../os/files.js';
 import { readRecord, serialize } from '../store/format.js';
+import type { Ignored } from '../store/workspaces.js';
 import { decode, type Git, inertGit, listOf } from './git.js';
-import { copyIndex, gitPath, listSubmodules, listUnsaved, statOf } from './listing.js';
+import { copyIndex, gitPath, listSubmodules, listUnsaved, statOf, survey, withoutUncovered } from './listing.js';
 import { Recent } from './recent.js';
 import { type Repository, repositoryAt } from './repository.js';
 import { distrustIndex } from './unseen.js';
@@ -25,6 +26,7 @@ export interface Checkout extends Repository {
   after?: string;
   /** Files that were too large or too many to copy, by size and time. */
   stamps: [path: string, stamp: string][];
+  ignored?: Ignored;
 }
 
 /** The repository first, then its submodules. */
@@ -44,20 +46,25 @@ export async function takeSnapshot(repository: Repository, folder: string): Prom
     const run = await gitFor(next, folder, indexFile(folder, checkouts.length));
     const stamp = fileStamp(join(next.gitDir, 'index'));
     copyIndex(join(next.gitDir, 'index'), indexFile(folder, checkouts.length));
-    const unsaved = await listAllUnsaved(next.root, run, stamp);
-    checkouts.push({ ...next, ...(await record(next.root, unsaved, run)) });
+    const { unsaved, ignored } = await surveyAll(next.root, run, stamp);
+    checkouts.push({
+      ...next,
+      ignored: { paths: ignored, at: Date.now() },
+      ...(await record(next.root, unsaved, run)),
+    });
     pending.push(...(await submodulesOf(next, run)));
   }
   saveSnapshot({ checkouts }, folder);
 }
 
 /** With the files that git is told to overlook, of which it keeps no more note in our index. */
-async function listAllUnsaved(root: string, run: Git, indexStamp: string | undefined): Promise<string[]> {
-  if (plainIndexes.get(root) === indexStamp) return listUnsaved(root, run);
-  const [doubted, unsaved] = await Promise.all([distrustIndex(run, root, []), listUnsaved(root, run)]);
-  if (doubted.length > 0) return listUnsaved(root, run);
+async function surveyAll(root: string, run: Git, indexStamp: string | undefined): ReturnType<typeof survey> {
+  const look = (): ReturnType<typeof survey> => survey(root, run, 'matching');
+  if (plainIndexes.get(root) === indexStamp) return look();
+  const [doubted, found] = await Promise.all([distrustIndex(run, root, []), look()]);
+  if (doubted.length > 0) return look();
   plainIndexes.set(root, indexStamp);
-  return unsaved;
+  return found;
 }
 
 /** Adds the changed files, given as absolute paths, so that the change can be shown later. */
@@ -107,10 +114,8 @@ export async function changedSince({ checkouts }: Snapshot, folder: string): Pro
     // Or have added a filter.
     await makers.renew(checkout.root);
     const stamps = new Map(checkout.stamps);
-    const paths = new Set([
-      ...(await listUnsaved(checkout.root, await gitFor(checkout, folder, indexFile(folder, number)))),
-      ...stamps.keys(),
-    ]);
+    const unsaved = await listUnsaved(checkout.root, await gitFor(checkout, folder, indexFile(folder, number)));
+    const paths = new Set([...withoutUncovered(checkout.root, unsaved, checkout.ignored), ...stamps.keys()]);
     return [...paths]
       .filter((path) => !stamps.has(path) || stamps.get(path) !== stampOf(statOf(checkout.root, path)))
       .map((path) => join(checkout.root, decode(path)));

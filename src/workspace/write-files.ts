@@ -1,7 +1,7 @@
-import { chmodSync, mkdirSync, renameSync, rmdirSync, unlinkSync, writeFileSync } from 'node:fs';
+import { chmodSync, mkdirSync, readdirSync, renameSync, rmdirSync, unlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { bestEffort, makeFolder, removeTree, unlessMissing } from '../os/files.js';
-import { listOf } from './git.js';
+import { bestEffort, makeFolder, readRange, removeTree, unlessMissing } from '../os/files.js';
+import { decode, listOf } from './git.js';
 import { diskPath, foldersAbove, statOf } from './listing.js';
 import { type Checkout, type Difference, type Objects, withIndex } from './objects.js';
 
@@ -55,8 +55,20 @@ function stageFiles(objects: Objects, checkout: Checkout, tree: string, differen
   return withIndex(async (index) => {
     const git = objects.at(checkout, index);
     await git(['read-tree', tree]);
-    await git(['checkout-index', '-z', '--stdin', `--prefix=${STAGING}/files/`], listOf(paths));
+    const checkOut = ['checkout-index', '-f', '-z', '--stdin', `--prefix=${STAGING}/files/`];
+    await git(checkOut, listOf(paths));
+    // `core.autocrlf` would give CRLF to a script that the user has with LF, and it would no longer start.
+    const converted = paths.filter(
+      (path) => lineEndOf(join(staging, 'files'), path) === '\r\n' && lineEndOf(checkout.root, path) === '\n',
+    );
+    if (converted.length > 0)
+      await git(['-c', 'core.autocrlf=false', '-c', 'core.eol=lf', ...checkOut], listOf(converted));
   });
+}
+
+function lineEndOf(root: string, path: string): string | undefined {
+  const start = statOf(root, path)?.isFile() && bestEffort(() => readRange(diskPath(root, path), 0, 8000));
+  return start ? /\r?\n/.exec(start.toString('latin1'))?.[0] : undefined;
 }
 
 function removeEmptied(root: string, differences: Difference[]): void {
@@ -70,12 +82,18 @@ function putInPlace(root: string, staged: string, differences: Difference[]): vo
     for (const folder of foldersAbove(path))
       if (!statOf(root, folder)?.isDirectory()) mkdirSync(diskPath(root, folder));
     const old = statOf(root, path);
-    if (old?.isDirectory()) rmdirSync(diskPath(root, path));
+    if (old?.isDirectory()) removeFolder(root, path);
     // Git knows only the executable bit, and a private file must stay private.
     if (old?.isFile() && to?.startsWith('100'))
       chmodSync(diskPath(staged, path), permissionsAfter(Number(old.mode), from, to));
     renameSync(diskPath(staged, path), diskPath(root, path));
   }
+}
+
+function removeFolder(root: string, path: string): void {
+  const [left] = readdirSync(diskPath(root, path));
+  if (left) throw new Error(`a file takes the place of the folder ${decode(path)}, which still has your ${left}`);
+  rmdirSync(diskPath(root, path));
 }
 
 function permissionsAfter(mode: number, from: string | undefined, to: string): number {

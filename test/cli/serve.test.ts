@@ -118,6 +118,7 @@ test('it refuses strangers and bad requests', async () => {
     ['PUT /api/personas/..%2Fx', { text: 'x' }, 400, /no name/],
     ['/api/tasks?limt=1', undefined, 400, /no parameter limt/],
     ['/api/tasks/none/logs', undefined, 404, /no task none/],
+    ['POST /api/tasks', `[${'[],'.repeat(1e6)}[]]`, 413, /10,000/],
     ['POST /api/tasks', 'x'.repeat(21e6), 413, /20 MB/],
   ])
     expect(await api(line, body)).toMatchObject({ status, json: { detail: expect.stringMatching(detail) } });

@@ -133,3 +133,10 @@ test('a line of 500 MB is skipped, and a log of 5 GB ends its task', async () =>
   expect(await outcomeWith(5e8)).toMatchObject({ result: 'Done', warnings: [expect.stringMatching('past 64 MB')] });
   expect(await outcomeWith(5 * 2 ** 30)).toMatchObject({ cause: 'output_limit' });
 });
+
+test('a prompt that its item would take past 10 MB is refused', async () => {
+  const world = new StandInWorld();
+  const [list, prompt] = [world.write('list', 'x'.repeat(90_000)), world.write('prompt', '{item}'.repeat(1_000_000))];
+  const refused = await world.call(['run', '--each-line', list, '--prompt-file', prompt], CAPPED);
+  expectRefusal(refused, 'limit_exceeded', /10 MB/);
+});

@@ -118,7 +118,7 @@ test('inputs that conflict fail their dependent, and the action mends that', asy
   const world = new StandInWorld().repository({ f: 'old\n' });
   world.script('a', writes({ f: 'a\n' }));
   world.script('b', writes({ f: 'b\n' }), writes({ f: 'a and b\n' }));
-  await world.plan(
+  const { json } = await world.plan(
     [
       { id: 'a', prompt: 'a' },
       { id: 'b', prompt: 'b' },
@@ -127,6 +127,7 @@ test('inputs that conflict fail their dependent, and the action mends that', asy
     '--apply',
   );
   const failed = await world.json('result', 'c');
+  expect(json.action).toBe(failed.action);
   expect(failed).toMatchObject({ cause: 'conflict', detail: expect.stringContaining('b conflicts with a in f') });
   expect((await world.follow(failed.action)).json).toMatchObject({ counts: { completed: 3 }, applied: true });
   expect(world.read('f')).toBe('a and b\n');

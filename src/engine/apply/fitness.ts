@@ -16,7 +16,7 @@ export async function unfitAmong(
     const marked = stillMarked(workspace)?.join(', ');
     const obstacle = obstacleAmong(await followedUp(workspace.key));
     if (obstacle && !(isForced && isFinished(obstacle.state))) {
-      const detail = `The follow-up ${obstacle.name ?? obstacle.key} has not completed, and shares a worktree that would land`;
+      const detail = `The follow-up ${obstacle.name ?? obstacle.key} had not completed when the worktree that it shares was to land`;
       return { cause: 'conflict', detail, action: `${finishing(obstacle)} && {again}` };
     }
     const loose = isForced ? undefined : await looseEdits(workspace, objects);
