@@ -7,8 +7,11 @@ if (process.platform !== 'linux') throw new Error('The real CLIs run only on Lin
 
 for (const folder of ['test/agents/clis', 'tools']) installPinned(folder);
 
-const unshare = ['unshare', '--net', '--mount', ...(process.getuid() === 0 ? [] : ['--map-root-user'])];
+const isRoot = process.getuid() === 0;
+const unshare = ['unshare', '--net', '--mount', ...(isRoot ? [] : ['--map-root-user'])];
+// The queue's tests keep their networks in /run.
+const prepare = `ip link set lo up && ${isRoot ? '' : 'mount -t tmpfs run /run && '}exec "$@"`;
 const PATH = [dirname(process.execPath), '/usr/sbin', '/usr/bin', '/sbin', '/bin'].join(':');
-run([...unshare, 'sh', '-c', 'ip link set lo up && exec "$@"', 'sh', process.execPath, ...process.argv.slice(2)], {
+run([...unshare, 'sh', '-c', prepare, 'sh', process.execPath, ...process.argv.slice(2)], {
   env: { PATH, LANG: 'C.UTF-8', SUBAGENT_SEALED: '1', CI: process.env.CI, NO_COLOR: process.env.NO_COLOR },
 });
