@@ -201,11 +201,9 @@ test.each(['claude', 'codebuddy'])('on %s, --tools default sets no limit', async
   expect(argsFor(['default'])).toEqual(argsFor(undefined));
 });
 
-test.each([
-  ['codex', { files: ['/a,b/c.png'] }, { files: ['/a,b/c.txt'] }],
-  ['qwen', { add_dir: ['/a,b'] }, { add_dir: ['/a'] }],
-])('%s refuses %j, which it would split at the comma', async (cli, refused, taken) => {
-  const { check } = await adapterOf({ cli });
-  expect(() => check({ access: 'edit', options: refused }, machine({}))).toThrow(/comma/);
-  expect(() => check({ access: 'edit', options: taken }, machine({}))).not.toThrow();
+test('codex refuses an image whose path it would split at a comma', async () => {
+  const { check } = await adapterOf({ cli: 'codex' });
+  const checkFile = (file) => () => check({ access: 'edit', options: { files: [file] } }, machine({}));
+  expect(checkFile('/a,b/c.png')).toThrow(/comma/);
+  expect(checkFile('/a,b/c.txt')).not.toThrow();
 });

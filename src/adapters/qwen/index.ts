@@ -8,7 +8,7 @@ import { asText, objectOf, textOf } from '../json.js';
 import { isHarmless } from '../messages/tools.js';
 import { modeSwitch } from '../own-switch.js';
 import { distrustsProject } from '../project-trust.js';
-import { checkEffort, refuseCommas } from '../refusals.js';
+import { checkEffort } from '../refusals.js';
 import { fileWithKey, refuseStoredKey } from '../stored-key.js';
 import { needsGuard } from './access.js';
 import { invokeQwen } from './command.js';
@@ -86,7 +86,6 @@ function check(request: Request, surroundings: Surroundings): void {
   ];
   if (no_api_key && !request.is_redirected) refuseStoredKey(request, fileWithKey(keyFiles, surroundings));
   checkEffort(request, EFFORTS);
-  refuseCommas('qwen', request.options.add_dir);
   const rewritten = request.access === 'read' && settingsItWouldRewrite(request.cwd, surroundings);
   if (rewritten) {
     const detail = `qwen would rewrite ${rewritten} as it starts, which --access read forbids`;
