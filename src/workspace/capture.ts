@@ -9,15 +9,15 @@ import { Objects, stage } from './objects.js';
 import { moduleFolders } from './provide.js';
 import { checkoutOf, containersGit, isThere, seenIndex, setRefs } from './worktree.js';
 
-/** What has changed in the folder since we last looked. It writes nothing. */
-export async function listEdits(workspace: Workspace): Promise<string[]> {
+/** What has changed in the folder since we last looked. Only the owner of its claim may have the index refreshed. */
+export async function listEdits(workspace: Workspace, { refreshes = false } = {}): Promise<string[]> {
   if (!workspace.is_checked_out || !isThere(workspace)) return [];
   const [objects, checkout] = [await Objects.of(workspace.common_dir), checkoutOf(workspace)];
   const seen = objects.at(checkout, seenIndex(workspace.key));
   const inContainer = join(containersGit(workspace.key), 'worktree', 'index');
   const hasContainer = lstatSync(inContainer, { throwIfNoEntry: false })?.isFile();
   const [unsaved, forced] = await Promise.all([
-    listUnsaved(checkout.root, seen),
+    listUnsaved(checkout.root, seen, { refreshes }),
     addedByForce(objects.at(checkout, hasContainer ? inContainer : undefined), seen),
   ]);
   // The author may have made the very bytes that a setup or a check had left there.
@@ -49,7 +49,10 @@ async function withInstalled(workspace: Workspace, objects: Objects): Promise<Wo
   const { key, provided = [], is_set_up } = workspace;
   const checkout = checkoutOf(workspace);
   const git = objects.at(checkout, seenIndex(key));
-  const [modules, { ignored }] = await Promise.all([moduleFolders(git), survey(checkout.root, git, 'matching')]);
+  const [modules, { ignored }] = await Promise.all([
+    moduleFolders(git),
+    survey(checkout.root, git, { withIgnored: true }),
+  ]);
   return saveWorkspace({
     ...workspace,
     provided: modules.length > 0 ? [...provided, ...modules] : workspace.provided,
@@ -69,7 +72,7 @@ export async function capture(found: Workspace, by: 'author' | 'setup' | 'verify
   const { key, common_dir, start, work } = found;
   const [objects, checkout] = [await Objects.of(common_dir), checkoutOf(found)];
   const workspace = by === 'setup' && isThere(found) ? await withInstalled(found, objects) : found;
-  const edits = await listEdits(workspace);
+  const edits = await listEdits(workspace, { refreshes: true });
   if (edits.length === 0) return workspace;
   const own = new Set(by === 'author' ? edits : by === 'verify' ? await objects.changedPaths(start, work) : []);
   const left = new Map(Object.entries(workspace.left_behind ?? {}));

@@ -7,29 +7,30 @@ import type { Ignored } from '../store/workspaces.js';
 import { encode, entriesIn, type Git } from './git.js';
 
 /** Unlike `ls-files`, it looks at the files on all cores. An entry's second letter compares the index with the disk. */
-const STATUS = [
-  '--no-optional-locks',
-  'status',
-  '--porcelain',
-  '-z',
-  '--untracked-files=all',
-  '--no-renames',
-  '--ignore-submodules=dirty',
-];
+const STATUS = ['status', '--porcelain', '-z', '--no-renames', '--ignore-submodules=dirty'];
+const LARGE_INDEX_BYTES = 800_000;
 const DOTTED = /(^|\/)\./;
 
-/** What differs from the index, untracked files included. A name that ends in a slash is a repository of its own. */
-export async function listUnsaved(root: string, run: Git): Promise<string[]> {
-  return (await survey(root, run, 'no')).unsaved;
+interface Manner {
+  /** Also lists the files and folders that an ignore rule names, at no further cost. */
+  withIgnored?: boolean;
+  /** Only for an index of ours: git notes there which files it had to read, and need not read them the next time. */
+  refreshes?: boolean;
+  /** `status` looks for new files only after the others. A second process is worth it where those are many. */
+  isLarge?: boolean;
 }
 
-/** The same, and at no further cost the files and folders that an ignore rule names. */
+/** What differs from the index, untracked files included. A name that ends in a slash is a repository of its own. */
+export async function listUnsaved(root: string, run: Git, manner?: Manner): Promise<string[]> {
+  return (await survey(root, run, manner)).unsaved;
+}
+
 export async function survey(
   root: string,
   run: Git,
-  ignored: 'matching' | 'no',
+  manner: Manner = {},
 ): Promise<Record<'unsaved' | 'ignored', string[]>> {
-  const entries = await run([...STATUS, `--ignored=${ignored}`]).then(entriesIn, () => withoutHead(run));
+  const entries = await statusOf(run, manner).catch(() => listFiles(run, '--modified', '--deleted', '--others'));
   const ownFiles = `${gitPath(root, stateHome())}/`;
   // It may be gone again by now.
   const isPassing = (path: string): boolean => DOTTED.test(path) && (!statOf(root, path) || isMountPoint(root, path));
@@ -51,10 +52,29 @@ export function withoutUncovered(root: string, paths: string[], before: Ignored 
   return ignored.size > 0 ? paths.filter((path) => !isUncovered(path)) : paths;
 }
 
-/** The same entries, more slowly. `status` fails where a worker has left HEAD broken, and this does not need it. */
-async function withoutHead(run: Git): Promise<string[]> {
-  const listed = await run(['ls-files', '-z', '-t', '--modified', '--deleted', '--others', '--exclude-standard']);
+async function statusOf(run: Git, { withIgnored, refreshes, isLarge }: Manner): Promise<string[]> {
+  const status = [
+    ...(refreshes ? [] : ['--no-optional-locks']),
+    ...STATUS,
+    `--ignored=${withIgnored ? 'matching' : 'no'}`,
+  ];
+  if (!isLarge || withIgnored) return entriesIn(await run([...status, '--untracked-files=all']));
+  const [untracked, tracked] = await Promise.all([
+    listFiles(run, '--others'),
+    run([...status, '--untracked-files=no']),
+  ]);
+  return [...entriesIn(tracked), ...untracked];
+}
+
+/** Entries like those of `status`, which fails where a worker has left HEAD broken. This does not need it. */
+async function listFiles(run: Git, ...kinds: string[]): Promise<string[]> {
+  const listed = await run(['ls-files', '-z', '-t', ...kinds, '--exclude-standard']);
   return entriesIn(listed).map((entry) => ` ${entry}`);
+}
+
+/** From about 10,000 files. */
+export function isLargeIndex(index: string): boolean {
+  return (statSync(index, { throwIfNoEntry: false })?.size ?? 0) > LARGE_INDEX_BYTES;
 }
 
 /**

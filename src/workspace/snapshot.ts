@@ -5,10 +5,19 @@ import { bestEffort, fileStamp, makeFolder, removeFile, removeTree, writeAtomic 
 import { readRecord, serialize } from '../store/format.js';
 import type { Ignored } from '../store/workspaces.js';
 import { decode, type Git, inertGit, listOf } from './git.js';
-import { copyIndex, gitPath, listSubmodules, listUnsaved, statOf, survey, withoutUncovered } from './listing.js';
+import {
+  copyIndex,
+  gitPath,
+  isLargeIndex,
+  listSubmodules,
+  listUnsaved,
+  statOf,
+  survey,
+  withoutUncovered,
+} from './listing.js';
 import { Recent } from './recent.js';
 import { type Repository, repositoryAt } from './repository.js';
-import { distrustIndex } from './unseen.js';
+import { distrustIndex, overlooksAny } from './unseen.js';
 
 const MAX_FILE_BYTES = 10_000_000;
 const MAX_COPIED_BYTES = 100_000_000;
@@ -59,10 +68,10 @@ export async function takeSnapshot(repository: Repository, folder: string): Prom
 
 /** With the files that git is told to overlook, of which it keeps no more note in our index. */
 async function surveyAll(root: string, run: Git, indexStamp: string | undefined): ReturnType<typeof survey> {
-  const look = (): ReturnType<typeof survey> => survey(root, run, 'matching');
+  const look = (): ReturnType<typeof survey> => survey(root, run, { withIgnored: true, refreshes: true });
   if (plainIndexes.get(root) === indexStamp) return look();
-  const [doubted, found] = await Promise.all([distrustIndex(run, root, []), look()]);
-  if (doubted.length > 0) return look();
+  const [overlooks, found] = await Promise.all([overlooksAny(run), look()]);
+  if (overlooks && (await distrustIndex(run, root, [])).length > 0) return look();
   plainIndexes.set(root, indexStamp);
   return found;
 }
@@ -114,7 +123,9 @@ export async function changedSince({ checkouts }: Snapshot, folder: string): Pro
     // Or have added a filter.
     await makers.renew(checkout.root);
     const stamps = new Map(checkout.stamps);
-    const unsaved = await listUnsaved(checkout.root, await gitFor(checkout, folder, indexFile(folder, number)));
+    const index = indexFile(folder, number);
+    const run = await gitFor(checkout, folder, index);
+    const unsaved = await listUnsaved(checkout.root, run, { isLarge: isLargeIndex(index) });
     const paths = new Set([...withoutUncovered(checkout.root, unsaved, checkout.ignored), ...stamps.keys()]);
     return [...paths]
       .filter((path) => !stamps.has(path) || stamps.get(path) !== stampOf(statOf(checkout.root, path)))

@@ -28,7 +28,7 @@ export async function distrustIndex(git: Git, root: string, filters: string[]): 
 }
 
 /** In git's own shell, as the list of a large repository would stay in a supervisor's memory. */
-function overlooksAny(git: Git): Promise<boolean> {
+export function overlooksAny(git: Git): Promise<boolean> {
   return git(['-c', "alias.overlooked=!git ls-files -v | grep -q '^[hsS]'", 'overlooked']).then(
     () => true,
     (error) => !(error instanceof GitError && error.status === 1),

@@ -1,7 +1,7 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { StandInWorld } from '../support/world.js';
+import { StandInWorld, writes } from '../support/world.js';
 
 const DONE = { answer: 'Done' };
 const changedBy = async (world, steps, ...options) =>
@@ -155,4 +155,14 @@ test("beside another writer, what a task's commands may have changed is not pass
   await world.begin('idle');
   const { json } = await world.run('t', [{ shell: `"${process.execPath}" generate.cjs` }, DONE]);
   expect(json.warnings).toEqual([expect.stringContaining('["generated"]')]);
+});
+
+test('a large repository has the same changes listed', async () => {
+  const world = new StandInWorld().repository({ '.gitignore': '*.log\n', edited: 'old', kept: 'old' });
+  // Long names make the index large with few files.
+  for (let file = 0; file < 2500; file++) world.write(`${'d'.repeat(130)}/${'f'.repeat(130)}${file}`, '');
+  world.git('add', '.');
+  const { json } = await world.run('t', writes({ edited: 'new', 'new é/file': '', 'new.log': '' }));
+  expect(statSync(join(world.cwd, '.git/index')).size).toBeGreaterThan(800_000);
+  expect(json.changed_files).toEqual(['edited', 'new é/file']);
 });
