@@ -19,9 +19,15 @@ const MODEL_KEYS =
 
 const GITHUB_TOKENS = /^(GH|GITHUB)_(\w+_)?(TOKEN|PAT)$/;
 
-/** Whether the value of a server's variable leaves a CLI with its vendor. */
-export function isVendorsServer(url: string | undefined): boolean {
-  return !url || /^https:\/\/(api\.(anthropic|openai)|generativelanguage\.googleapis)\.com(\/|$)/.test(url);
+const VENDORS_SERVERS: Record<string, string> = {
+  ANTHROPIC: 'https://api.anthropic.com',
+  OPENAI: 'https://api.openai.com',
+  GOOGLE: 'https://generativelanguage.googleapis.com',
+};
+
+/** Whether this value of a server's variable leaves a CLI with that variable's vendor. */
+export function isVendorsServer(name: string, url: string | undefined): boolean {
+  return !url || URL.parse(url)?.origin === (VENDORS_SERVERS[name.split('_')[0] as string] ?? '');
 }
 
 export function isModelKey(name: string): boolean {

@@ -50,8 +50,10 @@ export async function environmentOf(
     Object.assign(values, without(given, [...keysIn(given), ...servers]));
   } else {
     const usualArgs = agent.layers.flatMap(({ profile }) => profile.arg ?? []);
-    const isOther = (name: string): boolean =>
-      given[name] !== (values[name] ?? process.env[name]) && (isRedirected || !isVendorsServer(given[name]));
+    const isOther = (name: string): boolean => {
+      const [before, now] = [values[name] ?? process.env[name], given[name]];
+      return now !== before && ![before, now].every((url) => isVendorsServer(name, url));
+    };
     const changesServer =
       servers.some(isOther) || (options.arg ?? []).some((arg) => namesServer(arg) && !usualArgs.includes(arg));
     // In a plan, the caller's own key may be meant for the other tasks.

@@ -1,11 +1,10 @@
 import { realpathSync } from 'node:fs';
-import { basename, dirname, isAbsolute, join, relative } from 'node:path';
+import { isAbsolute, relative, sep } from 'node:path';
 import { loadSetup, otherRootOf } from '../config/load.js';
 import type { Config } from '../config/schema.js';
 import type { Draft } from '../engine/submit.js';
 import { messageOf, misuse, SubagentError } from '../model/error.js';
 import type { RunOptions } from '../model/options.js';
-import { isWithin } from '../model/path.js';
 import type { Request } from '../model/request.js';
 import { mayWrite } from '../model/team.js';
 import { oneLine } from '../model/text.js';
@@ -19,6 +18,7 @@ import type { Job, JobContext } from './draft.js';
 import type { Remotes } from './remote.js';
 
 const TRANSIENT_ABOVE = 20;
+const MAX_PATH_CHARS = 1000;
 
 type Blame = (index: number, error: SubagentError) => SubagentError;
 
@@ -84,8 +84,12 @@ export async function place(
 /** A whole path would lead a task out of its worktree, and into the user's own files. */
 function itemIn(root: string, cwd: string, item: string | undefined): string | undefined {
   if (!item || !isAbsolute(item)) return item;
-  const real = bestEffort(() => join(realpathSync.native(dirname(item)), basename(item))) ?? item;
-  return isWithin(root, real) ? (relative(cwd, real) || '.').replace(/^-/, './-') : item;
+  // The line may go on after the path, as one of grep's does, so only its start is replaced.
+  const ends = [...item.slice(0, MAX_PATH_CHARS).matchAll(/[\\/]|$/g)].map(({ index }) => index);
+  const end = ends.find((at) => at > 0 && bestEffort(() => realpathSync.native(item.slice(0, at))) === root);
+  if (end === undefined) return item;
+  const [up, rest] = [relative(cwd, root), item.slice(end + 1)];
+  return (up ? up + sep + rest : rest || '.').replace(/^-/, './-');
 }
 
 /** A project's config is about its own repository. */

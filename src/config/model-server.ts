@@ -3,7 +3,8 @@ import { isModelKey } from '../adapters/environment.js';
 
 export const SERVER_ENDING = /_(BASE_URL|API_BASE|ENDPOINT)$/;
 /** A key with a value, or a flag. Prose about a base URL is neither. */
-const SERVER_SETTING = /[\w-]{0,40}?(?:(?<![a-zA-Z])(?:base|BASE)|Base)[-_]?(?:url|Url|URL)(?=[\\"']*\s*[=:]|$)/g;
+const SERVER_SETTING =
+  /[\w-]{0,40}?(?:(?<![a-zA-Z])(?:base|BASE)|Base)[-_]?(?:url|Url|URL)(?=[\\"']*\s*[=:]|$)|--[\w-]{0,40}base-url(?=\s)/g;
 
 /** Such as ANTHROPIC_BASE_URL. */
 export function isServerVariable(name: string): boolean {

@@ -1,4 +1,5 @@
 import { isModelKey } from '../adapters/environment.js';
+import { isBuiltIn } from '../adapters/registry.js';
 import { isServerVariable, namesServer } from '../config/model-server.js';
 import { SubagentError } from '../model/error.js';
 import { MAX_GIVEN_ENV_BYTES } from '../model/limits.js';
@@ -8,6 +9,8 @@ import { expand, ODD_VARIABLE } from '../model/variables.js';
 type Env = string[] | undefined;
 
 const nameOf = (entry: string): string => entry.split('=', 1)[0] as string;
+
+const isClisOwn = (entry: string): boolean => isBuiltIn((entry.split('_', 1)[0] as string).toLowerCase());
 
 export function tooMuchEnv(): SubagentError {
   const detail = "The tasks' `env` values are more than 100 kB together";
@@ -36,7 +39,8 @@ export function mergeEnv(earlier: Env, later: Env, laterArgs: string[] = []): En
   if (!earlier) return later;
   const entries = new Map(earlier.map((entry) => [nameOf(entry), entry]));
   const isOtherServer = (entry: string): boolean =>
-    entries.get(nameOf(entry)) !== entry && (isServerVariable(nameOf(entry)) || namesServer(entry));
+    entries.get(nameOf(entry)) !== entry &&
+    (isServerVariable(nameOf(entry)) || (isClisOwn(entry) && namesServer(entry.slice(nameOf(entry).length))));
   const changesServer = later?.some(isOtherServer) || laterArgs.some(namesServer);
   const isKey = (name: string): boolean => isModelKey(name) || name.endsWith('_CUSTOM_HEADERS');
   return [...earlier.filter((entry) => !(changesServer && isKey(nameOf(entry)))), ...(later ?? [])];

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { removeFile, rename } from '../os/files.js';
 import { saveWorkspace, type Workspace } from '../store/workspaces.js';
 import { entriesIn, type Git } from './git.js';
-import { copyIndex, foldersAbove, listUnsaved, statOf, survey, withoutUncovered } from './listing.js';
+import { copyIndex, foldersAbove, listUnsaved, statOf, survey, uncoveredAmong } from './listing.js';
 import { withNestedFiles } from './nested.js';
 import { Objects, stage } from './objects.js';
 import { moduleFolders } from './provide.js';
@@ -16,16 +16,17 @@ export async function listEdits(workspace: Workspace, { refreshes = false } = {}
   const seen = objects.at(checkout, seenIndex(workspace.key));
   const inContainer = join(containersGit(workspace.key), 'worktree', 'index');
   const hasContainer = lstatSync(inContainer, { throwIfNoEntry: false })?.isFile();
+  const workers = objects.at(checkout, hasContainer ? inContainer : undefined);
   const [unsaved, forced] = await Promise.all([
     listUnsaved(checkout.root, seen, { refreshes }),
-    addedByForce(objects.at(checkout, hasContainer ? inContainer : undefined), seen),
+    addedByForce(workers, seen),
   ]);
   // The author may have made the very bytes that a setup or a check had left there.
   const rewritten = Object.entries(workspace.left_behind ?? {}).filter(
     ([path, stamp]) => stampOf(checkout.root, path) !== stamp,
   );
   const edits = [
-    ...withoutUncovered(checkout.root, unsaved, workspace.ignored_after_setup),
+    ...(await withoutUncovered(workspace, unsaved, workers)),
     ...forced.filter((path) => statOf(checkout.root, path)),
     ...rewritten.map(([path]) => path),
   ];
@@ -33,6 +34,15 @@ export async function listEdits(workspace: Workspace, { refreshes = false } = {}
   const provided = new Set(workspace.provided);
   const own = edits.filter((path) => ![...foldersAbove(path), path].some((part) => provided.has(part)));
   return withNestedFiles(objects, checkout.root, own);
+}
+
+/** A setup's ignored files become work only where the worker has put them in git. */
+async function withoutUncovered(workspace: Workspace, paths: string[], workers: Git): Promise<string[]> {
+  const before = workspace.ignored_after_setup;
+  const uncovered = before && uncoveredAmong(checkoutOf(workspace).root, paths, before);
+  if (!uncovered?.size) return paths;
+  const added = new Set(entriesIn(await workers(['ls-files', '-z', '--cached']).catch(() => '')));
+  return paths.filter((path) => !uncovered.has(path) || added.has(path));
 }
 
 /** Ignored files that the worker has put in git all the same. */

@@ -44,12 +44,15 @@ export async function survey(
 }
 
 /** A task that rewrites `.gitignore` has not made the files that then come to light, such as a `.env`. */
-export function withoutUncovered(root: string, paths: string[], before: Ignored | undefined): string[] {
-  const ignored = new Set(before?.paths);
-  const isUncovered = (path: string): boolean =>
-    [path, ...foldersAbove(path).map((folder) => `${folder}/`)].some((part) => ignored.has(part)) &&
-    Number(statOf(root, path)?.ctimeMs) < (before as Ignored).at;
-  return ignored.size > 0 ? paths.filter((path) => !isUncovered(path)) : paths;
+export function uncoveredAmong(root: string, paths: string[], { paths: entries, at }: Ignored): Set<string> {
+  const ignored = new Set(entries);
+  const isUncovered = (path: string): boolean => {
+    const parts = [...foldersAbove(path).map((folder) => `${folder}/`), path];
+    const first = parts.findIndex((part) => ignored.has(part));
+    // A file keeps its time when its folder is moved there.
+    return first !== -1 && parts.slice(first).every((part) => Number(statOf(root, part)?.ctimeMs) < at);
+  };
+  return new Set(ignored.size > 0 ? paths.filter(isUncovered) : []);
 }
 
 async function statusOf(run: Git, { withIgnored, refreshes, isLarge }: Manner): Promise<string[]> {

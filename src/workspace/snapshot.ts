@@ -13,7 +13,7 @@ import {
   listUnsaved,
   statOf,
   survey,
-  withoutUncovered,
+  uncoveredAmong,
 } from './listing.js';
 import { Recent } from './recent.js';
 import { type Repository, repositoryAt } from './repository.js';
@@ -126,7 +126,8 @@ export async function changedSince({ checkouts }: Snapshot, folder: string): Pro
     const index = indexFile(folder, number);
     const run = await gitFor(checkout, folder, index);
     const unsaved = await listUnsaved(checkout.root, run, { isLarge: isLargeIndex(index) });
-    const paths = new Set([...withoutUncovered(checkout.root, unsaved, checkout.ignored), ...stamps.keys()]);
+    const uncovered = checkout.ignored && uncoveredAmong(checkout.root, unsaved, checkout.ignored);
+    const paths = new Set([...unsaved.filter((path) => !uncovered?.has(path)), ...stamps.keys()]);
     return [...paths]
       .filter((path) => !stamps.has(path) || stamps.get(path) !== stampOf(statOf(checkout.root, path)))
       .map((path) => join(checkout.root, decode(path)));

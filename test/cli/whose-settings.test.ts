@@ -156,6 +156,7 @@ test.each([
   ['{"options":{"baseURL":"http://a"}}', true],
   ['{"env":{"ANTHROPIC_BASE_URL":"http://a"}}', true],
   ['--openai-base-url', true],
+  ['exec claude --base-url http://a', true],
   ['Take the base URL from config.ts, and keep baseUrl as it is', false],
   ['{"env":{"JIRA_BASE_URL":"http://a"}}', false],
   ['database_url=postgres://a', false],
@@ -176,8 +177,11 @@ test("the user's key goes to the vendor, and to no server that a task, a profile
   await world.plan({ env: ['ANTHROPIC_API_KEY'], tasks });
   await world.run('empty', writes({}), '--env', 'ANTHROPIC_BASE_URL=');
   await world.run('home', writes({}), '--env', 'ANTHROPIC_BASE_URL=https://api.anthropic.com');
+  await world.run('rival', writes({}), '--env', 'ANTHROPIC_BASE_URL=https://api.openai.com');
+  await world.plan({ env: { ANTHROPIC_API_KEY: OTHER_KEY }, tasks: [{ prompt: 'app', env: { BASE_URL: SERVER } }] });
+  expect(world.starts('app')[0].env.ANTHROPIC_API_KEY).toBe(OTHER_KEY);
   const hasKey = (name) => world.starts(name)[0].env.ANTHROPIC_API_KEY === KEY;
-  expect(['plain', 'argued', 'profiled', 'empty', 'home'].filter(hasKey)).toEqual(['plain', 'empty', 'home']);
+  expect(['plain', 'argued', 'profiled', 'empty', 'home', 'rival'].filter(hasKey)).toEqual(['plain', 'empty', 'home']);
   const moved = await world.cli('send', 'plain', '--env', `ANTHROPIC_BASE_URL=${SERVER}`, '--', 'more');
   expectRefusal(moved, 'invalid_usage', /ANTHROPIC_API_KEY/);
 });

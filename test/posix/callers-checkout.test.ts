@@ -2,16 +2,24 @@ import { existsSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { StandInWorld, writes } from '../support/world.js';
 
-test.each([[[]], [['--worktree', '--setup', 'echo secret >.env; mkdir out; echo old >out/old']]])(
-  'files that a new .gitignore uncovers are not the work of %j, and new ones beside them are',
+test.each([[[]], [['--worktree', '--setup', 'echo secret >.env; mkdir out vendor; echo secret >out/old']]])(
+  'files that a new .gitignore uncovers are not the work of %j, and a folder that is moved among them is',
   async (options) => {
-    const world = new StandInWorld().repository({ '.gitignore': '.env\nout\n' });
+    const world = new StandInWorld().repository({ '.gitignore': '.env\nout\nvendor\n', 'lib/x': 'code' });
     for (const name of ['.env', 'out/old']) world.write(name, 'secret');
-    await world.run('t', writes({ '.gitignore': 'other\n', 'out/new': 'new' }), ...options);
+    world.folder('work', 'vendor');
+    await world.run('t', [{ shell: 'mv lib vendor' }, ...writes({ '.gitignore': 'other\n' })], ...options);
     const { changed_files, diff } = await world.json('result', 't', '--diff');
-    expect([changed_files, diff.includes('secret')]).toEqual([['.gitignore', 'out/new'], false]);
+    expect([changed_files, diff.includes('secret')]).toEqual([['.gitignore', 'lib/x', 'vendor/lib/x'], false]);
   },
 );
+
+test("a setup's ignored file lands once the worker has put it in git", async () => {
+  const world = new StandInWorld().repository({ '.gitignore': 'lock\n' });
+  const steps = [{ shell: ': >.gitignore; git add lock' }, { answer: 'Done' }];
+  await world.run('t', steps, '--apply', '--setup', 'echo pinned >lock');
+  expect(world.read('lock')).toBe('pinned\n');
+});
 
 test("from a git hook, a worker and its check leave the user's index alone", async () => {
   const world = new StandInWorld().repository();
@@ -23,14 +31,14 @@ test("from a git hook, a worker and its check leave the user's index alone", asy
 
 test('an item that is a whole path names the file in the worktree', async () => {
   const world = new StandInWorld().repository({ 'src/a': 'old' });
-  const list = world.write('../list', `${world.cwd}/src/a\n/elsewhere/b\n`);
+  const list = world.write('../list', `${world.cwd}/src/a:3: // see https://x.test/a/\n/elsewhere/b\n`);
   await world.cli('run', '--each-line', list, '--', 't {item}');
   expect(
     world
       .starts('t')
       .map(({ prompt }) => /^t (.*)/m.exec(prompt)[1])
       .sort(),
-  ).toEqual(['/elsewhere/b', 'src/a']);
+  ).toEqual(['/elsewhere/b', 'src/a:3: // see https://x.test/a/']);
 });
 
 test('with core.autocrlf, a file keeps the line ends that the user has', async () => {
