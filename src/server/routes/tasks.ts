@@ -10,6 +10,7 @@ import { cut } from '../../model/text.js';
 import { iso } from '../../model/time.js';
 import { LOGS_OPTIONS, RESULT_OPTIONS } from '../../model/verb-options.js';
 import { bestEffort } from '../../os/files.js';
+import { newestOf } from '../newest.js';
 import { type Route, route } from '../route.js';
 import { objectWith, ROWS, TASK, TASK_OR_GROUP } from '../schemas.js';
 import type { Detail, Happening, Row } from '../shapes.js';
@@ -121,17 +122,11 @@ export const TASK_ROUTES: Route[] = [
       await catalog.refresh();
       await catalog.catchUp();
       const matches = matcher(q);
-      const found = catalog.all
-        .filter(({ row }) => isIn(row, query))
-        .flatMap(({ row, happenings }) =>
-          happenings
-            .filter(({ type, text }) => matches(type, text, row.key, row.name, row.agent))
-            .map((happening) => ({ happening, row }))
-            .reverse(),
-        );
-      return found
-        .sort((a, b) => b.happening.at - a.happening.at)
-        .slice(offset, offset + limit)
+      const summaries = catalog.all.filter(({ row }) => isIn(row, query));
+      return newestOf(summaries, offset + limit, ({ type, text }, row) =>
+        matches(type, text, row.key, row.name, row.agent),
+      )
+        .slice(offset)
         .map(({ happening, row: { key, name, agent, project } }) => ({
           ...happening,
           at: iso(happening.at),
