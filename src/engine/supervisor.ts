@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { type Group, isFinished, isSettled, type Task } from '../model/task.js';
 import { awaitedBy, isMessage, treeOf } from '../model/team.js';
 import { Bell } from '../os/bell.js';
@@ -151,7 +152,9 @@ class Supervisor {
   /** It stays for an approval, so that the work runs with the environment of whoever asked for it. */
   private hasWork(): boolean {
     const { queueLength, awaitingApproval } = this.schedule;
-    return this.runs.size > 0 || (this.context.mayStart && queueLength + awaitingApproval.size > 0);
+    // No approval can come once the state folder has been deleted.
+    const awaitsApproval = awaitingApproval.size > 0 && existsSync(groupFolder(this.group.key));
+    return this.runs.size > 0 || (this.context.mayStart && (queueLength > 0 || awaitsApproval));
   }
 
   /** The next owner adopts running agents, except on Windows, where they would end with us. */

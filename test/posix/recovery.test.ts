@@ -1,4 +1,4 @@
-import { readFileSync, statSync, writeFileSync } from 'node:fs';
+import { readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
@@ -254,4 +254,16 @@ fs.fsync = (fd, done) =>
   const inodeOf = (name) => String(statSync(join(world.home, 'tasks', task_id, name)).ino);
   const wanted = ['', 'task.json', 'attempt-1', 'attempt-1/answer'].map(inodeOf);
   expect(world.read('flushed').match(/\d+/g).sort()).toEqual(wanted.sort());
+});
+
+test('a supervisor that waits for an approval ends when the state folder is deleted', async () => {
+  const world = new StandInWorld();
+  const { task_id } = await world.json('run', '--bg', '--approval', '--', 'hi');
+  const owner = () => JSON.parse(readFileSync(join(world.home, 'groups', task_id, 'owner-1'), 'utf8'));
+  const { pid } = owner().identity;
+  // Until it has read its task, it would end for the lack of that.
+  await sleep(1000);
+  expect(isAlive(pid)).toBe(true);
+  rmSync(world.home, { recursive: true, maxRetries: 3 });
+  await gone(pid);
 });
