@@ -7,6 +7,7 @@ import { surroundingsOf } from '../engine/surroundings.js';
 import { without } from '../model/merge.js';
 import type { Request } from '../model/request.js';
 import { expand } from '../model/variables.js';
+import { serversIn } from './given-server.js';
 
 /** A CLI with no key would send its stored login instead. */
 const NO_KEY = 'none';
@@ -22,12 +23,12 @@ export interface AgentEnv {
 }
 
 /** The variables of an agent's profiles, with those of `--env` or of a plan on top. */
-export async function environmentOf(
+export function environmentOf(
   agent: Agent,
   adapter: Adapter,
   { options, cwd, first_agent = agent.name }: Pick<Request, 'options' | 'cwd' | 'first_agent'>,
   given: Record<string, string>,
-): Promise<AgentEnv> {
+): AgentEnv {
   const credentials = (env: NodeJS.ProcessEnv): string[] =>
     adapter.credentials(options, surroundingsOf(cwd, { ...process.env, ...env }));
   const keysIn = (env: NodeJS.ProcessEnv): string[] => [...credentials(env), ...Object.keys(env).filter(isModelKey)];
@@ -43,8 +44,8 @@ export async function environmentOf(
     }
     for (const [name, value] of Object.entries(env)) values[name] = expandIn(layer, `env.${name}`, value);
   }
-  const lookUp = Object.keys(given).length > 0 ? await import('./given-server.js') : undefined;
-  const servers = lookUp?.serversIn(given, agent.builtIn, adapter, credentials({ ...values, ...given })) ?? [];
+  const hasGiven = Object.keys(given).length > 0;
+  const servers = hasGiven ? serversIn(given, agent.builtIn, adapter, credentials({ ...values, ...given })) : [];
   if (isRedirected && first_agent !== agent.name) {
     // It keeps to the server and the key of its profile.
     Object.assign(values, without(given, [...keysIn(given), ...servers]));
@@ -57,8 +58,9 @@ export async function environmentOf(
     const changesServer =
       servers.some(isOther) || (options.arg ?? []).some((arg) => namesServer(arg) && !usualArgs.includes(arg));
     // In a plan, the caller's own key may be meant for the other tasks.
-    const hasOwnKey = isRedirected && !changesServer && credentials(values).some((name) => values[name]);
-    const callersKeys = hasOwnKey ? credentials(values).filter((name) => given[name] === process.env[name]) : [];
+    const keys = isRedirected && !changesServer ? credentials(values) : [];
+    const hasOwnKey = keys.some((name) => values[name]);
+    const callersKeys = hasOwnKey ? keys.filter((name) => given[name] === process.env[name]) : [];
     values = { ...without(values, changesServer ? keysIn(values) : []), ...without(given, callersKeys) };
     isRedirected ||= changesServer;
   }

@@ -100,7 +100,7 @@ async function probe(
 ): Promise<Partial<AgentReply>> {
   const { program, leading_args = [], custom } = kindOf(agent);
   const options = { model: settingOf(agent, 'model'), no_api_key: no_api_key ?? settingOf(agent, 'no_api_key') };
-  const { values, hidden } = await environmentOf(agent, adapter, { options, cwd: homedir() }, {});
+  const { values, hidden } = environmentOf(agent, adapter, { options, cwd: homedir() }, {});
   const env = visibleEnvironment(adapter, { cwd: homedir(), access: 'read', options, hidden_env: hidden }, values);
   const executable = locate(program, values);
   // A custom command might take any argument for a prompt.

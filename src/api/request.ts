@@ -104,7 +104,7 @@ export async function prepare(whole: Order): Promise<Prepared> {
   checkSupport(agent.name, adapter, options);
   const access = decideAccess(adapter, options, kind);
   if (access !== 'read' && !order.remote) checkOwnFolder(order.cwd);
-  const { values, hidden, isRedirected } = await environmentOf(agent, adapter, { ...order, options }, variables.values);
+  const { values, hidden, isRedirected } = environmentOf(agent, adapter, { ...order, options }, variables.values);
   const isIsolated = options.isolation ?? options.image ?? options.container_name ?? options.screen_name;
   const container =
     isIsolated && (await (await import('../launchers/preflight.js')).checkIsolation(options, setup, isDry));

@@ -1,3 +1,4 @@
+import type { Request } from '../model/request.js';
 import { nextRequest, type Task } from '../model/task.js';
 import { awaitedBy, isMessage } from '../model/team.js';
 import { bestEffort } from '../os/files.js';
@@ -35,19 +36,21 @@ export function requestSlots(tenure: Tenure, task: Task, maxParallel: number): '
     listSlots(agentPool).some(({ holder }) => holder?.task === key && holder.epoch === tenure.epoch);
   if (request.agent_cap && !hasAgentSlot() && !requestSlot(agentPool, request.agent_cap, tenure, key))
     return 'agent_busy';
-  return requestSlot(machinePool(), Math.min(maxParallel, request.project_cap ?? maxParallel), tenure, key)
-    ? 'taken'
-    : 'machine_busy';
+  return requestSlot(machinePool(), capFor(request, maxParallel), tenure, key) ? 'taken' : 'machine_busy';
 }
 
 /** Gives the task the slot of one that has finished, unless another group waits or a cap is in the way. */
 export function passSlot(tenure: Tenure, from: string, task: Task, maxParallel: number): boolean {
-  const [pool, { agent_cap, project_cap = maxParallel }] = [machinePool(), nextRequest(task)];
+  const [pool, request] = [machinePool(), nextRequest(task)];
   const tickets = listTickets(pool);
-  if (agent_cap || tickets.some(({ group }) => group !== tenure.group)) return false;
-  if (!moveSlot(pool, Math.min(maxParallel, project_cap), tenure, from, task.key)) return false;
+  if (request.agent_cap || tickets.some(({ group }) => group !== tenure.group)) return false;
+  if (!moveSlot(pool, capFor(request, maxParallel), tenure, from, task.key)) return false;
   for (const ticket of tickets) ticket.discard();
   return true;
+}
+
+function capFor({ project_cap }: Request, maxParallel: number): number {
+  return Math.min(maxParallel, project_cap ?? maxParallel);
 }
 
 /** For a caller that admits what it can of a group, in order, before there is a supervisor. */

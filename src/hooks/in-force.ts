@@ -31,7 +31,8 @@ export class HooksInForce {
     const hooks = [own.user, own.project, other.project]
       .flatMap((source) => source?.config.hooks?.map((hook) => ({ hook, base: source.base })) ?? [])
       .filter(({ hook }) => hook.on?.includes(event) && (!hook.agent || hook.agent.includes(request.agent)));
-    return { hooks, lapsedIn: own.hasLapsedVeto ? request.root : other.hasLapsedVeto ? otherRoot : undefined };
+    if (own.hasLapsedVeto) return { hooks, lapsedIn: request.root };
+    return { hooks, lapsedIn: other.hasLapsedVeto ? otherRoot : undefined };
   }
 
   /** While the user's is half edited, its last good state counts. The project's trust cannot be checked then. */

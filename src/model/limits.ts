@@ -4,7 +4,7 @@ export const MAX_PROMPT_BYTES = 10 * MB;
 export const MAX_PLAN_BYTES = 20 * MB;
 /** Those that differ. */
 export const MAX_GROUP_PROMPT_BYTES = 120 * MB;
-/** Lines and tokens together: room for 10,000 tasks of 20 keys each. */
+/** Lines and tokens together: room for 10,000 tasks of 10 keys each. */
 export const MAX_YAML_PIECES = 1_000_000;
 export const MAX_YAML_DEPTH = 100;
 /** What the aliases of one file stand for. */

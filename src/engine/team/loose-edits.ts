@@ -9,7 +9,7 @@ import type { Objects } from '../../workspace/objects.js';
 import { endOf, isTurnedDown } from '../vouching.js';
 import { findTask, goalsOf } from './conversation.js';
 
-/** Tells of such edits, if nobody has touched their files since and nothing later has vouched for them. */
+/** Tells of such edits, unless their files have been changed since or something later has vouched for them. */
 export async function looseEdits(workspace: Workspace, objects: Objects): Promise<Failure | undefined> {
   const first = findTask(workspace.key);
   const tasks = first?.team ? [...goalsOf(first)].flatMap((goal) => treeOf(goal, findTask)) : [];
@@ -19,7 +19,7 @@ export async function looseEdits(workspace: Workspace, objects: Objects): Promis
     if (!end || files.length === 0 || tasks.some((task) => vouchesFor(task, message))) continue;
     const touched = new Set((await objects.changedPaths(end, workspace.work)).map(decode));
     const left = files.filter((file) => !touched.has(file));
-    // One file may mend what a gate has turned down, and any may be half written.
+    // A change to one file may mend what a gate has turned down. After a turn that broke off, each may be half written.
     if (isTurnedDown(message) ? left.length === files.length : left.length > 0) return failureOf(message);
   }
   return undefined;
